@@ -1,0 +1,42 @@
+/* Time and calls by function: the numbers behind the flat profile, call graph and exports. */
+#ifndef HOST_ANALYSE_PROFILE_H
+#define HOST_ANALYSE_PROFILE_H
+
+#include "analyse/selection.h"
+
+struct function_cost {
+    double self_seconds;
+    double total_seconds;     /* with its callees */
+    double samples;           /* behind self_seconds; 0 when measured */
+    uint64_t calls;           /* from other functions */
+    uint64_t recursive_calls; /* from itself */
+};
+
+struct call_arc {
+    uint32_t caller; /* NO_INDEX for an interrupt's entry or an unknown caller */
+    uint32_t callee;
+    uint64_t calls;
+    double self_seconds;  /* of the callee, on behalf of this caller */
+    double child_seconds; /* of the callee's callees, likewise */
+};
+
+struct profile {
+    enum time_basis basis; /* never BASIS_BEST. When sampled, arcs share time by call count */
+    bool has_calls;        /* false when nothing counted calls for this selection */
+    double seconds;        /* all self time */
+    GArray *costs;         /* struct function_cost, by function; may be shorter than the list */
+    GArray *arcs;          /* struct call_arc, one for each pair */
+};
+
+/* NULL, with the reason, if the capture cannot answer the selection. */
+struct profile *profile_build(struct capture *capture, const struct selection *selection,
+                              GError **error);
+
+/* Empty, with `costs` zero-filled as it grows. */
+struct profile *profile_new(enum time_basis basis);
+void profile_free(struct profile *profile);
+
+typedef struct profile Profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+#endif

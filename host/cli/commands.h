@@ -1,0 +1,21 @@
+/* One file of cli/ defines each. */
+#ifndef HOST_CLI_COMMANDS_H
+#define HOST_CLI_COMMANDS_H
+
+#include "cli/arguments.h"
+
+#define COMMAND extern const struct command __attribute__((weak))
+COMMAND report_command; /* the one without a name */
+COMMAND fetch_command;
+COMMAND reset_command;
+COMMAND record_command;
+COMMAND top_command;
+COMMAND threads_command;
+COMMAND timeline_command;
+COMMAND late_command;
+COMMAND diff_command;
+COMMAND check_command;
+COMMAND export_command;
+COMMAND html_command;
+
+#endif

@@ -1,0 +1,174 @@
+#include "cli/inputs.h"
+
+#include <math.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+#define JSON_FORMAT_VERSION 1
+#define THREADS_LISTED 20
+
+const struct flag input_flags[] = {
+    {"load-offset", 0, "ADDRESS", "the program ran this far above its ELF's addresses"},
+    {"sysroot", 0, "DIR", "look for the target's libraries under DIR"},
+    {"solib-path", 0, "DIR:DIR", "look for libraries by name in these folders"},
+    {"process", 0, "NAME|PID", "the process of a system-wide trace that runs the ELF"},
+    {"clock-hz", 0, "HZ", "the timestamp rate of a trace that does not state it"},
+    {"time-offset", 0, "TIME", "add TIME to every trace after the first"},
+    {0},
+};
+
+const struct flag selection_flags[] = {
+    {"thread", 0, "NAME|ID", "only this thread or interrupt"},
+    {"from", 0, "TIME", "only from TIME after the first event, e.g. 1.5ms"},
+    {"to", 0, "TIME", "only up to TIME after the first event"},
+    {"sampled", 0, NULL, "use samples even where calls were timed"},
+    {"elapsed", 0, NULL, "timed calls include time switched out"},
+    {0},
+};
+
+const struct flag json_flags[] = {
+    {"json", 0, NULL, "print one JSON object"},
+    {0},
+};
+
+static bool parse_load_offset(const char *text, struct load_request *request, GError **error)
+{
+    if (!text)
+        return true;
+    char *end;
+    request->has_load_offset = true;
+    request->load_offset = g_ascii_strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
+    if (end == text || *end)
+        return fail(error, "--load-offset: '%s' is not an address; write it like 0x400000", text);
+    return true;
+}
+
+static bool parse_clock(const char *text, double *hz, GError **error)
+{
+    if (!text)
+        return true;
+    char *end;
+    *hz = g_ascii_strtod(text, &end);
+    if (*end || !(*hz >= 1 && *hz <= 1e12))
+        return fail(error, "--clock-hz: '%s' is not a rate; write it like 32768 or 168e6", text);
+    return true;
+}
+
+bool inputs_options(const struct arguments *arguments, struct load_request *request, GError **error)
+{
+    *request = (struct load_request){
+        .process = argument_value(arguments, "process"),
+        .sysroot = argument_value(arguments, "sysroot"),
+        .solib_path = argument_value(arguments, "solib-path"),
+    };
+    return parse_load_offset(argument_value(arguments, "load-offset"), request, error) &&
+           parse_clock(argument_value(arguments, "clock-hz"), &request->read.clock_hz, error) &&
+           argument_duration(arguments, "time-offset", &request->time_offset_ns, error);
+}
+
+bool inputs_request(const struct arguments *arguments, struct load_request *request, GError **error)
+{
+    static const char *const default_files[] = {"gmon.out", NULL};
+    if (!inputs_options(arguments, request, error))
+        return false;
+    const char *const *operands = (const char *const *)arguments->operands;
+    if (!operands[0])
+        request->elf = "a.out";
+    else if (load_is_elf(operands[0]))
+        request->elf = *operands++;
+    for (const char *const *file = operands; *file; file++) {
+        if (!load_is_elf(*file))
+            continue;
+        if (request->elf)
+            return fail(error, "%s: a second ELF; give one, and libraries with --solib-path",
+                        *file);
+        return fail(error, "the arguments are in the wrong order; the ELF comes first: %s %s",
+                    *file, operands[0]);
+    }
+    request->files = *operands ? operands : default_files;
+    return true;
+}
+
+static bool check_thread(const struct capture *capture, const struct selection *selection,
+                         GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        if (selection_has_thread(selection, capture, i))
+            return true;
+        if (i <= THREADS_LISTED)
+            g_string_append_printf(known, "%s%s", i ? ", " : "",
+                                   i < THREADS_LISTED ? capture_thread_at(capture, i)->name
+                                                      : "...");
+    }
+    if (!known->len)
+        return fail(error, "--thread: the input has no threads; a snapshot or a trace does");
+    return fail(error, "--thread: no thread is named '%s'; there are: %s", selection->thread_name,
+                known->str);
+}
+
+static bool place_window(const struct capture *capture, struct selection *selection, GError **error)
+{
+    if (capture->events->len == 0)
+        return fail(error, "--from and --to need events, and the input has none");
+    if (selection->from >= selection->to)
+        return fail(error, "--from must be earlier than --to");
+    int64_t span = capture->end - capture->begin;
+    if (selection->from >= span || selection->to <= 0)
+        return fail(error, "--from and --to select nothing: the events span 0 to %s",
+                    text_duration(span).text);
+    if (selection->from != INT64_MIN)
+        selection->from += capture->begin;
+    if (selection->to != INT64_MAX)
+        selection->to += capture->begin;
+    return true;
+}
+
+bool inputs_selection(const struct arguments *arguments, const struct capture *capture,
+                      struct selection *selection, GError **error)
+{
+    *selection = SELECT_ALL;
+    selection->thread_name = argument_value(arguments, "thread");
+    bool sampled = argument_given(arguments, "sampled");
+    bool elapsed = argument_given(arguments, "elapsed");
+    if (sampled && elapsed)
+        return fail(error, "--sampled and --elapsed exclude each other: samples see only CPU time");
+    selection->basis = sampled ? BASIS_SAMPLED : elapsed ? BASIS_ELAPSED : BASIS_BEST;
+    return argument_duration(arguments, "from", &selection->from, error) &&
+           argument_duration(arguments, "to", &selection->to, error) &&
+           (!selection->thread_name || check_thread(capture, selection, error)) &&
+           (!selection_has_window(selection) || place_window(capture, selection, error));
+}
+
+struct capture *inputs_load(const struct arguments *arguments, struct selection *selection,
+                            GError **error)
+{
+    struct load_request request;
+    if (!inputs_request(arguments, &request, error))
+        return NULL;
+    g_autoptr(Capture) capture = load_inputs(&request, error);
+    if (!capture || !inputs_selection(arguments, capture, selection, error))
+        return NULL;
+    return g_steal_pointer(&capture);
+}
+
+void inputs_print_warnings(const struct capture *capture)
+{
+    fflush(stdout);
+    for (guint i = 0; i < capture->warnings->len; i++)
+        fprintf(stderr, "rtgprof: warning: %s\n", (const char *)capture->warnings->pdata[i]);
+}
+
+void inputs_print_json(json_t *report, const struct capture *capture)
+{
+    json_t *warnings = json_array();
+    for (guint i = 0; i < capture->warnings->len; i++)
+        json_array_append_new(warnings, json_string(capture->warnings->pdata[i]));
+    json_t *whole = json_pack("{si}", "format_version", JSON_FORMAT_VERSION);
+    json_object_update_new(whole, report);
+    json_object_set_new(whole, "warnings", warnings);
+    json_dumpf(whole, stdout, JSON_INDENT(1));
+    putchar('\n');
+    json_decref(whole);
+}

@@ -1,0 +1,37 @@
+/* The operands and flags that every reporting command shares. */
+#ifndef HOST_CLI_INPUTS_H
+#define HOST_CLI_INPUTS_H
+
+#include <jansson.h>
+
+#include "analyse/selection.h"
+#include "cli/arguments.h"
+#include "read/load.h"
+
+extern const struct flag input_flags[];     /* --load-offset, --sysroot, --clock-hz, ... */
+extern const struct flag selection_flags[]; /* --thread, --from, --to, --sampled, --elapsed */
+extern const struct flag json_flags[];
+
+/* Fills in all but the files. */
+bool inputs_options(const struct arguments *arguments, struct load_request *request,
+                    GError **error);
+
+/* inputs_options(), and the operands `[ELF] [FILE...]` with gprof's defaults. */
+bool inputs_request(const struct arguments *arguments, struct load_request *request,
+                    GError **error);
+
+/* --from and --to count from the first event, as every report prints times. */
+bool inputs_selection(const struct arguments *arguments, const struct capture *capture,
+                      struct selection *selection, GError **error);
+
+/* All of the above: the capture that the operands name, and the part of it asked for. */
+struct capture *inputs_load(const struct arguments *arguments, struct selection *selection,
+                            GError **error);
+
+/* To stderr. Call it last, since analyses add warnings. */
+void inputs_print_warnings(const struct capture *capture);
+
+/* Adds "format_version" and "warnings", prints the object on stdout and releases it. */
+void inputs_print_json(json_t *report, const struct capture *capture);
+
+#endif

@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <libiberty/libiberty.h>
+#include <signal.h>
+
+#include "cli/commands.h"
+#include "read/load.h"
+#include "support/error.h"
+#include "support/text.h"
+
+static const struct command *const subcommands[] = {
+    &fetch_command,   &reset_command,    &record_command, &top_command,
+    &threads_command, &timeline_command, &late_command,   &diff_command,
+    &check_command,   &export_command,   &html_command,
+};
+
+static const struct command *command_for(const char *word)
+{
+    for (size_t i = 0; word && i < G_N_ELEMENTS(subcommands); i++) {
+        if (subcommands[i] && g_str_equal(word, subcommands[i]->name) && !load_is_elf(word))
+            return subcommands[i];
+    }
+    return &report_command;
+}
+
+static void print_help(const struct command *command)
+{
+    arguments_print_help(command, stdout);
+    if (command != &report_command)
+        return;
+    puts("\nSubcommands, each with its own --help:");
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        if (!subcommands[i])
+            continue;
+        const char *summary = subcommands[i]->summary;
+        printf("  %-9s %.*s\n", subcommands[i]->name, (int)strcspn(summary, "\n"), summary);
+    }
+}
+
+static enum exit_status run(int count, char **words, GError **error)
+{
+    const struct command *command = command_for(words[1]);
+    int skipped = command != &report_command;
+    struct arguments arguments;
+    enum exit_status status = STATUS_DONE;
+    if (!arguments_parse(command, count - skipped, words + skipped, &arguments, error))
+        status = STATUS_FAILED;
+    else if (argument_given(&arguments, "help"))
+        print_help(command);
+    else if (argument_given(&arguments, "version"))
+        puts("rtgprof " RTGPROF_VERSION);
+    else
+        status = command->run(&arguments, error);
+    g_array_unref(arguments.flags);
+
+    if (status != STATUS_FAILED && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set(error, "standard output: cannot write: %s", g_strerror(errno));
+        return STATUS_FAILED;
+    }
+    return status;
+}
+
+int main(int count, char **words)
+{
+    /* A closed pipe or a size limit then fails the write, and temporary files are removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    expandargv(&count, &words); /* @file */
+
+    g_autoptr(GError) error = NULL;
+    enum exit_status status = run(count, words, &error);
+    if (error) {
+        g_autofree char *message = text_printable(error->message, -1);
+        fprintf(stderr, "rtgprof: %s\n", message);
+    }
+    return (int)status;
+}

@@ -1,0 +1,214 @@
+#include "model/capture.h"
+
+#include <string.h>
+
+#include "model/gmon_data.h"
+#include "model/symbols.h"
+#include "support/text.h"
+
+#define MAX_WARNINGS 100
+
+struct capture_lookup {
+    GStringChunk *strings;
+    GHashTable *threads; /* key -> index + 1, as the next two */
+    GHashTable *objects;
+    GHashTable *places;
+};
+
+struct address_key {
+    uint64_t address;
+    uint64_t space;
+};
+
+static guint hash_address(gconstpointer pointer)
+{
+    const struct address_key *key = pointer;
+    return (guint)((key->address + key->space * 0x10001) * 0x9e3779b97f4a7c15U >> 32);
+}
+
+static gboolean same_address(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(struct address_key)) == 0;
+}
+
+#define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
+
+struct capture *capture_new(void)
+{
+    struct capture_lookup *lookup = g_new(struct capture_lookup, 1);
+    *lookup = (struct capture_lookup){
+        .strings = g_string_chunk_new(4096),
+        .threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .objects = g_hash_table_new_full(hash_address, same_address, g_free, NULL),
+        .places = g_hash_table_new_full(hash_address, same_address, g_free, NULL),
+    };
+    struct capture *capture = g_new(struct capture, 1);
+    *capture = (struct capture){
+        .modules = ARRAY_OF(struct module),
+        .threads = ARRAY_OF(struct thread),
+        .objects = ARRAY_OF(struct object),
+        .places = ARRAY_OF(struct location),
+        .texts = g_ptr_array_new(),
+        .bins = ARRAY_OF(struct sample_bin),
+        .arcs = ARRAY_OF(struct raw_arc),
+        .events = ARRAY_OF(struct event),
+        .jobs = ARRAY_OF(struct job),
+        .job_runs = ARRAY_OF(struct job_run),
+        .begin = UNKNOWN_TIME,
+        .end = UNKNOWN_TIME,
+        .lost = {UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT},
+        .warnings = g_ptr_array_new(),
+        .lookup = lookup,
+    };
+    struct module program = {.name = "program"};
+    g_array_append_val(capture->modules, program);
+    return capture;
+}
+
+void capture_free(struct capture *capture)
+{
+    GArray *arrays[] = {capture->modules, capture->threads, capture->objects,
+                        capture->places,  capture->bins,    capture->arcs,
+                        capture->events,  capture->jobs,    capture->job_runs};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_ptr_array_unref(capture->texts);
+    g_ptr_array_unref(capture->warnings);
+    g_clear_pointer(&capture->gmon, gmon_data_free);
+    g_clear_pointer(&capture->symbols, symbols_free);
+    g_string_chunk_free(capture->lookup->strings);
+    g_hash_table_unref(capture->lookup->threads);
+    g_hash_table_unref(capture->lookup->objects);
+    g_hash_table_unref(capture->lookup->places);
+    g_free(capture->lookup);
+    g_free(capture);
+}
+
+const char *capture_text(struct capture *capture, const char *bytes, gssize size)
+{
+    g_autofree char *text = text_printable(bytes, size);
+    return g_string_chunk_insert_const(capture->lookup->strings, text);
+}
+
+void capture_warn(struct capture *capture, const char *format, ...)
+{
+    if (capture->warnings->len > MAX_WARNINGS)
+        return;
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    const char *text = capture->warnings->len == MAX_WARNINGS ? "further warnings are left out"
+                                                              : capture_text(capture, message, -1);
+    if (!g_ptr_array_find(capture->warnings, text, NULL))
+        g_ptr_array_add(capture->warnings, (gpointer)text);
+}
+
+static bool has_room(struct capture *capture, const GArray *array, guint limit, const char *excess)
+{
+    if (array->len >= limit && !capture->exceeded)
+        capture->exceeded = excess;
+    return array->len < limit;
+}
+
+#define HAS_ROOM(capture, member, limit) \
+    has_room(capture, (capture)->member, limit, "more than " G_STRINGIFY(limit) " " #member)
+
+uint32_t capture_module(struct capture *capture, const char *path, const char *build_id)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    struct module module = {
+        .name = capture_text(capture, name, -1),
+        .path = capture_text(capture, path, -1),
+        .build_id = build_id ? capture_text(capture, build_id, -1) : NULL,
+    };
+    for (uint32_t i = 0; i < capture->modules->len; i++) {
+        const struct module *known = capture_module_at(capture, i);
+        if (known->build_id == module.build_id && (build_id || known->path == module.path))
+            return i;
+    }
+    if (!HAS_ROOM(capture, modules, MAX_MODULES))
+        return 0;
+    return g_array_append_val(capture->modules, module)->len - 1;
+}
+
+uint32_t capture_thread(struct capture *capture, const char *key, const char *id)
+{
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(capture->lookup->threads, key));
+    if (known)
+        return known - 1;
+    if (!HAS_ROOM(capture, threads, MAX_THREADS))
+        return 0;
+    const char *text = capture_text(capture, id, -1);
+    struct thread thread = {
+        .id = text,
+        .name = text,
+        .priority = UNKNOWN_PRIORITY,
+        .process_id = UNKNOWN_COUNT,
+        .running_ns = UNKNOWN_TIME,
+        .preempted_ns = UNKNOWN_TIME,
+        .blocked_ns = UNKNOWN_TIME,
+        .switches = UNKNOWN_COUNT,
+        .stack_free_bytes = UNKNOWN_COUNT,
+        .resident_bytes = UNKNOWN_COUNT,
+    };
+    guint count = g_array_append_val(capture->threads, thread)->len;
+    g_hash_table_insert(capture->lookup->threads, g_strdup(key), GUINT_TO_POINTER(count));
+    return count - 1;
+}
+
+static uint32_t add_keyed(GHashTable *table, struct address_key key, GArray *array,
+                          const void *item)
+{
+    guint count = g_array_append_vals(array, item, 1)->len;
+    g_hash_table_insert(table, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(count));
+    return count - 1;
+}
+
+uint32_t capture_object(struct capture *capture, uint64_t process, struct location location)
+{
+    struct address_key key = {location.address, process * MAX_MODULES + location.module};
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(capture->lookup->objects, &key));
+    if (known)
+        return known - 1;
+    if (!HAS_ROOM(capture, objects, MAX_OBJECTS))
+        return 0;
+    struct object object = {.location = location};
+    return add_keyed(capture->lookup->objects, key, capture->objects, &object);
+}
+
+uint32_t capture_place(struct capture *capture, struct location location)
+{
+    struct address_key key = {location.address, location.module};
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(capture->lookup->places, &key));
+    if (known)
+        return known - 1;
+    if (!HAS_ROOM(capture, places, MAX_PLACES))
+        return 0;
+    return add_keyed(capture->lookup->places, key, capture->places, &location);
+}
+
+void capture_add_event(struct capture *capture, struct event event)
+{
+    if (event.cpu != NO_CPU && event.cpu >= MAX_CPUS)
+        capture->exceeded = "more than " G_STRINGIFY(MAX_CPUS) " CPUs";
+    else if (event.time > MAX_TIME || event.time < -MAX_TIME)
+        capture->exceeded = "a time beyond 73 years";
+    else if (HAS_ROOM(capture, events, MAX_EVENTS))
+        g_array_append_val(capture->events, event);
+}
+
+void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
+                      const char *text)
+{
+    struct event event = event_make(EVENT_USER, time, cpu, thread);
+    event.object = capture->texts->len;
+    g_ptr_array_add(capture->texts, (gpointer)capture_text(capture, text, -1));
+    capture_add_event(capture, event);
+}
+
+void capture_count_loss(int64_t *loss, uint64_t count)
+{
+    uint64_t known = (uint64_t)MAX(*loss, 0);
+    *loss = (int64_t)(known + MIN(count, INT64_MAX - known));
+}

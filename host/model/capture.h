@@ -1,0 +1,208 @@
+/* Everything that was read: readers fill it, analyses only look at it. */
+#ifndef HOST_MODEL_CAPTURE_H
+#define HOST_MODEL_CAPTURE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/event.h"
+#include "model/index.h"
+
+/* Limits on all inputs together; docs/limits.md lists them. */
+#define MAX_EVENTS 16000000
+#define MAX_THREADS 65536
+#define MAX_MODULES 4096
+#define MAX_OBJECTS 1000000
+#define MAX_PLACES 2000000
+
+#define UNKNOWN_COUNT (-1)
+#define UNKNOWN_PRIORITY INT32_MIN
+
+/* All strings in the model are printable UTF-8 (capture_text) and belong to the capture. */
+
+struct module {
+    const char *name;     /* without its folder */
+    const char *path;     /* where the target had it, or NULL */
+    const char *build_id; /* in hex, or NULL */
+    uint64_t load_offset;
+    bool base_unknown; /* the input gives run-time addresses and not where the module was */
+};
+
+enum thread_kind {
+    THREAD_ORDINARY,
+    THREAD_IDLE,
+    THREAD_INTERRUPT,
+};
+
+struct thread {
+    const char *id;   /* the kernel's; a reused id gives two threads */
+    const char *name; /* never NULL */
+    enum thread_kind kind;
+    int32_t priority;         /* larger is more urgent, or UNKNOWN_PRIORITY */
+    int64_t process_id;       /* or UNKNOWN_COUNT */
+    const char *process_name; /* or NULL */
+    bool foreign;             /* of a process that does not run the ELF */
+    /* Kept by the target for the whole run, which the events may cover only in part. */
+    int64_t running_ns, preempted_ns, blocked_ns; /* or UNKNOWN_TIME */
+    int64_t switches;                             /* or UNKNOWN_COUNT, as the next two */
+    int64_t stack_free_bytes;
+    int64_t resident_bytes;
+};
+
+/* A mutex, queue, semaphore or channel. */
+struct object {
+    const char *name;         /* NULL if the target gave none */
+    struct location location; /* its address or id, from which the ELF may name it */
+};
+
+enum sample_kind {
+    SAMPLE_CODE,     /* somewhere in [start, start + size) */
+    SAMPLE_COARSE,   /* the same, in a bin widened because the table was full */
+    SAMPLE_OUTSIDE,  /* outside the range given to profile_on */
+    SAMPLE_KERNEL,   /* kernel time that could not be sampled */
+    SAMPLE_UNPLACED, /* counted, with no room to say where */
+};
+
+/* A sparse histogram bin, from a snapshot. */
+struct sample_bin {
+    struct location start;
+    uint64_t size;
+    uint64_t count;
+    double seconds;
+    uint32_t thread; /* or NO_INDEX */
+    enum sample_kind kind;
+};
+
+struct raw_arc {
+    struct location caller; /* a return address, as recorded */
+    struct location callee;
+    uint64_t count;
+};
+
+/* Counts that the target keeps for the whole run. */
+struct job {
+    const char *name;
+    uint32_t thread; /* of the latest run */
+    uint64_t runs, missed;
+    int64_t deadline_ns, best_ns, worst_ns, total_ns;
+    int64_t worst_release; /* of the run with the longest response, or UNKNOWN_TIME */
+    int64_t open_release;  /* of a run that had not ended at the snapshot, or UNKNOWN_TIME */
+};
+
+/* One run seen in the events. */
+struct job_run {
+    uint32_t job;
+    uint32_t thread;
+    int64_t release;
+    int64_t begin, end; /* UNKNOWN_TIME where that event is missing */
+    int64_t deadline_ns;
+};
+
+/* UNKNOWN_COUNT where no input can tell. */
+struct losses {
+    int64_t samples;   /* outside the range, unplaced or dropped */
+    int64_t coarsened; /* samples kept with less detail */
+    int64_t arcs;      /* calls that found the table full */
+    int64_t events;
+};
+
+/* What the latest snapshot says of itself. */
+struct run {
+    uint32_t snapshots; /* how many were read; the rest is unset if none */
+    uint64_t boot;      /* with `number` and `started`, tells runs apart */
+    uint32_t number;
+    uint32_t counts_cleared; /* how often samples and arcs were cleared within the run */
+    int64_t started, ended;
+    int64_t active_ns; /* between the two, pauses left out */
+    uint32_t cpus;
+    uint32_t bucket_bytes;
+    double sample_seconds;
+    double sampler_seconds; /* estimated cost of taking the samples, which they cannot show */
+};
+
+struct capture {
+    GArray *modules; /* struct module */
+    GArray *threads; /* struct thread */
+    GArray *objects; /* struct object */
+    GArray *places;  /* struct location */
+    GPtrArray *texts;
+
+    GArray *bins;           /* struct sample_bin */
+    GArray *arcs;           /* struct raw_arc, in the order read */
+    struct gmon_data *gmon; /* histograms and block counts of gmon files, or NULL */
+
+    GArray *events;        /* struct event; in time order after capture_finish() */
+    GArray *jobs;          /* struct job */
+    GArray *job_runs;      /* struct job_run */
+    int64_t begin, end;    /* of the events; a reader may widen them. UNKNOWN_TIME with no events */
+    uint32_t cpus;         /* one more than the highest CPU in the events */
+    int64_t clock_step_ns; /* the coarsest clock's resolution, 0 if unknown */
+    /* The function hooks' measured cost: the part between a call's two events, and the whole. */
+    double hook_inside_ns, hook_pair_ns;
+
+    struct run run;
+    struct losses lost;
+    struct symbols *symbols; /* set by load_inputs(), with or without an ELF */
+    GPtrArray *warnings;
+
+    const char *exceeded; /* the first limit passed, after which additions are ignored */
+    struct capture_lookup *lookup;
+};
+
+struct capture *capture_new(void);
+void capture_free(struct capture *capture);
+
+typedef struct capture Capture;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
+
+/* A printable copy of up to `size` bytes (all if negative) that lives as long as the capture. */
+const char *capture_text(struct capture *capture, const char *bytes, gssize size);
+
+/* Something the user must know to trust the report. Repeats are dropped. */
+void capture_warn(struct capture *capture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Each finds or adds, and returns the index. Past a limit they set `exceeded` and return 0. */
+uint32_t capture_module(struct capture *capture, const char *path, const char *build_id);
+/* `key` tells threads apart across all inputs; a new thread is named after `id`. */
+uint32_t capture_thread(struct capture *capture, const char *key, const char *id);
+uint32_t capture_object(struct capture *capture, uint64_t process, struct location location);
+uint32_t capture_place(struct capture *capture, struct location location);
+
+void capture_add_event(struct capture *capture, struct event event);
+/* Adds an EVENT_USER. */
+void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
+                      const char *text);
+
+/* Adds to one of capture.lost's counts, making it known. */
+void capture_count_loss(int64_t *loss, uint64_t count);
+
+/* After the last reader: orders the events, resolves CURRENT_THREAD and sets the span. */
+void capture_finish(struct capture *capture);
+
+static inline struct module *capture_module_at(const struct capture *capture, uint32_t index)
+{
+    return &g_array_index(capture->modules, struct module, index);
+}
+
+static inline struct thread *capture_thread_at(const struct capture *capture, uint32_t index)
+{
+    return &g_array_index(capture->threads, struct thread, index);
+}
+
+static inline struct object *capture_object_at(const struct capture *capture, uint32_t index)
+{
+    return &g_array_index(capture->objects, struct object, index);
+}
+
+static inline struct location capture_place_at(const struct capture *capture, uint32_t index)
+{
+    return g_array_index(capture->places, struct location, index);
+}
+
+static inline struct event *capture_event_at(const struct capture *capture, size_t index)
+{
+    return &g_array_index(capture->events, struct event, index);
+}
+
+#endif

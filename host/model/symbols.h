@@ -1,0 +1,44 @@
+/* The functions of the program and its libraries, numbered in one list. */
+#ifndef HOST_MODEL_SYMBOLS_H
+#define HOST_MODEL_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/capture.h"
+
+struct function {
+    const char *symbol; /* as the ELF spells it */
+    uint64_t address;
+    uint64_t size;
+    uint32_t module;
+};
+
+void symbols_free(struct symbols *symbols) __attribute__((weak));
+
+/* The list grows when a look-up makes a stand-in, so do not keep pointers across look-ups. */
+uint32_t symbols_count(const struct symbols *symbols);
+const struct function *symbols_function(const struct symbols *symbols, uint32_t function);
+
+/* As reports print it: demangled and printable. */
+const char *symbols_name(struct symbols *symbols, uint32_t function);
+
+/* The function that holds `location` (the Thumb bit is ignored), or NO_INDEX. */
+uint32_t symbols_find(const struct capture *capture, struct location location);
+
+/* The same for a return address, which may lie just past its function. */
+uint32_t symbols_find_caller(const struct capture *capture, struct location location);
+
+/* For a traced function: as symbols_find(), else a stand-in named `module+0xoffset`. */
+uint32_t symbols_find_traced(const struct capture *capture, struct location location);
+
+/* For a sampled PC: as symbols_find(), else the module's row for time outside every function. */
+uint32_t symbols_find_sampled(const struct capture *capture, struct location location);
+
+/* Where the function is defined. False without debug information. */
+bool symbols_source(struct symbols *symbols, uint32_t function, const char **file, unsigned *line);
+
+/* The variable that holds `location`, as `name` or `name+0x10`, or NULL. The capture owns it. */
+const char *symbols_variable(struct capture *capture, struct location location);
+
+#endif

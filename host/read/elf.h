@@ -1,0 +1,30 @@
+/* Symbols from object files, through libbfd. */
+#ifndef HOST_READ_ELF_H
+#define HOST_READ_ELF_H
+
+#include "model/capture.h"
+
+struct symbol_options; /* gprof's -a, -D, -l, -S and demangling; NULL gives the defaults */
+
+/* What other readers need to know about the program. */
+struct elf_facts {
+    unsigned pointer_bytes;
+    bool big_endian;
+    bool position_independent;
+    bool thumb; /* bit 0 of a code address is a mode, not an address */
+};
+
+/* Sets capture.symbols to an empty list. */
+void elf_begin(struct capture *capture, const struct symbol_options *options);
+
+/* Adds the symbols of the file at `path` as those of `module`. For PROGRAM_MODULE it also sets the
+ * module's name, path and build ID; any other module's known build ID must be the file's. */
+bool elf_load(struct capture *capture, uint32_t module, const char *path, GError **error);
+
+/* NULL if no ELF was loaded for the program. */
+const struct elf_facts *elf_facts(const struct capture *capture);
+
+/* The address of a global function or variable of the program, without the Thumb bit. */
+bool elf_symbol_address(const struct capture *capture, const char *name, uint64_t *address);
+
+#endif

@@ -1,0 +1,31 @@
+/* From file names to a finished capture. */
+#ifndef HOST_READ_LOAD_H
+#define HOST_READ_LOAD_H
+
+#include "read/elf.h"
+#include "read/reader.h"
+
+struct load_request {
+    const char *elf;          /* or NULL */
+    const char *const *files; /* ends with NULL; "-" is standard input */
+    struct read_options read;
+    const struct symbol_options *symbols;
+    bool has_load_offset;
+    uint64_t load_offset;
+    int64_t time_offset_ns; /* added to every trace after the first */
+    const char *process;    /* a name or id: the process of a system-wide trace that runs the ELF */
+    const char *sysroot;
+    const char *solib_path; /* folders, separated by colons */
+};
+
+struct capture *load_inputs(const struct load_request *request, GError **error);
+
+/* The three steps of load_inputs(), for data that is already in memory. */
+struct capture *load_begin(const struct load_request *request, GError **error);
+bool load_input(struct capture *capture, const struct load_request *request,
+                const struct input *input, GError **error);
+bool load_end(struct capture *capture, const struct load_request *request, GError **error);
+
+bool load_is_elf(const char *path);
+
+#endif

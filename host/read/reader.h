@@ -1,0 +1,41 @@
+/* A reader turns one file format into the model. read/load.c lists them. */
+#ifndef HOST_READ_READER_H
+#define HOST_READ_READER_H
+
+#include "model/capture.h"
+
+/* A whole file, decompressed. */
+struct input {
+    const char *name;
+    const uint8_t *data;
+    size_t size;
+    unsigned number; /* its position among the inputs, from 0 */
+};
+
+struct read_options {
+    double clock_hz;         /* --clock-hz, or 0 */
+    const char *gmon_format; /* -O, or NULL */
+};
+
+struct reader {
+    const char *name; /* as in the list of known formats */
+    bool (*recognises)(const struct input *input, const struct capture *capture);
+    /* Errors and warnings name the offset or line; the caller puts the file's name before an
+     * error. Stop early once capture.exceeded is set; the caller reports it. */
+    bool (*read)(const struct input *input, const struct read_options *options,
+                 struct capture *capture, GError **error);
+};
+
+#define READER extern const struct reader __attribute__((weak))
+READER snapshot_reader;
+READER gmon_reader;
+READER bsd_gmon_reader; /* has no signature, so it is asked last */
+READER ptrace_reader;
+READER kev_reader;
+READER traceprinter_reader;
+READER systemview_reader;
+READER tracex_reader;
+READER ftrace_reader;
+READER console_log_reader;
+
+#endif

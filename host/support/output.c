@@ -1,0 +1,63 @@
+#include "support/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "support/error.h"
+
+static FILE *open_stream(struct output *output)
+{
+    if (g_file_test(output->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
+        return g_fopen(output->path, "wb");
+    output->temporary = g_strconcat(output->path, ".partial-XXXXXX", NULL);
+    int file = g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
+    return file < 0 ? NULL : fdopen(file, "wb");
+}
+
+struct output *output_open(const char *path, GError **error)
+{
+    bool standard = !path || strcmp(path, "-") == 0;
+    g_autoptr(Output) output = g_new0(struct output, 1);
+    output->path = g_strdup(standard ? "standard output" : path);
+    output->stream = standard ? stdout : open_stream(output);
+    if (!output->stream) {
+        error_set(error, "%s: cannot write: %s", output->path, g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&output);
+}
+
+static bool give_name(const struct output *output, enum output_policy policy)
+{
+    if (policy == OUTPUT_KEEP_EXISTING) {
+        /* Claims the name first: link() would do both at once, but FAT and WSL mounts lack it. */
+        int claim = g_open(output->path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+        if (claim < 0)
+            return false;
+        g_close(claim, NULL);
+    }
+    return g_rename(output->temporary, output->path) == 0;
+}
+
+bool output_commit(struct output *output, enum output_policy policy, GError **error)
+{
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (output->temporary && (g_fsync(fileno(output->stream)) != 0 || !give_name(output, policy))))
+        return fail(error, "%s: cannot write: %s", output->path, g_strerror(errno));
+    g_clear_pointer(&output->temporary, g_free);
+    return true;
+}
+
+void output_free(struct output *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    if (output->stream && output->temporary)
+        g_unlink(output->temporary);
+    g_free(output->temporary);
+    g_free(output->path);
+    g_free(output);
+}

@@ -1,0 +1,32 @@
+/* An output file that appears whole or not at all. */
+#ifndef HOST_SUPPORT_OUTPUT_H
+#define HOST_SUPPORT_OUTPUT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+struct output {
+    FILE *stream;
+    char *path;
+    char *temporary; /* NULL when writing straight to a terminal, pipe or device */
+};
+
+enum output_policy {
+    OUTPUT_REPLACE,
+    OUTPUT_KEEP_EXISTING, /* fail if the name is taken */
+};
+
+/* NULL or "-" is standard output. */
+struct output *output_open(const char *path, GError **error);
+
+/* Checks every earlier write, and gives the file its name. */
+bool output_commit(struct output *output, enum output_policy policy, GError **error);
+
+/* Removes the file unless it was committed. */
+void output_free(struct output *output);
+
+typedef struct output Output;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+#endif
