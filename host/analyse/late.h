@@ -1,0 +1,69 @@
+/* Jobs, their response times, and where the time of one run went. */
+#ifndef HOST_ANALYSE_LATE_H
+#define HOST_ANALYSE_LATE_H
+
+#include "analyse/schedule.h"
+
+struct late_run {
+    int64_t release;
+    int64_t begin; /* or UNKNOWN_TIME */
+    int64_t end;   /* of the capture, if unfinished */
+    int64_t deadline_ns;
+    uint32_t thread; /* or NO_INDEX */
+    bool unfinished;
+};
+
+static inline int64_t late_response(const struct late_run *run)
+{
+    return run->end - run->release;
+}
+
+/* A job without a deadline never misses. */
+static inline bool late_missed(const struct late_run *run)
+{
+    return run->deadline_ns > 0 && late_response(run) > run->deadline_ns;
+}
+
+struct late_job {
+    const char *name;
+    uint32_t thread;
+    int64_t deadline_ns;
+    bool whole_run;        /* the next two lines are the target's counts, not those of `recorded` */
+    uint64_t runs, missed; /* of finished runs */
+    int64_t best_ns, mean_ns, worst_ns; /* or UNKNOWN_TIME, as the next line */
+    int64_t median_ns, p90_ns, p99_ns;  /* of the finished runs in `recorded` */
+    GArray *recorded;                   /* struct late_run in the events, by release */
+    struct late_run worst, overdue;     /* `release` is UNKNOWN_TIME where there is none */
+    struct late_comparison *comparison; /* private; see late_growth() */
+};
+
+struct late {
+    struct capture *capture;
+    GArray *jobs; /* struct late_job */
+    struct history *history;
+};
+
+/* With `deadline_ns` 0, the jobs that the program marked, if any. Otherwise each selected thread is
+ * a job, and each stretch from its waking to its next wait a run. */
+struct late *late_analyse(struct capture *capture, const struct selection *selection,
+                          int64_t deadline_ns);
+void late_free(struct late *late);
+
+static inline struct late_job *late_job_at(const struct late *late, guint index)
+{
+    return &g_array_index(late->jobs, struct late_job, index);
+}
+
+struct explanation;
+
+/* For any run of `job`. Takes time in proportion to the events during the run. */
+struct explanation *late_explain(struct late *late, struct late_job *job,
+                                 const struct late_run *run);
+void explanation_free(struct explanation *explanation);
+
+typedef struct late Late;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Late, late_free)
+typedef struct explanation Explanation;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
+
+#endif
