@@ -1,0 +1,75 @@
+#include "read/lines.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define EARLY_LINES 2000
+
+void lines_begin(struct lines *lines, const struct input *input)
+{
+    *lines = (struct lines){.input = input};
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (input->size >= mark && memcmp(input->data, BYTE_ORDER_MARK, mark) == 0)
+        lines->at = mark;
+}
+
+static char *take_line(struct lines *lines)
+{
+    const uint8_t *start = lines->input->data + lines->at;
+    size_t left = lines->input->size - lines->at;
+    size_t size = 0;
+    for (; size < left && start[size] != '\n' && start[size] != '\r'; size++) {
+        if (size < MAX_LINE_BYTES)
+            lines->text[size] = (char)(start[size] ? start[size] : ' ');
+    }
+    lines->text[MIN(size, MAX_LINE_BYTES)] = '\0';
+    lines->number++;
+    lines->overlong = size > MAX_LINE_BYTES;
+    lines->unterminated = size == left;
+    bool crlf = size + 1 < left && start[size] == '\r' && start[size + 1] == '\n';
+    lines->at += MIN(size + 1 + crlf, left);
+
+    char *line = lines->text;
+    while (g_ascii_isspace(*line))
+        line++;
+    return g_strchomp(line);
+}
+
+char *lines_next(struct lines *lines)
+{
+    while (lines->at < lines->input->size) {
+        char *line = take_line(lines);
+        if (*line)
+            return line;
+    }
+    return NULL;
+}
+
+bool lines_any_early(const struct input *input, bool (*matches)(char *line))
+{
+    struct lines lines;
+    lines_begin(&lines, input);
+    while (lines.number < EARLY_LINES && lines.at < input->size) {
+        if (matches(take_line(&lines)))
+            return true;
+    }
+    return false;
+}
+
+void lines_skip(struct lines *lines)
+{
+    if (!lines->unterminated && lines->skipped++ == 0)
+        lines->first_skipped = lines->number;
+}
+
+void lines_end(const struct lines *lines, struct capture *capture)
+{
+    if (lines->skipped)
+        capture_warn(capture, "%s: line %u: not understood, and skipped (%u such in all)",
+                     lines->input->name, lines->first_skipped, lines->skipped);
+    if (lines->unterminated)
+        capture_warn(capture,
+                     "%s: line %u: no line end, so the file looks cut off; what came before is "
+                     "reported",
+                     lines->input->name, lines->number);
+}
