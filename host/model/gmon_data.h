@@ -1,9 +1,81 @@
-/* What only gmon files hold: dense histograms and basic-block counts. */
+/* What gmon files hold, summed. Addresses are the program module's, as recorded. */
 #ifndef HOST_MODEL_GMON_DATA_H
 #define HOST_MODEL_GMON_DATA_H
 
-struct gmon_data;
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-void gmon_data_free(struct gmon_data *data) __attribute__((weak));
+#define GMON_UNIT_BYTES 15
+
+enum gmon_tag {
+    GMON_HISTOGRAM,
+    GMON_ARC,
+    GMON_BLOCKS,
+    GMON_TAGS,
+};
+
+struct gmon_bin {
+    uint64_t count;
+    uint32_t index;
+};
+
+struct gmon_histogram {
+    uint64_t low, high;
+    uint32_t bin_count;
+    uint32_t rate; /* samples a second; 0 if the file does not say */
+    GArray *bins;  /* struct gmon_bin: those that are not zero, in order */
+};
+
+/* An arc, or with `from` zero the executions of the basic block at `to`. */
+struct gmon_count {
+    uint64_t from, to;
+    uint64_t count;
+};
+
+/* Keeps the order of first appearance, which settles ties in the call graph. */
+struct gmon_counts {
+    GArray *list;    /* struct gmon_count */
+    uint32_t *slots; /* an open hash table of positions in the list, plus one */
+    uint32_t slot_count;
+    uint32_t hashed; /* how much of the list is in the table */
+    uint32_t next;   /* where the next pair will be if this file repeats the one before */
+    bool unordered;  /* until then, a pair above the last one must be new */
+};
+
+struct gmon_file {
+    const char *name;
+    uint32_t version;
+    uint32_t records[GMON_TAGS];
+};
+
+struct gmon_data {
+    GPtrArray *histograms; /* struct gmon_histogram, one for each range, bin count and rate */
+    GHashTable *by_shape;
+    struct gmon_counts arcs, blocks;
+    GArray *files;                  /* struct gmon_file */
+    char unit[GMON_UNIT_BYTES + 1]; /* what a sample measures; empty before the first histogram */
+    char unit_letter;
+};
+
+struct gmon_data *gmon_data_new(void);
+void gmon_data_free(struct gmon_data *data);
+
+typedef struct gmon_data GmonData;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GmonData, gmon_data_free)
+
+/* Adds the bins of `histogram` to those of the same shape, and takes them over. */
+const struct gmon_histogram *gmon_add_histogram(struct gmon_data *data,
+                                                struct gmon_histogram histogram);
+
+void gmon_add_count(struct gmon_counts *counts, struct gmon_count count);
+
+/* In bytes from `low`. Runtimes round their ranges, so this is not always a plain division. */
+double gmon_bin_start(const struct gmon_histogram *histogram, uint64_t index);
+
+static inline uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
 
 #endif

@@ -7,14 +7,33 @@
 
 #include "model/capture.h"
 
+struct symbol_options {
+    bool ignore_static;        /* their code counts as the global function's before them */
+    bool ignore_non_functions; /* drop local labels */
+    bool by_line;              /* list each stretch of one source line as a function */
+    bool keep_mangled;
+    const char *symbol_list; /* nm's output, to use in place of the program's symbols */
+};
+
+enum function_kind {
+    FUNCTION_SYMBOL,
+    FUNCTION_LINE,     /* part of a function, with by_line */
+    FUNCTION_STAND_IN, /* a traced address that has no symbol */
+    FUNCTION_ROW,      /* time that belongs to no function; it has no address */
+};
+
 struct function {
     const char *symbol; /* as the ELF spells it */
     uint64_t address;
     uint64_t size;
     uint32_t module;
+    uint32_t entry; /* who a call that lands here is for: itself, or the function around it */
+    uint8_t kind;
+    bool local;
+    bool minor; /* a compiler's clone or a linker's stub: listed only if it has time or calls */
 };
 
-void symbols_free(struct symbols *symbols) __attribute__((weak));
+void symbols_free(struct symbols *symbols);
 
 /* The list grows when a look-up makes a stand-in, so do not keep pointers across look-ups. */
 uint32_t symbols_count(const struct symbols *symbols);
@@ -34,6 +53,9 @@ uint32_t symbols_find_traced(const struct capture *capture, struct location loca
 
 /* For a sampled PC: as symbols_find(), else the module's row for time outside every function. */
 uint32_t symbols_find_sampled(const struct capture *capture, struct location location);
+
+/* The row named `name`, such as "<kernel>", made on first use. */
+uint32_t symbols_row(struct symbols *symbols, uint32_t module, const char *name);
 
 /* Where the function is defined. False without debug information. */
 bool symbols_source(struct symbols *symbols, uint32_t function, const char **file, unsigned *line);

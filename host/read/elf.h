@@ -2,9 +2,7 @@
 #ifndef HOST_READ_ELF_H
 #define HOST_READ_ELF_H
 
-#include "model/capture.h"
-
-struct symbol_options; /* gprof's -a, -D, -l, -S and demangling; NULL gives the defaults */
+#include "model/symbols.h"
 
 /* What other readers need to know about the program. */
 struct elf_facts {
@@ -14,8 +12,8 @@ struct elf_facts {
     bool thumb; /* bit 0 of a code address is a mode, not an address */
 };
 
-/* Sets capture.symbols to an empty list. */
-void elf_begin(struct capture *capture, const struct symbol_options *options);
+/* Sets capture.symbols to an empty list. NULL gives the default options. */
+void elf_start(struct capture *capture, const struct symbol_options *options);
 
 /* Adds the symbols of the file at `path` as those of `module`. For PROGRAM_MODULE it also sets the
  * module's name, path and build ID; any other module's known build ID must be the file's. */

@@ -1,0 +1,172 @@
+#include "model/gmon_data.h"
+
+#include <math.h>
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15U
+#define PROFIL_ONE_TO_ONE 65536
+
+static guint hash_pair(uint64_t a, uint64_t b)
+{
+    return (guint)((a * GOLDEN_RATIO + b) * GOLDEN_RATIO >> 32);
+}
+
+static guint hash_shape(gconstpointer pointer)
+{
+    const struct gmon_histogram *shape = pointer;
+    return hash_pair(shape->low, shape->high) + hash_pair(shape->bin_count, shape->rate);
+}
+
+static gboolean same_shape(gconstpointer first, gconstpointer second)
+{
+    const struct gmon_histogram *a = first, *b = second;
+    return a->low == b->low && a->high == b->high && a->bin_count == b->bin_count &&
+           a->rate == b->rate;
+}
+
+static void free_histogram(gpointer pointer)
+{
+    struct gmon_histogram *histogram = pointer;
+    g_array_unref(histogram->bins);
+    g_free(histogram);
+}
+
+struct gmon_data *gmon_data_new(void)
+{
+    struct gmon_data *data = g_new0(struct gmon_data, 1);
+    data->histograms = g_ptr_array_new_with_free_func(free_histogram);
+    data->by_shape = g_hash_table_new(hash_shape, same_shape);
+    data->arcs.list = g_array_new(FALSE, FALSE, sizeof(struct gmon_count));
+    data->blocks.list = g_array_new(FALSE, FALSE, sizeof(struct gmon_count));
+    data->files = g_array_new(FALSE, FALSE, sizeof(struct gmon_file));
+    return data;
+}
+
+void gmon_data_free(struct gmon_data *data)
+{
+    g_hash_table_unref(data->by_shape);
+    g_ptr_array_unref(data->histograms);
+    g_array_unref(data->arcs.list);
+    g_array_unref(data->blocks.list);
+    g_free(data->arcs.slots);
+    g_free(data->blocks.slots);
+    g_array_unref(data->files);
+    g_free(data);
+}
+
+static GArray *merge_bins(const GArray *first, const GArray *second)
+{
+    GArray *merged =
+        g_array_sized_new(FALSE, FALSE, sizeof(struct gmon_bin), first->len + second->len + 1);
+    const struct gmon_bin *a = (void *)first->data, *b = (void *)second->data;
+    struct gmon_bin *out = (void *)merged->data;
+    guint count = 0;
+    for (guint i = 0, j = 0; i < first->len || j < second->len; count++) {
+        bool from_a = i < first->len && (j == second->len || a[i].index <= b[j].index);
+        out[count] = from_a ? a[i++] : b[j++];
+        if (from_a && j < second->len && b[j].index == out[count].index)
+            out[count].count += b[j++].count;
+    }
+    return g_array_set_size(merged, count);
+}
+
+const struct gmon_histogram *gmon_add_histogram(struct gmon_data *data,
+                                                struct gmon_histogram histogram)
+{
+    struct gmon_histogram *known = g_hash_table_lookup(data->by_shape, &histogram);
+    if (known) {
+        g_autoptr(GArray) earlier = known->bins;
+        known->bins = merge_bins(earlier, histogram.bins);
+        g_array_unref(histogram.bins);
+        return known;
+    }
+    known = g_memdup2(&histogram, sizeof histogram);
+    g_ptr_array_add(data->histograms, known);
+    g_hash_table_add(data->by_shape, known);
+    return known;
+}
+
+static struct gmon_count *count_at(const struct gmon_counts *counts, uint32_t position)
+{
+    return &g_array_index(counts->list, struct gmon_count, position);
+}
+
+static bool same_pair(const struct gmon_count *a, const struct gmon_count *b)
+{
+    return a->from == b->from && a->to == b->to;
+}
+
+static uint32_t *slot_for(const struct gmon_counts *counts, const struct gmon_count *pair)
+{
+    for (uint32_t at = hash_pair(pair->from, pair->to);; at++) {
+        uint32_t *slot = &counts->slots[at & (counts->slot_count - 1)];
+        if (!*slot || same_pair(count_at(counts, *slot - 1), pair))
+            return slot;
+    }
+}
+
+static void update_table(struct gmon_counts *counts)
+{
+    if (counts->list->len >= counts->slot_count / 2) {
+        g_free(counts->slots);
+        counts->slot_count = 2U << g_bit_storage(counts->list->len);
+        counts->slots = g_new0(uint32_t, counts->slot_count);
+        counts->hashed = 0;
+    }
+    for (; counts->hashed < counts->list->len; counts->hashed++)
+        *slot_for(counts, count_at(counts, counts->hashed)) = counts->hashed + 1;
+}
+
+/* The pair's position, or the list's length if it is new. Most files are sorted by caller and
+ * resemble the one before, so the hash table is the last resort. */
+static uint32_t position_of(struct gmon_counts *counts, const struct gmon_count *pair)
+{
+    uint32_t length = counts->list->len;
+    if (counts->next < length && same_pair(count_at(counts, counts->next), pair))
+        return counts->next;
+    const struct gmon_count *last = length ? count_at(counts, length - 1) : NULL;
+    if (!last || (!counts->unordered &&
+                  (pair->from > last->from || (pair->from == last->from && pair->to > last->to))))
+        return length;
+    counts->unordered = true;
+    update_table(counts);
+    uint32_t slot = *slot_for(counts, pair);
+    return slot ? slot - 1 : length;
+}
+
+void gmon_add_count(struct gmon_counts *counts, struct gmon_count count)
+{
+    uint32_t position = position_of(counts, &count);
+    if (position == counts->list->len) {
+        g_array_append_val(counts->list, count);
+    } else {
+        struct gmon_count *known = count_at(counts, position);
+        known->count = add_saturating(known->count, count.count);
+    }
+    counts->next = position + 1;
+}
+
+/* glibc wants a bin for every four bytes, rounds their number up to fill whole pointers, and gives
+ * profil(3) the ratio as a 16-bit fraction. Returns that fraction, or 0 for another runtime. */
+static double profil_scale(uint64_t range, uint32_t bin_count)
+{
+    uint64_t spare = bin_count - range / 4;
+    if (range % 4 || bin_count % 2 || spare < 1 || spare > 3)
+        return 0;
+    return floor((double)((float)bin_count * 2 / (float)range * PROFIL_ONE_TO_ONE));
+}
+
+double gmon_bin_start(const struct gmon_histogram *histogram, uint64_t index)
+{
+    uint64_t range = histogram->high - histogram->low;
+    double width = (double)range / histogram->bin_count;
+    if (range % histogram->bin_count == 0)
+        return (double)index * width;
+    double scale = profil_scale(range, histogram->bin_count);
+    if (scale)
+        return 2 * ceil((double)index * PROFIL_ONE_TO_ONE / scale);
+    /* Firmware shifts the address to get the bin, and the stated end may fall inside the last. */
+    double shifted = exp2(round(log2(width)));
+    if (fabs(shifted * histogram->bin_count - (double)range) < shifted)
+        return (double)index * shifted;
+    return (double)index * (double)range / histogram->bin_count;
+}

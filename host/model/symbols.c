@@ -1,0 +1,277 @@
+#include "model/symbols_table.h"
+
+#define PACKAGE "rtgprof" /* bfd.h insists */
+#include <bfd.h>
+#include <inttypes.h>
+#include <libiberty/demangle.h>
+#include <stdlib.h>
+
+#include "support/text.h"
+
+struct entry {
+    struct function function;
+    const char *name; /* made on first use, as `source` is */
+    struct source source;
+    bool source_sought;
+};
+
+struct symbols {
+    struct symbol_options options;
+    GArray *entries;
+    GPtrArray *tables; /* by module */
+    GHashTable *made;  /* "module name" -> index + 1, for rows and stand-ins */
+    GStringChunk *strings;
+};
+
+static void free_table(gpointer pointer)
+{
+    struct symbol_table *table = pointer;
+    if (!table)
+        return;
+    if (table->file)
+        table->close(table->file);
+    g_array_unref(table->spans);
+    g_array_unref(table->sections);
+    g_array_unref(table->variables);
+    g_free(table);
+}
+
+struct symbols *symbols_new(const struct symbol_options *options)
+{
+    struct symbols *symbols = g_new0(struct symbols, 1);
+    if (options)
+        symbols->options = *options;
+    symbols->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    symbols->tables = g_ptr_array_new_with_free_func(free_table);
+    symbols->made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    symbols->strings = g_string_chunk_new(65536);
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    g_array_unref(symbols->entries);
+    g_ptr_array_unref(symbols->tables);
+    g_hash_table_unref(symbols->made);
+    g_string_chunk_free(symbols->strings);
+    g_free(symbols);
+}
+
+const struct symbol_options *symbols_options(const struct symbols *symbols)
+{
+    return &symbols->options;
+}
+
+const char *symbols_keep(struct symbols *symbols, const char *text)
+{
+    return g_string_chunk_insert(symbols->strings, text);
+}
+
+static struct entry *entry_at(const struct symbols *symbols, uint32_t function)
+{
+    return &g_array_index(symbols->entries, struct entry, function);
+}
+
+uint32_t symbols_add(struct symbols *symbols, struct function function)
+{
+    if (function.entry == NO_INDEX)
+        function.entry = symbols->entries->len;
+    struct entry entry = {.function = function};
+    return g_array_append_val(symbols->entries, entry)->len - 1;
+}
+
+uint32_t symbols_count(const struct symbols *symbols)
+{
+    return symbols->entries->len;
+}
+
+const struct function *symbols_function(const struct symbols *symbols, uint32_t function)
+{
+    return &entry_at(symbols, function)->function;
+}
+
+const struct symbol_table *symbols_table(const struct symbols *symbols, uint32_t module)
+{
+    return module < symbols->tables->len ? symbols->tables->pdata[module] : NULL;
+}
+
+struct symbol_table *symbols_add_table(struct symbols *symbols, uint32_t module)
+{
+    struct symbol_table *table = g_new0(struct symbol_table, 1);
+    table->spans = g_array_new(FALSE, FALSE, sizeof(struct span));
+    table->sections = g_array_new(FALSE, FALSE, sizeof(struct code_section));
+    table->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
+    table->address_mask = UINT64_MAX;
+    if (module >= symbols->tables->len)
+        g_ptr_array_set_size(symbols->tables, (gint)module + 1);
+    free_table(symbols->tables->pdata[module]);
+    symbols->tables->pdata[module] = table;
+    return table;
+}
+
+static bool is_plain_ascii(const char *text)
+{
+    while (g_ascii_isprint(*text))
+        text++;
+    return !*text;
+}
+
+static const char *readable_name(struct symbols *symbols, const char *symbol)
+{
+    g_autofree char *demangled =
+        symbols->options.keep_mangled ? NULL : bfd_demangle(NULL, symbol, DMGL_ANSI | DMGL_PARAMS);
+    if (!demangled && is_plain_ascii(symbol))
+        return symbol;
+    g_autofree char *printable = text_printable(demangled ? demangled : symbol, -1);
+    return symbols_keep(symbols, printable);
+}
+
+const char *symbols_name(struct symbols *symbols, uint32_t function)
+{
+    struct entry *entry = entry_at(symbols, function);
+    if (!entry->name)
+        entry->name = readable_name(symbols, entry->function.symbol);
+    return entry->name;
+}
+
+uint32_t table_span_after(const struct symbol_table *table, uint64_t address)
+{
+    uint32_t first = 0;
+    uint32_t count = table->spans->len;
+    for (; count > 1; count -= count / 2)
+        first += table_span(table, first + count / 2 - 1)->end <= address ? count / 2 : 0;
+    return first + (count && table_span(table, first)->end <= address);
+}
+
+uint32_t table_find(const struct symbol_table *table, uint64_t address)
+{
+    uint32_t position = table_span_after(table, address);
+    if (position == table->spans->len || table_span(table, position)->start > address)
+        return NO_INDEX;
+    return table_span(table, position)->function;
+}
+
+const struct code_section *table_section(const struct symbol_table *table, uint64_t address)
+{
+    for (guint i = 0; i < table->sections->len; i++) {
+        const struct code_section *section =
+            &g_array_index(table->sections, struct code_section, i);
+        if (address - section->address < section->size)
+            return section;
+    }
+    return NULL;
+}
+
+uint64_t symbols_file_address(const struct capture *capture, struct location location)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, location.module);
+    uint64_t address = location.address - capture_module_at(capture, location.module)->load_offset;
+    return table ? address & table->address_mask : address;
+}
+
+static uint32_t find_before(const struct capture *capture, struct location location, unsigned back)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, location.module);
+    if (!table)
+        return NO_INDEX;
+    uint64_t address = symbols_file_address(capture, location) & ~(uint64_t)table->thumb;
+    return table_find(table, address - back);
+}
+
+uint32_t symbols_find(const struct capture *capture, struct location location)
+{
+    return find_before(capture, location, 0);
+}
+
+uint32_t symbols_find_caller(const struct capture *capture, struct location location)
+{
+    return find_before(capture, location, 1);
+}
+
+static uint32_t find_or_make(struct symbols *symbols, struct function function)
+{
+    g_autofree char *key = g_strdup_printf("%u %s", function.module, function.symbol);
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(symbols->made, key));
+    if (known)
+        return known - 1;
+    function.symbol = symbols_keep(symbols, function.symbol);
+    function.entry = NO_INDEX;
+    function.minor = true;
+    uint32_t index = symbols_add(symbols, function);
+    g_hash_table_insert(symbols->made, g_steal_pointer(&key), GUINT_TO_POINTER(index + 1));
+    return index;
+}
+
+uint32_t symbols_row(struct symbols *symbols, uint32_t module, const char *name)
+{
+    return find_or_make(symbols,
+                        (struct function){.symbol = name, .module = module, .kind = FUNCTION_ROW});
+}
+
+uint32_t symbols_find_traced(const struct capture *capture, struct location location)
+{
+    uint32_t found = symbols_find(capture, location);
+    if (found != NO_INDEX)
+        return symbols_function(capture->symbols, found)->entry;
+    uint64_t address = symbols_file_address(capture, location);
+    g_autofree char *name = g_strdup_printf(
+        "%s+0x%" PRIx64, capture_module_at(capture, location.module)->name, address);
+    return find_or_make(capture->symbols, (struct function){.symbol = name,
+                                                            .address = address,
+                                                            .module = location.module,
+                                                            .kind = FUNCTION_STAND_IN});
+}
+
+uint32_t symbols_find_sampled(const struct capture *capture, struct location location)
+{
+    uint32_t found = symbols_find(capture, location);
+    if (found != NO_INDEX)
+        return found;
+    if (location.module == PROGRAM_MODULE)
+        return symbols_row(capture->symbols, PROGRAM_MODULE, "<outside any function>");
+    g_autofree char *name =
+        g_strdup_printf("<elsewhere in %s>", capture_module_at(capture, location.module)->name);
+    return symbols_row(capture->symbols, location.module, name);
+}
+
+void symbols_set_source(struct symbols *symbols, uint32_t function, struct source source)
+{
+    entry_at(symbols, function)->source = source;
+    entry_at(symbols, function)->source_sought = true;
+}
+
+bool symbols_source(struct symbols *symbols, uint32_t function, const char **file, unsigned *line)
+{
+    const struct entry *entry = entry_at(symbols, function);
+    const struct symbol_table *table = symbols_table(symbols, entry->function.module);
+    if (!entry->source_sought && table && table->find_source && entry->function.size)
+        symbols_set_source(symbols, function,
+                           table->find_source(table->file, entry->function.address));
+    *file = entry->source.file;
+    *line = entry->source.line;
+    return *file != NULL;
+}
+
+static int compare_with_variable(const void *key, const void *item)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct variable *variable = item;
+    return address < variable->address ? -1 : address - variable->address >= variable->size;
+}
+
+const char *symbols_variable(struct capture *capture, struct location location)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, location.module);
+    if (!table || !table->variables->len)
+        return NULL;
+    uint64_t address = symbols_file_address(capture, location);
+    const struct variable *variable =
+        bsearch(&address, table->variables->data, table->variables->len, sizeof *variable,
+                compare_with_variable);
+    if (!variable)
+        return NULL;
+    g_autoptr(GString) name = g_string_new(readable_name(capture->symbols, variable->name));
+    if (address != variable->address)
+        g_string_append_printf(name, "+0x%" PRIx64, address - variable->address);
+    return capture_text(capture, name->str, -1);
+}

@@ -1,0 +1,189 @@
+/* Decides which symbol names each address, and where each function ends. */
+#include "model/symbols_table.h"
+
+#include <string.h>
+
+#define LEAST_ALIGNMENT 4
+
+/* A function whose code has begun and not ended; symbols can lie inside others. */
+struct open_function {
+    uint64_t end;
+    uint32_t function;
+    bool typed;
+};
+
+struct placement {
+    struct symbols *symbols;
+    struct symbol_table *table;
+    uint32_t module;
+    GArray *open; /* struct open_function, innermost last */
+    uint64_t at;  /* spans are made up to here */
+    uint32_t last_listed;
+};
+
+static gint compare_addresses(gconstpointer first, gconstpointer second)
+{
+    const struct code_symbol *a = first, *b = second;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Of several names for one address, the lowest is shown. */
+static unsigned obscurity(const struct code_symbol *symbol, bool beside_function)
+{
+    unsigned underscores = MIN(strspn(symbol->name, "_"), 2);
+    bool linker_mark = beside_function && underscores && !symbol->typed && !symbol->size;
+    return linker_mark * 32 + symbol->minor * 16 + symbol->local * 8 + !symbol->typed * 4 +
+           underscores;
+}
+
+static struct code_symbol merge_aliases(const struct code_symbol *aliases, guint count)
+{
+    struct code_symbol best = aliases[0];
+    uint64_t size = 0, section_end = 0;
+    bool typed = false;
+    for (guint i = 0; i < count; i++) {
+        size = MAX(size, aliases[i].size);
+        section_end = MAX(section_end, aliases[i].section_end);
+        typed |= aliases[i].typed;
+    }
+    for (guint i = 1; i < count; i++) {
+        if (obscurity(&aliases[i], typed && size) < obscurity(&best, typed && size))
+            best = aliases[i];
+    }
+    best.size = size;
+    best.section_end = section_end;
+    best.typed = typed;
+    return best;
+}
+
+/* Without a size, code runs to the next symbol. With one, only alignment padding is added. */
+static uint64_t end_of(const struct code_symbol *symbol, uint64_t next)
+{
+    uint64_t limit = MIN(next, symbol->section_end);
+    if (!symbol->size)
+        return limit;
+    uint64_t end = symbol->address + MIN(symbol->size, UINT64_MAX - symbol->address);
+    uint64_t alignment = MIN(limit & -limit, MAX(symbol->alignment, LEAST_ALIGNMENT));
+    return end < limit && limit - end < alignment ? limit : end;
+}
+
+static void add_span(GArray *spans, uint64_t start, uint64_t end, uint32_t function)
+{
+    struct span *last = spans->len ? &g_array_index(spans, struct span, spans->len - 1) : NULL;
+    struct span span = {start, end, function};
+    if (last && last->function == function && last->end == start)
+        last->end = end;
+    else if (start < end && function != NO_INDEX)
+        g_array_append_val(spans, span);
+}
+
+/* Gives the code below `address` to its functions, and returns the one still open there. */
+static const struct open_function *advance(struct placement *placement, uint64_t address)
+{
+    const struct open_function *inner = NULL;
+    while (placement->open->len && !inner) {
+        inner = &g_array_index(placement->open, struct open_function, placement->open->len - 1);
+        uint64_t end = MIN(inner->end, address);
+        if (end > placement->at) {
+            add_span(placement->table->spans, placement->at, end, inner->function);
+            placement->at = end;
+        }
+        if (inner->end <= address) {
+            g_array_set_size(placement->open, placement->open->len - 1);
+            inner = NULL;
+        }
+    }
+    placement->at = address;
+    return inner;
+}
+
+static void place(struct placement *placement, const struct code_symbol *symbol, uint64_t next)
+{
+    const struct open_function *around = advance(placement, symbol->address);
+    bool label = around && around->typed && !symbol->typed;
+    uint64_t end = end_of(symbol, next);
+    if (around && !symbol->size && end - around->end >= symbol->alignment)
+        end = MIN(end, around->end);
+
+    if (!symbol->local || !symbols_options(placement->symbols)->ignore_static) {
+        bool inside = label && around->function != NO_INDEX;
+        struct function function = {
+            .symbol = symbol->name,
+            .address = symbol->address,
+            .size = symbol->size ? symbol->size : end - symbol->address,
+            .module = placement->module,
+            .entry = inside ? around->function : NO_INDEX,
+            .local = symbol->local,
+            .minor = symbol->minor,
+        };
+        uint32_t added = symbols_add(placement->symbols, function);
+        struct open_function opened = {end, added, symbol->typed};
+        g_array_append_val(placement->open, opened);
+        if (!symbol->minor)
+            placement->last_listed = added;
+    } else {
+        struct open_function opened = {end, placement->last_listed, symbol->typed};
+        g_array_append_val(placement->open, opened);
+    }
+}
+
+void symbols_place(struct symbols *symbols, uint32_t module, struct symbol_table *table,
+                   GArray *candidates)
+{
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_function));
+    struct placement placement = {symbols, table, module, open, 0, NO_INDEX};
+    g_array_sort(candidates, compare_addresses); /* stable: the file's order settles aliases */
+    const struct code_symbol *all = (void *)candidates->data;
+    for (guint first = 0, next = 0; first < candidates->len; first = next) {
+        while (next < candidates->len && all[next].address == all[first].address)
+            next++;
+        struct code_symbol symbol = merge_aliases(&all[first], next - first);
+        place(&placement, &symbol, next < candidates->len ? all[next].address : UINT64_MAX);
+    }
+    advance(&placement, UINT64_MAX);
+}
+
+static uint32_t add_line(struct symbols *symbols, uint32_t module, uint32_t owner,
+                         const struct line_piece *piece, uint64_t size)
+{
+    const struct function *whole = symbols_function(symbols, owner);
+    struct function line = {
+        .symbol = piece->function ? piece->function : whole->symbol,
+        .address = piece->address,
+        .size = size,
+        .module = module,
+        .entry = whole->entry,
+        .kind = FUNCTION_LINE,
+        .local = whole->local,
+    };
+    uint32_t added = symbols_add(symbols, line);
+    symbols_set_source(symbols, added, piece->source);
+    return added;
+}
+
+void symbols_split(struct symbols *symbols, uint32_t module, struct symbol_table *table,
+                   const GArray *pieces)
+{
+    g_autoptr(GArray) whole = table->spans;
+    table->spans = g_array_new(FALSE, FALSE, sizeof(struct span));
+    const struct line_piece *all = (void *)pieces->data;
+    guint next = 0;
+    for (guint i = 0; i < whole->len; i++) {
+        const struct span *span = &g_array_index(whole, struct span, i);
+        uint64_t start = span->start;
+        uint32_t current = span->function;
+        for (; next < pieces->len && all[next].address < span->end; next++) {
+            const struct line_piece *piece = &all[next];
+            if (piece->address == symbols_function(symbols, span->function)->address) {
+                symbols_set_source(symbols, span->function, piece->source);
+            } else if (piece->address >= start) {
+                add_span(table->spans, start, piece->address, current);
+                start = piece->address;
+                uint64_t end =
+                    next + 1 < pieces->len ? MIN(piece[1].address, span->end) : span->end;
+                current = add_line(symbols, module, span->function, piece, end - start);
+            }
+        }
+        add_span(table->spans, start, span->end, current);
+    }
+}

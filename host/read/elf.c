@@ -1,0 +1,196 @@
+#include "read/elf_file.h"
+
+#define PACKAGE "rtgprof" /* bfd.h insists */
+#include <bfd.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "support/error.h"
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(bfd, bfd_close)
+
+/* Failures come back through bfd_get_error(); only cli/ prints. */
+static void ignore_message(const char *format, va_list values)
+{
+    (void)format;
+    (void)values;
+}
+
+void elf_start(struct capture *capture, const struct symbol_options *options)
+{
+    bfd_init();
+    bfd_set_error_handler(ignore_message);
+    elf_version(EV_CURRENT);
+    capture->symbols = symbols_new(options);
+}
+
+Elf_Scn *elf_section_of_type(Elf *elf, unsigned type)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section))) {
+        if (gelf_getshdr(section, &header) && header.sh_type == type)
+            break;
+    }
+    return section;
+}
+
+static bfd *open_object(const char *path, Elf **elf, GError **error)
+{
+    int descriptor = g_open(path, O_RDONLY, 0);
+    if (descriptor < 0) {
+        error_set(error, "%s", g_strerror(errno));
+        return NULL;
+    }
+    *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    elf_cntl(*elf, ELF_C_FDREAD);
+    g_close(descriptor, NULL);
+    g_autoptr(bfd) object = bfd_openr(path, NULL);
+    GElf_Ehdr header;
+    if (!object || !bfd_check_format(object, bfd_object))
+        error_set(error, "not a whole ELF file: %s", bfd_errmsg(bfd_get_error()));
+    else if (!gelf_getehdr(*elf, &header))
+        error_set(error, "not an ELF file");
+    else
+        return g_steal_pointer(&object);
+    return NULL;
+}
+
+/* The file that `objcopy --only-keep-debug` made, where the ELF names one and lacks symbols. */
+static bfd *open_debug_file(bfd *object, struct object_file *file)
+{
+    if (bfd_get_section_by_name(object, ".debug_info"))
+        return NULL;
+    g_autofree char *path = bfd_follow_gnu_debuglink(object, DEBUG_FOLDER);
+    if (!path)
+        path = bfd_follow_build_id_debuglink(object, DEBUG_FOLDER);
+    bfd *debug = path ? open_object(path, &file->debug_elf, NULL) : NULL;
+    if (!debug)
+        g_clear_pointer(&file->debug_elf, elf_end);
+    return debug;
+}
+
+static void close_file(struct object_file *file)
+{
+    elf_end(file->debug_elf);
+    elf_end(file->elf);
+    g_free(file);
+}
+
+static void describe(struct object_file *file, struct symbol_table *table)
+{
+    GElf_Ehdr header;
+    gelf_getehdr(file->elf, &header);
+    bool narrow = header.e_ident[EI_CLASS] == ELFCLASS32;
+    table->machine = header.e_machine;
+    table->address_mask = narrow ? UINT32_MAX : UINT64_MAX;
+    table->pointer_bytes = narrow ? 4 : 8;
+    table->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    table->thumb = header.e_machine == EM_ARM || header.e_machine == EM_MIPS;
+    file->facts = (struct elf_facts){table->pointer_bytes, table->big_endian,
+                                     header.e_type == ET_DYN, table->thumb};
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr about;
+        if (!gelf_getshdr(section, &about) || !(about.sh_flags & SHF_EXECINSTR) || !about.sh_size)
+            continue;
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        struct code_section code = {about.sh_addr, about.sh_size,
+                                    data && data->d_size == about.sh_size ? data->d_buf : NULL};
+        g_array_append_val(table->sections, code);
+    }
+}
+
+static bool identify(struct capture *capture, uint32_t module, const bfd *object, GError **error)
+{
+    g_autoptr(GString) id = g_string_new(NULL);
+    for (size_t i = 0; object->build_id && i < object->build_id->size; i++)
+        g_string_append_printf(id, "%02x", object->build_id->data[i]);
+    struct module *about = capture_module_at(capture, module);
+    if (module == PROGRAM_MODULE) {
+        g_autofree char *name = g_path_get_basename(object->filename);
+        about->name = capture_text(capture, name, -1);
+        about->path = capture_text(capture, object->filename, -1);
+        about->build_id = id->len ? capture_text(capture, id->str, -1) : NULL;
+    } else if (about->build_id && !g_str_equal(about->build_id, id->str)) {
+        return fail(error, "its build ID is %s, but the target ran %s",
+                    id->len ? id->str : "missing", about->build_id);
+    }
+    return true;
+}
+
+static bool read_functions(struct capture *capture, uint32_t module, struct symbol_table *table,
+                           bfd *object, GError **error)
+{
+    struct object_file *file = table->file;
+    const struct symbol_options *options = symbols_options(capture->symbols);
+    g_autoptr(bfd) debug = open_debug_file(object, file);
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct code_symbol));
+    if (module == PROGRAM_MODULE && options->symbol_list
+            ? !elf_read_symbol_list(file, options->symbol_list, candidates, error)
+            : !elf_read_symbols(file, object, debug ? debug : object, table, candidates, error))
+        return false;
+    symbols_place(capture->symbols, module, table, candidates);
+    if (table->stripped && module == PROGRAM_MODULE)
+        capture_warn(capture,
+                     "%s is stripped, so its functions have no names; give the ELF from before "
+                     "strip, or link without -s",
+                     object->filename);
+    return true;
+}
+
+static bool load(struct capture *capture, uint32_t module, const char *path, GError **error)
+{
+    struct object_file *file = g_new0(struct object_file, 1);
+    g_autoptr(bfd) object = open_object(path, &file->elf, error);
+    if (!object || !identify(capture, module, object, error)) {
+        close_file(file);
+        return false;
+    }
+    struct symbol_table *table = symbols_add_table(capture->symbols, module);
+    table->file = file;
+    table->close = close_file;
+    file->symbols = capture->symbols;
+    file->table = table;
+    describe(file, table);
+    return read_functions(capture, module, table, object, error);
+}
+
+bool elf_load(struct capture *capture, uint32_t module, const char *path, GError **error)
+{
+    if (load(capture, module, path, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+const struct elf_facts *elf_facts(const struct capture *capture)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    return table && table->file ? &table->file->facts : NULL;
+}
+
+bool elf_symbol_address(const struct capture *capture, const char *name, uint64_t *address)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    Elf *elf = table && table->file ? object_file_debug(table->file) : NULL;
+    Elf_Scn *section = elf_section_of_type(elf, SHT_SYMTAB);
+    GElf_Shdr header;
+    if (!section || !gelf_getshdr(section, &header))
+        return false;
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+        if (symbol.st_shndx == SHN_UNDEF ||
+            g_strcmp0(elf_strptr(elf, header.sh_link, symbol.st_name), name) != 0)
+            continue;
+        bool has_mode = table && table->thumb && GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
+        *address = symbol.st_value & ~(uint64_t)has_mode;
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,175 @@
+/* Chooses the symbols that name code. */
+#include "read/elf_file.h"
+
+#define PACKAGE "rtgprof" /* bfd.h insists */
+#include <bfd.h>
+#include <string.h>
+
+#include "support/error.h"
+
+#define ASSUMED_ALIGNMENT 4
+
+struct symbol_reading {
+    const struct object_file *file;
+    struct symbol_table *table;
+    GArray *candidates;
+};
+
+/* True for a local name that gprof lists: no `$`, and only numbered copies as suffixes. */
+static bool is_ordinary_local(const char *name)
+{
+    if (!*name || strchr(name, '$') || g_str_has_prefix(name, "__gnu_compiled") ||
+        g_str_has_prefix(name, "___gnu_compiled"))
+        return false;
+    for (const char *at = strchr(name, '.'); at && *at;) {
+        if (g_str_has_prefix(at, ".clone.") || g_str_has_prefix(at, ".constprop."))
+            at = strchr(at + 1, '.');
+        size_t digits = strspn(at + 1, "0123456789");
+        if (*at != '.' || !digits)
+            return false;
+        at += 1 + digits;
+    }
+    return true;
+}
+
+static void add_variable(const struct symbol_reading *reading, asymbol *symbol, uint64_t size)
+{
+    struct variable variable = {symbols_keep(reading->file->symbols, symbol->name),
+                                bfd_asymbol_value(symbol) & reading->table->address_mask, size};
+    g_array_append_val(reading->table->variables, variable);
+}
+
+static void add_code(const struct symbol_reading *reading, asymbol *symbol, struct code_symbol code)
+{
+    const asection *section = symbol->section;
+    uint64_t mask = reading->table->address_mask;
+    code.name = symbols_keep(reading->file->symbols, symbol->name);
+    code.address = bfd_asymbol_value(symbol) & mask & ~(uint64_t)reading->table->thumb;
+    code.alignment = 1U << MIN(section->alignment_power, 30);
+    code.section_end = code.address;
+    if (code.typed || section->flags & SEC_CODE)
+        code.section_end = MAX(code.address, (section->vma & mask) + section->size);
+    else
+        code.size = 0;
+    g_array_append_val(reading->candidates, code);
+}
+
+static void add_symbol(const struct symbol_reading *reading, asymbol *symbol, const GElf_Sym *raw)
+{
+    unsigned type = GELF_ST_TYPE(raw->st_info);
+    struct code_symbol code = {
+        .size = raw->st_size,
+        .local = symbol->flags & BSF_LOCAL,
+        .typed = type == STT_FUNC || type == STT_GNU_IFUNC,
+    };
+    if (raw->st_shndx == SHN_UNDEF || !*symbol->name || symbol->flags & BSF_DEBUGGING ||
+        (*symbol->name == '$' && !code.typed))
+        return;
+    if (type == STT_OBJECT && raw->st_size)
+        add_variable(reading, symbol, raw->st_size);
+
+    int class = bfd_decode_symclass(symbol);
+    bool ordinary =
+        class == 'T' || class == 'W' ||
+        (class == 't' && is_ordinary_local(symbol->name) &&
+         (code.typed || !symbols_options(reading->file->symbols)->ignore_non_functions));
+    code.minor = !ordinary;
+    if (ordinary || (code.typed && (code.size || raw->st_shndx != SHN_ABS)))
+        add_code(reading, symbol, code);
+}
+
+/* `symbols` is libbfd's reading of the section of this type, less its first, empty entry. */
+static void add_symbols(const struct symbol_reading *reading, asymbol **symbols, long count,
+                        Elf *elf, unsigned section_type)
+{
+    Elf_Data *data = elf_getdata(elf_section_of_type(elf, section_type), NULL);
+    GElf_Sym raw;
+    for (long i = 0; i < count && gelf_getsym(data, (int)i + 1, &raw); i++)
+        add_symbol(reading, symbols[i], &raw);
+}
+
+static asymbol **list_symbols(bfd *object, bool dynamic, long *count)
+{
+    long bytes =
+        dynamic ? bfd_get_dynamic_symtab_upper_bound(object) : bfd_get_symtab_upper_bound(object);
+    asymbol **symbols = bytes > 0 ? g_try_malloc((gsize)bytes) : NULL;
+    *count = !symbols  ? -1
+             : dynamic ? bfd_canonicalize_dynamic_symtab(object, symbols)
+                       : bfd_canonicalize_symtab(object, symbols);
+    return symbols;
+}
+
+static gint compare_variables(gconstpointer first, gconstpointer second)
+{
+    const struct variable *a = first, *b = second;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+bool elf_read_symbols(const struct object_file *file, bfd *program, bfd *debug,
+                      struct symbol_table *table, GArray *candidates, GError **error)
+{
+    struct symbol_reading reading = {file, table, candidates};
+    long count, dynamic_count;
+    g_autofree asymbol **symbols = list_symbols(debug, false, &count);
+    if (count < 0)
+        return fail(error, "cannot read its symbols: %s", bfd_errmsg(bfd_get_error()));
+    g_autofree asymbol **dynamic = list_symbols(program, true, &dynamic_count);
+    add_symbols(&reading, symbols, count, object_file_debug(file), SHT_SYMTAB);
+    table->stripped = candidates->len == 0;
+    if (table->stripped)
+        add_symbols(&reading, dynamic, dynamic_count, file->elf, SHT_DYNSYM);
+    g_array_sort(table->variables, compare_variables);
+
+    g_autofree asymbol *stubs = NULL; /* such as memcpy@plt */
+    long stub_count = bfd_get_synthetic_symtab(program, debug == program ? count : 0, symbols,
+                                               MAX(dynamic_count, 0), dynamic, &stubs);
+    for (long i = 0; i < stub_count; i++)
+        add_code(&reading, &stubs[i], (struct code_symbol){.typed = true, .minor = true});
+    return true;
+}
+
+/* Reads "ADDRESS [SIZE] CLASS NAME". False for a heading, or an undefined or data symbol. */
+static bool parse_listed(const struct object_file *file, char *line, struct code_symbol *code)
+{
+    char *rest;
+    *code = (struct code_symbol){.address = g_ascii_strtoull(line, &rest, 16), .typed = true};
+    if (rest == line || !g_ascii_isspace(*rest))
+        return false;
+    rest = g_strchug(rest);
+    if (*rest && !g_ascii_isspace(rest[1]))
+        code->size = g_ascii_strtoull(rest, &rest, 16);
+    rest = g_strstrip(rest);
+    if (!*rest || !strchr("tTW", *rest) || !g_ascii_isspace(rest[1]))
+        return false;
+    code->minor = *rest == 'W';
+    char *name = g_strchug(rest + 1);
+    name[strcspn(name, "\t")] = 0; /* nm -l and kallsyms add a field */
+    if (*name == '$')
+        return false;
+    code->name = symbols_keep(file->symbols, name);
+    code->address &= file->table->address_mask & ~(uint64_t)file->table->thumb;
+    const struct code_section *section = table_section(file->table, code->address);
+    code->section_end = section ? section->address + section->size : code->address;
+    code->alignment = ASSUMED_ALIGNMENT;
+    return true;
+}
+
+bool elf_read_symbol_list(const struct object_file *file, const char *path, GArray *candidates,
+                          GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return false;
+    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    for (char *line; (line = strsep(&rest, "\r\n"));) {
+        struct code_symbol code;
+        if (parse_listed(file, line, &code))
+            g_array_append_val(candidates, code);
+    }
+    if (!candidates->len)
+        return fail(error,
+                    "%s: no line names a function; -S takes what nm prints, such as "
+                    "'08000120 T main'",
+                    path);
+    return true;
+}
