@@ -23,13 +23,13 @@ bool load_is_elf(const char *path)
     return size == sizeof magic && memcmp(magic, "\177ELF", sizeof magic) == 0;
 }
 
-#pragma weak elf_begin
+#pragma weak elf_start
 #pragma weak elf_load
 struct capture *load_begin(const struct load_request *request, GError **error)
 {
     g_autoptr(Capture) capture = capture_new();
-    if (elf_begin)
-        elf_begin(capture, request->symbols);
+    if (elf_start)
+        elf_start(capture, request->symbols);
     if (request->elf && !elf_load(capture, PROGRAM_MODULE, request->elf, error))
         return NULL;
     capture_module_at(capture, PROGRAM_MODULE)->load_offset = request->load_offset;
