@@ -1,0 +1,59 @@
+/* The profiler's files, generated piece by piece as a transport asks for them. Call these from a
+ * thread. Nothing is paused or cleared, and any number of exports may be open at once. */
+#ifndef RTGPROF_EXPORT_H
+#define RTGPROF_EXPORT_H
+
+#include "../target/core/state.h"
+
+enum rtgprof_content {
+    RTGPROF_CONTENT_SNAPSHOT,
+    RTGPROF_CONTENT_EVENTS, /* no samples or arcs, and only recent blocks */
+    RTGPROF_CONTENT_GMON,
+};
+
+/* The caller's memory; its fields are private. */
+struct rtgprof_export {
+    uint8_t content;
+    uint8_t stage;
+    bool open;
+    uint16_t piece_size;
+    uint16_t piece_sent;
+    uint32_t run;
+    uint32_t counts_cleared;
+    uint32_t index;
+    union {
+        struct {
+            const struct rtgprof_section *section;
+            uint32_t first_sequence;
+            uint32_t next_sequence;
+            uint32_t crc;
+        } snapshot;
+        struct {
+            uintptr_t page;
+            uint32_t sent; /* of each bin, in earlier records for this page */
+        } gmon;
+    };
+    _Alignas(8) uint8_t piece[sizeof(struct rtgprof_section) + RTGPROF_BLOCK_BYTES];
+};
+
+/* False while profiling is off or being reset. For RTGPROF_CONTENT_EVENTS it leaves out the blocks
+ * that were complete before `first_sequence` was given out; 0 asks for all. */
+bool rtgprof_export_open(struct rtgprof_export *file, enum rtgprof_content content,
+                         uint32_t first_sequence);
+
+/* Returns the number of bytes written, less than `size` only at the end, or -1 once a reset,
+ * profile_on() or profile_off() has made the file worthless. */
+int rtgprof_export_read(struct rtgprof_export *file, void *buffer, int size);
+
+/* Needed after every successful open, since open exports keep cold samples from giving way.
+ * Harmless on a closed or zeroed export. */
+void rtgprof_export_close(struct rtgprof_export *file);
+
+/* Each fills file->piece with what comes next and returns its size, or 0 at the end. */
+size_t rtgprof_snapshot_piece(struct rtgprof_export *file);
+size_t rtgprof_gmon_piece(struct rtgprof_export *file);
+
+/* zlib's CRC-32; start with 0. */
+uint32_t rtgprof_crc32(uint32_t crc, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,148 @@
+/* The numbers of the snapshot format, for target and host. docs/snapshot-format.md explains it. */
+#ifndef RTGPROF_SNAPSHOT_FORMAT_H
+#define RTGPROF_SNAPSHOT_FORMAT_H
+
+#define RTGPROF_MAGIC "RTGPROF\x1a"
+#define RTGPROF_MAGIC_BYTES 8
+#define RTGPROF_FORMAT_VERSION 1
+#define RTGPROF_BUILD_ID_BYTES 20
+
+enum rtgprof_form {
+    RTGPROF_FORM_MEMORY = 'M',   /* a debugger's copy of the RAM block; no checksum */
+    RTGPROF_FORM_SNAPSHOT = 'S', /* streamed by the target */
+    RTGPROF_FORM_EVENTS = 'E',   /* the same without samples and arcs */
+};
+
+enum rtgprof_section_type {
+    RTGPROF_SECTION_END,
+    RTGPROF_SECTION_RUN,
+    RTGPROF_SECTION_STREAMS,
+    RTGPROF_SECTION_THREADS,
+    RTGPROF_SECTION_OBJECTS,
+    RTGPROF_SECTION_JOBS,
+    RTGPROF_SECTION_BLOCKS,
+    RTGPROF_SECTION_SAMPLES,
+    RTGPROF_SECTION_ARCS,
+    RTGPROF_SECTION_LOSSES,
+    RTGPROF_SECTION_MODULES,
+    RTGPROF_SECTION_FACTS,
+    RTGPROF_SECTION_NOTES,
+};
+
+enum rtgprof_state_code {
+    RTGPROF_OFF,
+    RTGPROF_PAUSED,
+    RTGPROF_RUNNING,
+};
+
+enum rtgprof_run_flag {
+    RTGPROF_RUN_UNDITHERED = 1 << 0,
+    RTGPROF_RUN_THUMB = 1 << 1,        /* bit 0 of a code address is a mode; contexts follow IPSR */
+    RTGPROF_RUN_SHARED_CLOCK = 1 << 2, /* other processes of the machine use the same clock */
+    RTGPROF_RUN_CORE_TIMES = 1 << 3,   /* thread times are charged at switches, see `since` */
+};
+
+enum rtgprof_stream_kind {
+    RTGPROF_STREAM_CORE = 1,
+    RTGPROF_STREAM_THREAD = 2,
+};
+
+enum rtgprof_thread_flag {
+    RTGPROF_THREAD_USED = 1 << 0,
+    RTGPROF_THREAD_IDLE = 1 << 1,
+    RTGPROF_THREAD_EXITED = 1 << 2,
+    RTGPROF_THREAD_FOREIGN = 1 << 3, /* of another process */
+};
+#define RTGPROF_PRIORITY_SHIFT 16
+
+/* A context is a thread's slot, an interrupt's number with this bit, or unknown. */
+#define RTGPROF_CONTEXT_INTERRUPT 0x8000U
+#define RTGPROF_CONTEXT_UNKNOWN 0x7fffU
+
+/* In place of a sample record's address, which is otherwise even. */
+enum rtgprof_special_sample {
+    RTGPROF_SAMPLE_OUTSIDE = 1,
+    RTGPROF_SAMPLE_KERNEL = 3,
+};
+
+enum rtgprof_job_flag {
+    RTGPROF_JOB_USED = 1 << 0,
+    RTGPROF_JOB_OPEN = 1 << 1,
+};
+#define RTGPROF_JOB_CONTEXT_SHIFT 16
+
+#define RTGPROF_BLOCK_OPEN 0xffffffffU
+
+enum rtgprof_block_flag {
+    RTGPROF_BLOCK_RESUMED = 1 << 0, /* recording was stopped before this block */
+};
+
+enum rtgprof_fact_kind {
+    RTGPROF_FACT_STACK_FREE_BYTES = 1,
+    RTGPROF_FACT_PREEMPTED_TICKS,
+    RTGPROF_FACT_BLOCKED_TICKS,
+    RTGPROF_FACT_PROCESS_ID,
+    RTGPROF_FACT_RESIDENT_BYTES,
+    RTGPROF_FACT_PROCESS_NAME,   /* the text follows the value */
+    RTGPROF_FACT_INTERRUPT_NAME, /* likewise */
+    RTGPROF_FACT_CPUS,
+};
+
+enum rtgprof_module_flag {
+    RTGPROF_MODULE_PROGRAM = 1 << 0,
+};
+
+/* An event is a 32-bit word (type, argument, ticks since the last) and 0 to 2 pointers. */
+#define RTGPROF_TYPE_BITS 5
+
+enum rtgprof_event_type {
+    RTGPROF_EVENT_SKIP, /* the rest of the word is the time's upper bits */
+    RTGPROF_EVENT_SWITCH,
+    RTGPROF_EVENT_READY,
+    RTGPROF_EVENT_SUSPEND,
+    RTGPROF_EVENT_INTERRUPT_ENTER,
+    RTGPROF_EVENT_INTERRUPT_EXIT,
+    RTGPROF_EVENT_THREAD_CREATE,
+    RTGPROF_EVENT_THREAD_EXIT,
+    RTGPROF_EVENT_STOP,
+
+    RTGPROF_EVENTS_WITH_ONE = 11,
+    RTGPROF_EVENT_PRIORITY = RTGPROF_EVENTS_WITH_ONE,
+    RTGPROF_EVENT_MUTEX_TAKE,
+    RTGPROF_EVENT_MUTEX_GIVE,
+    RTGPROF_EVENT_SEND,
+    RTGPROF_EVENT_RECEIVE,
+    RTGPROF_EVENT_REPLY,
+    RTGPROF_EVENT_SAMPLE,
+    RTGPROF_EVENT_WEIGHTED_SAMPLE,
+    RTGPROF_EVENT_FUNCTION_EXIT,
+
+    RTGPROF_EVENTS_WITH_TWO = 23,
+    RTGPROF_EVENT_BLOCK = RTGPROF_EVENTS_WITH_TWO,
+    RTGPROF_EVENT_MUTEX_WAIT,
+    RTGPROF_EVENT_FUNCTION_ENTER,
+    RTGPROF_EVENT_JOB_BEGIN,
+    RTGPROF_EVENT_JOB_END,
+    RTGPROF_EVENT_LOG,
+};
+
+#define RTGPROF_EVENT_POINTERS(type) \
+    (((type) >= RTGPROF_EVENTS_WITH_ONE) + ((type) >= RTGPROF_EVENTS_WITH_TWO))
+
+/* The argument of a LOG event: how many of its bytes are in use, and these. */
+enum rtgprof_log_flag {
+    RTGPROF_LOG_SIZE_MASK = 0x1f,
+    RTGPROF_LOG_FIRST = 1 << 5,
+    RTGPROF_LOG_LAST = 1 << 6,
+    RTGPROF_LOG_CUT = 1 << 7,
+};
+
+/* In a log message each value stands after its conversion, led by one of these. */
+enum rtgprof_log_tag {
+    RTGPROF_LOG_32_BITS = 1,
+    RTGPROF_LOG_64_BITS,
+    RTGPROF_LOG_DOUBLE,
+    RTGPROF_LOG_STRING, /* ends with a NUL */
+};
+
+#endif

@@ -1,0 +1,19 @@
+/* Chooses the primitives that the core is built on. docs/porting.md lists what they define. */
+#ifndef RTGPROF_ARCH_SELECT_H
+#define RTGPROF_ARCH_SELECT_H
+
+#if defined(RTGPROF_PRIMITIVES)
+#include RTGPROF_PRIMITIVES
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#include "cortex-m/primitives.h"
+#elif defined(__ECOS)
+#include "../os/ecos/primitives.h"
+#elif defined(__unix__) || defined(__QNX__)
+#include "../os/posix/primitives.h"
+#elif defined(__riscv)
+#include "riscv/primitives.h"
+#else
+#error "rtgprof has no port for this CPU: name your own header in RTGPROF_PRIMITIVES"
+#endif
+
+#endif

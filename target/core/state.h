@@ -1,0 +1,124 @@
+/*
+ * All the profiler's data: one static block that is itself a snapshot, so that a debugger can copy
+ * it after a crash. Nothing in it ever moves.
+ *
+ * Shared fields are reached through the port's RTGPROF_LOAD, RTGPROF_STORE and RTGPROF_REPLACE
+ * (compare and swap, called with interrupts masked).
+ */
+#ifndef RTGPROF_CORE_STATE_H
+#define RTGPROF_CORE_STATE_H
+
+#include "../arch/select.h"
+
+#include <rtgprof/port.h>
+#include <rtgprof/profile.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "../../gmon/snapshot_records.h"
+
+#define RTGPROF_THREAD_SLOTS (RTGPROF_THREADS + 2)
+#define RTGPROF_BLOCKS (RTGPROF_RING_BYTES / RTGPROF_BLOCK_BYTES)
+/* Even, so that the next section starts on a multiple of 8. */
+#define RTGPROF_ARC_SLOTS (RTGPROF_ARCS / 2 * 2)
+
+/* Set aside for what lies outside the block: one server with its packet, and the hooks' settings.
+ */
+#define RTGPROF_RESERVED_BYTES (RTGPROF_BLOCK_BYTES + 768 + 48 * RTGPROF_CORES)
+
+#define RTGPROF_BYTES_BESIDE_SAMPLES                                                               \
+    (RTGPROF_RESERVED_BYTES + sizeof(struct rtgprof_header) +                                      \
+     10 * sizeof(struct rtgprof_section) + sizeof(struct rtgprof_run) +                            \
+     sizeof(struct rtgprof_losses) + RTGPROF_STREAMS * sizeof(struct rtgprof_stream) +             \
+     RTGPROF_THREAD_SLOTS * sizeof(struct rtgprof_thread_record) +                                 \
+     RTGPROF_OBJECTS * sizeof(struct rtgprof_object) + RTGPROF_JOBS * sizeof(struct rtgprof_job) + \
+     RTGPROF_BLOCKS * sizeof(struct rtgprof_block) +                                               \
+     RTGPROF_ARC_SLOTS * sizeof(struct rtgprof_arc))
+
+/* For each core. */
+#define RTGPROF_SAMPLE_SLOTS                                                                     \
+    ((RTGPROF_RAM_BYTES - RTGPROF_BYTES_BESIDE_SAMPLES) / sizeof(struct rtgprof_sample_record) / \
+     RTGPROF_CORES / 2 * 2)
+
+#ifndef RTGPROF_ARGUMENT_BITS
+#define RTGPROF_ARGUMENT_BITS 9
+#endif
+
+_Static_assert(RTGPROF_RAM_BYTES >= RTGPROF_BYTES_BESIDE_SAMPLES +
+                                        32 * RTGPROF_CORES * sizeof(struct rtgprof_sample_record),
+               "RTGPROF_RAM_BYTES leaves no room for samples: raise it, or shrink another table");
+_Static_assert(RTGPROF_BLOCKS >= 2 * RTGPROF_CORES + 2, "RTGPROF_RING_BYTES is too small");
+_Static_assert(RTGPROF_ARC_SLOTS >= 32, "RTGPROF_ARCS must be at least 32");
+_Static_assert(RTGPROF_THREAD_SLOTS <= 1 << RTGPROF_ARGUMENT_BITS, "RTGPROF_THREADS is too large");
+_Static_assert(RTGPROF_JOBS >= 1 && RTGPROF_JOBS <= 1 << RTGPROF_ARGUMENT_BITS,
+               "RTGPROF_JOBS is out of range");
+_Static_assert(RTGPROF_NAME_BYTES % 8 == 0, "RTGPROF_NAME_BYTES must be a multiple of 8");
+_Static_assert(RTGPROF_BLOCK_BYTES % 8 == 0 && RTGPROF_BLOCK_BYTES >= 256 &&
+                   RTGPROF_BLOCK_BYTES <= 32768,
+               "RTGPROF_BLOCK_BYTES must be a multiple of 8, from 256 to 32768");
+
+struct rtgprof_state {
+    struct rtgprof_header header;
+    struct rtgprof_section run_section;
+    struct rtgprof_run run;
+    struct rtgprof_section streams_section;
+    struct rtgprof_stream streams[RTGPROF_STREAMS];
+    struct rtgprof_section threads_section;
+    struct rtgprof_thread_record threads[RTGPROF_THREAD_SLOTS];
+    struct rtgprof_section objects_section;
+    struct rtgprof_object objects[RTGPROF_OBJECTS];
+    struct rtgprof_section jobs_section;
+    struct rtgprof_job jobs[RTGPROF_JOBS];
+    struct rtgprof_section blocks_section;
+    struct rtgprof_block blocks[RTGPROF_BLOCKS];
+    struct rtgprof_section samples_section;
+    struct rtgprof_sample_record samples[RTGPROF_CORES * RTGPROF_SAMPLE_SLOTS];
+    struct rtgprof_section arcs_section;
+    struct rtgprof_arc arcs[RTGPROF_ARC_SLOTS];
+    struct rtgprof_section losses_section;
+    struct rtgprof_losses losses;
+    struct rtgprof_section end_section;
+};
+
+/* Bits of rtgprof_live.gates, beside those of enum profile_class. */
+#define RTGPROF_GATE_TRACE (1U << 16) /* the window is open */
+#define RTGPROF_GATE_COUNT (1U << 17) /* profiling is on and not paused */
+
+/* What a snapshot does not need. */
+struct rtgprof_live {
+    uint32_t gates;
+    uint32_t clearing;        /* resets under way; the gates stay shut until the last is done */
+    uint32_t clearing_counts; /* likewise for rtgprof_clear_counts() */
+    uint32_t exports;         /* transfers under way; sample records hold still for them */
+    uint32_t kept_blocks;     /* in this lap of the ring */
+    /* A port may set these. Only the program's own addresses go into gmon.out. */
+    uintptr_t program_bias, program_start, program_size;
+    /* Writes record number `index` of the port's own, up to RTGPROF_BLOCK_BYTES, and its `section`.
+     * Returns false after the last. A count of 0 leaves that record out. */
+    bool (*port_record)(unsigned index, struct rtgprof_section *section, void *record);
+    bool (*keep_block)(const struct rtgprof_block *block);
+};
+
+extern struct rtgprof_state rtgprof;
+extern struct rtgprof_live rtgprof_live;
+
+/* Fills in the header and the section headers. */
+void rtgprof_describe_state(void);
+
+/* Adds atomically, and returns the sum. */
+uint32_t rtgprof_add(uint32_t *counter, uint32_t amount);
+
+/* Adds to one of rtgprof.losses, which stop at their maximum. */
+void rtgprof_count_loss(uint32_t *counter, uint32_t amount);
+
+/* Zeroes whole words, leaving untouched pages untouched. */
+void rtgprof_clear(void *start, size_t size);
+
+void rtgprof_copy_name(char *to, const char *name);
+
+RTGPROF_INLINE bool rtgprof_gate_open(uint32_t gate)
+{
+    return (RTGPROF_LOAD(rtgprof_live.gates) & gate) != 0;
+}
+
+#endif

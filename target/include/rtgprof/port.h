@@ -1,0 +1,114 @@
+/* For porters: the hooks that a kernel calls, and what the core needs from a port. */
+#ifndef RTGPROF_PORT_H
+#define RTGPROF_PORT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every function that a hook can reach needs this, or -pg would make the hook recurse. */
+#define RTGPROF_UNPROFILED __attribute__((no_instrument_function))
+#define RTGPROF_INLINE static inline __attribute__((always_inline, no_instrument_function))
+
+/*
+ * Kernel hooks. Call them from any context, whether or not profiling is on. None blocks, calls the
+ * kernel or changes errno.
+ */
+
+/* A small number that the port keeps with the kernel's thread. */
+typedef unsigned rtgprof_thread;
+
+#define RTGPROF_NO_THREAD 0U     /* start-up code, a bare main loop, or not known */
+#define RTGPROF_OTHER_THREADS 1U /* shared by those that did not fit the table */
+
+enum rtgprof_wait {
+    RTGPROF_WAIT_UNKNOWN,
+    RTGPROF_WAIT_SLEEP,
+    RTGPROF_WAIT_MUTEX,
+    RTGPROF_WAIT_SEMAPHORE,
+    RTGPROF_WAIT_RECEIVE,
+    RTGPROF_WAIT_SEND,
+    RTGPROF_WAIT_REPLY,
+    RTGPROF_WAIT_SIGNAL, /* notification, event flags, condition variable */
+    RTGPROF_WAIT_SUSPENDED,
+    RTGPROF_WAIT_IO,
+};
+
+/* `id` is the kernel's. The name is copied and may be NULL. A larger priority is more urgent. */
+rtgprof_thread rtgprof_thread_create(uintptr_t id, const char *name, int priority);
+void rtgprof_thread_name(rtgprof_thread thread, const char *name);
+void rtgprof_thread_priority(rtgprof_thread thread, int priority);
+void rtgprof_thread_exit(rtgprof_thread thread);
+
+/* Marks the idle thread. A kernel that idles without one creates a thread to switch to. */
+void rtgprof_thread_idle(rtgprof_thread thread);
+
+/* `thread` has this core from now. Call it after rtgprof_interrupt_exit(), not inside a handler. */
+void rtgprof_thread_switch(rtgprof_thread thread);
+
+/* The running thread or handler has ended the wait of `thread`. */
+void rtgprof_thread_ready(rtgprof_thread thread);
+
+/* The running thread is about to wait. `object` and the return address `site` may be NULL. */
+void rtgprof_thread_block(enum rtgprof_wait reason, const void *object, const void *site);
+
+/* `thread`, which need not be running, cannot run until it is made ready. */
+void rtgprof_thread_suspend(rtgprof_thread thread);
+
+/* `number` is below 511. On Cortex-M it is the exception number, as in IPSR. */
+void rtgprof_interrupt_enter(unsigned number);
+void rtgprof_interrupt_exit(void);
+
+/* rtgprof_thread_block() for a mutex that `holder` has; RTGPROF_NO_THREAD if that is not known. */
+void rtgprof_mutex_wait(const void *mutex, rtgprof_thread holder, const void *site);
+void rtgprof_mutex_take(const void *mutex);
+void rtgprof_mutex_give(const void *mutex);
+
+/* `peer` is the other end, or RTGPROF_NO_THREAD where the channel does not say. */
+void rtgprof_message_send(const void *channel, rtgprof_thread peer);
+void rtgprof_message_receive(const void *channel, rtgprof_thread peer);
+void rtgprof_message_reply(const void *channel, rtgprof_thread peer);
+
+/* Names a mutex or channel. The name is copied. A static one is named from the ELF anyway. */
+void rtgprof_object_name(const void *object, const char *name);
+
+/*
+ * Sampling and calls, for a CPU without a tuned port.
+ */
+
+#define RTGPROF_NO_INTERRUPT (~0U)
+
+/* Call from the sampling timer's handler, which must not be wrapped in the interrupt hooks.
+ * `interrupt` is the handler that was running, if the CPU can tell. Returns the dithered number of
+ * timer ticks until the next sample. */
+uint32_t rtgprof_sample(uintptr_t pc, unsigned interrupt);
+
+/* Counts one call. `caller` is its return address and `callee` an address in the function. */
+void rtgprof_call(uintptr_t caller, uintptr_t callee);
+
+/*
+ * What a port supplies. The core calls these from threads, with interrupts enabled.
+ */
+
+struct rtgprof_timing {
+    uint32_t interval_ns; /* asked for on entry, real on return */
+    uint32_t timer_ticks; /* in one interval, for dithering; 0 if the timer cannot be reloaded */
+    uint32_t clock_hz;    /* of the timestamps; 0 if there is no clock, and so no events */
+};
+
+/* Starts or restarts sampling, and any server. Returns 0 or a profile_error. */
+int rtgprof_port_start(struct rtgprof_timing *timing);
+
+/* Stops sampling. The data can still be exported during this call. */
+void rtgprof_port_stop(void);
+
+/* Hands the core whatever the port has buffered: a snapshot or a change of state follows. */
+void rtgprof_port_flush(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/* The rtgprof API for applications. docs/api.md is the reference. */
+#ifndef RTGPROF_PROFILE_H
+#define RTGPROF_PROFILE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum profile_error {
+    PROFILE_BAD_ARGUMENT = -1, /* see profile_on() */
+    PROFILE_NO_TIMER = -2,     /* the sampling timer could not be started */
+    PROFILE_NO_RESOURCES = -3, /* the system refused a thread or memory */
+};
+
+/* Kinds of event for profile_trace_classes(). Switches are recorded whenever the window is open. */
+enum profile_class {
+    PROFILE_WAITS = 1 << 0, /* ready, block, priority, thread creation and exit */
+    PROFILE_INTERRUPTS = 1 << 1,
+    PROFILE_MUTEXES = 1 << 2,
+    PROFILE_MESSAGES = 1 << 3,
+    PROFILE_SAMPLES = 1 << 4,
+    PROFILE_FUNCTIONS = 1 << 5,
+    PROFILE_JOBS = 1 << 6,
+    PROFILE_LOG = 1 << 7,
+    PROFILE_ALL_CLASSES = 0xffff,
+};
+
+/*
+ * Call these from any thread, also before the scheduler starts, but not from a handler.
+ */
+
+/* Starts afresh, dropping earlier data, and starts the TFTP thread if there is one.
+ * Samples the code in [start, end), or all code if both are NULL. `bucket_size` (1 to 65536) is
+ * rounded up to a power of two; `interval_us` is 10 to 1000000. Returns 0 or a profile_error. */
+int profile_on(void *start, void *end, int bucket_size, int interval_us);
+
+/* Stops, and discards the data. */
+void profile_off(void);
+
+/* Stop and go on, keeping the data. */
+void profile_pause(void);
+void profile_resume(void);
+
+/* Clears the data and starts a new run. A paused profile stays paused. */
+void profile_reset(void);
+
+/* Open and close the window in which events are recorded. Samples and calls are still counted. */
+void profile_trace_start(void);
+void profile_trace_stop(void);
+
+/* Chooses the events to record, as a set of profile_class bits. */
+void profile_trace_classes(unsigned classes);
+
+/*
+ * Call these from any thread or handler. They do nothing while profiling is off or paused.
+ */
+
+/* Puts a line of text on the timeline. The host does the formatting. */
+void profile_logf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Begins one run of the job `name`, a static string. The response time counts from when this
+ * thread last became ready, or from now if it has not waited since its last job. */
+void profile_job_begin(const char *name, uint32_t deadline_us);
+
+/* The same, counting from `release`, a time in the terms of profile_now(). */
+void profile_job_begin_at(const char *name, uint64_t release, uint32_t deadline_us);
+
+/* Ends the run that this thread or handler began last. */
+void profile_job_end(void);
+
+/* Microseconds on the profiler's clock; 0 while profiling is off. */
+uint64_t profile_now(void);
+
+#ifdef __linux__
+/* The bounds of the program's code, for profile_on(). */
+extern char _stext[] __asm__("__executable_start");
+extern char _etext[];
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
