@@ -14,6 +14,7 @@ enum call_ending {
  */
 struct call_time {
     double self, total;
+    double own; /* unless `recursive`: `self`, with that of the frames that repeat its function */
 };
 
 struct traced_call {
@@ -34,8 +35,10 @@ struct calls_visitor {
     void *context;
     /* When the call ends, so callees come before their callers. */
     void (*call)(void *context, const struct traced_call *call);
-    /* From `time` the thread's innermost function is `function`, or unknown if NO_INDEX. */
-    void (*innermost)(void *context, uint32_t thread, int64_t time, uint32_t function);
+    /* From `time` the thread's innermost function is `function`, or unknown if NO_INDEX. Each of
+     * the `depth` frames below it was announced before. */
+    void (*innermost)(void *context, uint32_t thread, int64_t time, uint32_t function,
+                      uint32_t depth);
 };
 
 struct calls_summary {
@@ -47,6 +50,9 @@ struct calls_summary {
     bool too_deep;        /* open frames passed the limit, and were cut */
     struct window traced; /* from the first call visited to the last */
 };
+
+/* Whether the events include a function trace. */
+bool calls_available(const struct capture *capture);
 
 /* Visits the calls of the selected threads that touch the window. Needs capture.symbols. */
 struct calls_summary calls_walk(const struct capture *capture, const struct selection *selection,

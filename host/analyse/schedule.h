@@ -4,6 +4,9 @@
 
 #include "analyse/selection.h"
 
+/* Interrupts nested deeper are charged to the handler at this depth. */
+#define SCHEDULE_MAX_DEPTH 32
+
 enum thread_state {
     STATE_UNKNOWN,
     STATE_RUNNING,
@@ -53,6 +56,8 @@ struct schedule_visitor {
     void (*switched)(void *context, uint32_t thread, uint16_t cpu);
     /* Within the window: a thread that was woken at `ready` first ran at `running`. */
     void (*woke)(void *context, uint32_t thread, int64_t ready, int64_t running);
+    /* Within the window: a handler was entered at `begin` and left at `end`. */
+    void (*handled)(void *context, uint32_t handler, int64_t begin, int64_t end);
     /* Each event up to the window's end, earlier ones included, once it has taken effect. */
     void (*event)(void *context, const struct schedule *schedule, const struct event *event);
     /* The window has ended. */
@@ -69,9 +74,18 @@ struct window {
 };
 struct window schedule_window(const struct capture *capture, const struct selection *selection);
 
+bool schedule_has_event(const struct capture *capture, enum event_kind kind);
+
+/* The stretches (struct window), in order, during which some CPU's events are missing. */
+GArray *schedule_gaps(const struct capture *capture);
+
+/* How much of `window` lies in none of them. */
+int64_t schedule_recorded_ns(const struct capture *capture, struct window window);
+
 /* For use in `event` and `finish`. The clocks stand still outside the window. */
 int64_t schedule_now(const struct schedule *schedule);
 enum thread_state schedule_state(const struct schedule *schedule, uint32_t thread);
+uint32_t schedule_occupant(const struct schedule *schedule, uint16_t cpu);
 uint32_t schedule_depth(const struct schedule *schedule, uint16_t cpu);
 /* Advances unless the thread is known not to be running. */
 int64_t schedule_thread_clock(const struct schedule *schedule, uint32_t thread);

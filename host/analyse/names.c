@@ -1,0 +1,43 @@
+#include "analyse/names.h"
+
+#include <inttypes.h>
+
+#include "model/symbols.h"
+
+static const char *address_name(struct capture *capture, const char *base, uint64_t offset)
+{
+    g_autofree char *name = g_strdup_printf("%s%s0x%" PRIx64, base, *base ? "+" : "", offset);
+    return capture_text(capture, name, -1);
+}
+
+const char *thread_name(const struct capture *capture, uint32_t thread)
+{
+    return thread == NO_INDEX ? NULL : capture_thread_at(capture, thread)->name;
+}
+
+const char *function_name(const struct capture *capture, uint32_t function)
+{
+    return function == NO_INDEX ? NULL : symbols_name(capture->symbols, function);
+}
+
+const char *object_name(struct capture *capture, uint32_t object)
+{
+    if (object == NO_INDEX)
+        return NULL;
+    const struct object *known = capture_object_at(capture, object);
+    const char *name = known->name ? known->name : symbols_variable(capture, known->location);
+    return name ? name : address_name(capture, "", known->location.address);
+}
+
+const char *site_name(struct capture *capture, uint32_t place)
+{
+    if (place == NO_INDEX)
+        return NULL;
+    struct location location = capture_place_at(capture, place);
+    uint32_t caller = symbols_find_caller(capture, location);
+    if (caller == NO_INDEX)
+        return address_name(capture, "", location.address);
+    const struct function *function = symbols_function(capture->symbols, caller);
+    uint64_t start = function->address + capture_module_at(capture, function->module)->load_offset;
+    return address_name(capture, function_name(capture, caller), location.address - start);
+}

@@ -1,0 +1,18 @@
+/* The function at each of capture.places, looked up once. Each gives NO_INDEX for NO_INDEX. */
+#ifndef HOST_ANALYSE_PLACES_H
+#define HOST_ANALYSE_PLACES_H
+
+#include "model/capture.h"
+
+struct places *places_new(const struct capture *capture);
+void places_free(struct places *places);
+
+/* As symbols_find_traced(), symbols_find_caller() and symbols_find_sampled(). */
+uint32_t places_traced(struct places *places, uint32_t place);
+uint32_t places_caller(struct places *places, uint32_t place);
+uint32_t places_sampled(struct places *places, uint32_t place);
+
+typedef struct places Places;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Places, places_free)
+
+#endif

@@ -1,0 +1,64 @@
+#include "analyse/tally.h"
+
+#include <string.h>
+
+static guint hash_key(gconstpointer pointer)
+{
+    const struct tally_key *key = pointer;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(key->index); i++)
+        hash = (hash + key->index[i]) * 0x9e3779b97f4a7c15U;
+    return (guint)(hash >> 32);
+}
+
+static gboolean same_key(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(struct tally_key)) == 0;
+}
+
+struct tally *tally_new(size_t row_size)
+{
+    struct tally *tally = g_new(struct tally, 1);
+    *tally = (struct tally){
+        .rows = g_ptr_array_new_with_free_func(g_free),
+        .lookup = g_hash_table_new(hash_key, same_key),
+        .row_size = row_size,
+    };
+    return tally;
+}
+
+void tally_free(struct tally *tally)
+{
+    g_hash_table_unref(tally->lookup);
+    g_ptr_array_unref(tally->rows);
+    g_free(tally);
+}
+
+void *tally_find(const struct tally *tally, struct tally_key key)
+{
+    return g_hash_table_lookup(tally->lookup, &key);
+}
+
+void *tally_row(struct tally *tally, struct tally_key key)
+{
+    struct tally_key *row = tally_find(tally, key);
+    if (!row) {
+        row = g_malloc0(tally->row_size);
+        *row = key;
+        g_hash_table_add(tally->lookup, row);
+        g_ptr_array_add(tally->rows, row);
+    }
+    return row;
+}
+
+static gint largest_first(gconstpointer a, gconstpointer b, gpointer offset)
+{
+    int64_t first = G_STRUCT_MEMBER(int64_t, *(void *const *)a, *(size_t *)offset);
+    int64_t second = G_STRUCT_MEMBER(int64_t, *(void *const *)b, *(size_t *)offset);
+    return (first < second) - (first > second);
+}
+
+void tally_sort(struct tally *tally, size_t offset)
+{
+    g_ptr_array_sort_with_data(tally->rows, largest_first, &offset);
+}

@@ -1,0 +1,129 @@
+#include "report/table.h"
+
+#include "support/text.h"
+
+/* A longer cell pushes the rest of its own row, and no other. */
+#define MAX_COLUMN_WIDTH 64
+#define PARAGRAPH_WIDTH 94
+
+struct table {
+    char **headings;
+    guint columns;
+    GPtrArray *cells;
+};
+
+struct table *table_new(const char *headings)
+{
+    struct table *table = g_new(struct table, 1);
+    table->headings = g_strsplit(headings, "|", -1);
+    table->columns = g_strv_length(table->headings);
+    table->cells = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < table->columns; i++)
+        table_add_text(table, table->headings[i] + (table->headings[i][0] == '>'));
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    g_strfreev(table->headings);
+    g_ptr_array_unref(table->cells);
+    g_free(table);
+}
+
+void table_add(struct table *table, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_ptr_array_add(table->cells, g_strdup_vprintf(format, values));
+    va_end(values);
+}
+
+void table_add_text(struct table *table, const char *text)
+{
+    g_ptr_array_add(table->cells, g_strdup(text ? text : ""));
+}
+
+void table_add_count(struct table *table, int64_t count)
+{
+    if (count < 0)
+        table_add_text(table, NULL);
+    else
+        table_add(table, "%" G_GINT64_FORMAT, count);
+}
+
+void table_add_duration(struct table *table, int64_t ns)
+{
+    table_add_text(table, ns < 0 ? NULL : ns == 0 ? "0" : text_duration(ns).text);
+}
+
+void table_add_percent(struct table *table, int64_t part, int64_t whole)
+{
+    if (part < 0 || whole <= 0)
+        table_add_text(table, NULL);
+    else
+        table_add(table, "%.1f%%", 100.0 * (double)part / (double)whole);
+}
+
+guint table_rows(const struct table *table)
+{
+    return table->cells->len / table->columns - 1;
+}
+
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        width += g_unichar_iswide(character) ? 2 : !g_unichar_iszerowidth(character);
+    }
+    return width;
+}
+
+static int column_width(const struct table *table, guint column)
+{
+    int width = 0;
+    for (guint i = table->columns + column; i < table->cells->len; i += table->columns)
+        width = MAX(width, MIN(width_of(table->cells->pdata[i]), MAX_COLUMN_WIDTH));
+    return width ? MAX(width, width_of(table->cells->pdata[column])) : 0;
+}
+
+void table_print(FILE *out, const struct table *table)
+{
+    g_autofree int *widths = g_new(int, table->columns);
+    for (guint column = 0; column < table->columns; column++)
+        widths[column] = column_width(table, column);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint row = 0; row <= table_rows(table); row++) {
+        g_string_truncate(line, 0);
+        for (guint column = 0; column < table->columns; column++) {
+            const char *cell = table->cells->pdata[row * table->columns + column];
+            int padding = MAX(widths[column] - width_of(cell), 0);
+            int before = table->headings[column][0] == '>' ? padding : 0;
+            if (widths[column])
+                g_string_append_printf(line, "  %*s%s%*s", before, "", cell, padding - before, "");
+        }
+        fprintf(out, "%s\n", g_strchomp(line->str));
+    }
+}
+
+void paragraph_print(FILE *out, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    int width = 0;
+    for (char **word = words; *word; word++) {
+        int more = width_of(*word) + 1;
+        /* A unit stays with its number. */
+        bool number = g_ascii_isdigit(**word) && word[1];
+        if (width && width + more + (number ? width_of(word[1]) + 1 : 0) > PARAGRAPH_WIDTH) {
+            fputc('\n', out);
+            width = 0;
+        }
+        fprintf(out, "%s%s", width ? " " : "  ", *word);
+        width += more;
+    }
+    fputc('\n', out);
+}
