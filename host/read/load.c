@@ -1,14 +1,29 @@
 #include "read/load.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "read/file.h"
+#include "read/load_steps.h"
 #include "support/error.h"
+
+#define GZIP_CUT_OFF "the gzip data is cut off"
 
 static const struct reader *const readers[] = {
     &snapshot_reader,    &gmon_reader,   &kev_reader,          &tracex_reader, &systemview_reader,
     &console_log_reader, &ptrace_reader, &traceprinter_reader, &ftrace_reader, &bsd_gmon_reader,
+};
+
+/* Files that are easily given in place of one that can be read. */
+static const struct {
+    const char *start, *remedy;
+} near_misses[] = {
+    {"\177ELF", "it is an ELF, which must come first and be a plain file"},
+    {"\027\010\104tracing", "convert it with `trace-cmd report`"},
+    {"PERFILE2", "convert it with `perf script`"},
+    {"\3757zXZ", "unpack it with xz"},
+    {"\050\265\057\375", "unpack it with zstd"},
+    {"PK\003\004", "unpack it with unzip"},
 };
 
 bool load_is_elf(const char *path)
@@ -23,52 +38,111 @@ bool load_is_elf(const char *path)
     return size == sizeof magic && memcmp(magic, "\177ELF", sizeof magic) == 0;
 }
 
-#pragma weak elf_start
-#pragma weak elf_load
 struct capture *load_begin(const struct load_request *request, GError **error)
 {
     g_autoptr(Capture) capture = capture_new();
-    if (elf_start)
-        elf_start(capture, request->symbols);
+    elf_start(capture, request->symbols);
     if (request->elf && !elf_load(capture, PROGRAM_MODULE, request->elf, error))
         return NULL;
     capture_module_at(capture, PROGRAM_MODULE)->load_offset = request->load_offset;
     return g_steal_pointer(&capture);
 }
 
+static bool refuse_format(const struct input *input, GError **error)
+{
+    g_autoptr(GString) message = g_string_new("offset 0: unknown format");
+    for (size_t i = 0; i < G_N_ELEMENTS(near_misses); i++) {
+        size_t size = strlen(near_misses[i].start);
+        if (input->size >= size && memcmp(input->data, near_misses[i].start, size) == 0)
+            g_string_append_printf(message, "; %s", near_misses[i].remedy);
+    }
+    const char *separator = ". Known formats, gzipped or not: ";
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        if (readers[i]) {
+            g_string_append_printf(message, "%s%s", separator, readers[i]->name);
+            separator = ", ";
+        }
+    }
+    return fail(error, "%s", message->str);
+}
+
+static const struct reader *reader_for(const struct input *input, const struct capture *capture)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        if (readers[i] && readers[i]->recognises(input, capture))
+            return readers[i];
+    }
+    return NULL;
+}
+
+static bool read_input(struct capture *capture, const struct load_request *request,
+                       const struct input *input, GError **error)
+{
+    if (input->size == 0)
+        return fail(error, "the file is empty");
+    const struct reader *reader = reader_for(input, capture);
+    if (!reader)
+        return refuse_format(input, error);
+    if (reader == &gmon_reader && !elf_facts(capture))
+        return fail(error,
+                    "a gmon file holds only addresses; name the program before it: "
+                    "rtgprof ELF %s",
+                    input->name);
+    struct before_input before = load_align_begin(capture);
+    if (!reader->read(input, &request->read, capture, error))
+        return false;
+    load_align_end(capture, &before, input->name, request->time_offset_ns);
+    return !capture->exceeded || fail(error, "past a limit: %s", capture->exceeded);
+}
+
 bool load_input(struct capture *capture, const struct load_request *request,
                 const struct input *input, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        if (!readers[i] || !readers[i]->recognises(input, capture))
-            continue;
-        if (readers[i]->read(input, &request->read, capture, error))
-            return true;
-        g_prefix_error(error, "%s: ", input->name);
-        return false;
-    }
-    return fail(error, "%s: unknown format", input->name);
+    if (read_input(capture, request, input, error))
+        return true;
+    g_prefix_error(error, "%s: ", input->name);
+    return false;
 }
 
 bool load_end(struct capture *capture, const struct load_request *request, GError **error)
 {
-    (void)request;
-    if (capture->exceeded)
-        return fail(error, "the input has %s", capture->exceeded);
     capture_finish(capture);
+    if (!load_tie_process(capture, request->process, error))
+        return false;
+    load_place_program(capture, request);
+    if (capture->exceeded)
+        return fail(error, "the inputs are past a limit: %s", capture->exceeded);
+    load_libraries(capture, request);
     return true;
+}
+
+static bool load_file(struct capture *capture, const struct load_request *request, unsigned number,
+                      GError **error)
+{
+    const char *path = request->files[number];
+    struct input input = {.name = g_str_equal(path, "-") ? "standard input" : path,
+                          .number = number};
+    bool cut_off = false;
+    g_autoptr(GBytes) bytes = file_read(path, &cut_off, error);
+    if (!bytes) {
+        g_prefix_error(error, "%s: ", input.name);
+        return false;
+    }
+    input.data = g_bytes_get_data(bytes, &input.size);
+    if (cut_off)
+        capture_warn(capture, "%s: " GZIP_CUT_OFF "; the %zu bytes before that are used",
+                     input.name, input.size);
+    if (read_input(capture, request, &input, error))
+        return true;
+    g_prefix_error(error, "%s: %s", input.name, cut_off ? GZIP_CUT_OFF "; in what is left, " : "");
+    return false;
 }
 
 struct capture *load_inputs(const struct load_request *request, GError **error)
 {
     g_autoptr(Capture) capture = load_begin(request, error);
     for (unsigned i = 0; capture && request->files[i]; i++) {
-        g_autofree char *data = NULL;
-        struct input input = {.name = request->files[i], .number = i};
-        if (!g_file_get_contents(input.name, &data, &input.size, error))
-            return NULL;
-        input.data = (const uint8_t *)data;
-        if (!load_input(capture, request, &input, error))
+        if (!load_file(capture, request, i, error))
             return NULL;
     }
     return capture && load_end(capture, request, error) ? g_steal_pointer(&capture) : NULL;

@@ -1,0 +1,224 @@
+/* QNX Application Profiler's .ptrace, in its text form. docs/traces.md describes the lines. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "read/foreign/foreign.h"
+#include "read/foreign/mappings.h"
+#include "read/lines.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#define MAX_WORDS 8
+#define FRAMES_SEARCHED 64
+
+struct ptrace_thread {
+    GArray *frames; /* the index of each open call's event */
+    int64_t latest;
+};
+
+struct ptrace {
+    struct foreign *trace;
+    GTree *libraries;
+    uint64_t step; /* divides every timestamp */
+    uint64_t calls, instant_calls;
+    unsigned backwards_line;
+};
+
+struct call_line {
+    uint64_t address, site, ticks, duration;
+    const char *thread;
+};
+
+static bool is_signature(char *line)
+{
+    return g_str_has_prefix(line, "QPT ") && g_ascii_isdigit(line[4]);
+}
+
+static bool recognises(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
+{
+    return lines_any_early(input, is_signature);
+}
+
+static bool number(const char *word, unsigned base, uint64_t *value)
+{
+    char *end;
+    *value = g_ascii_strtoull(word, &end, base);
+    return g_ascii_isxdigit(*word) && !*end;
+}
+
+static unsigned split(char *line, char **words)
+{
+    unsigned count = 0;
+    for (char *at = line; *at && count < MAX_WORDS; at += strspn(at, " \t")) {
+        words[count++] = at;
+        at += strcspn(at, " \t");
+        if (*at)
+            *at++ = '\0';
+    }
+    return count;
+}
+
+static void note_step(struct ptrace *reader, uint64_t ticks)
+{
+    while (ticks) {
+        uint64_t remainder = reader->step % ticks;
+        reader->step = ticks;
+        ticks = remainder;
+    }
+}
+
+static struct ptrace_thread *thread_state(struct ptrace *reader, uint32_t index)
+{
+    struct ptrace_thread *thread = foreign_state(reader->trace, index);
+    if (!thread->frames)
+        thread->frames = g_array_new(FALSE, FALSE, sizeof(guint));
+    return thread;
+}
+
+static void clear_thread(gpointer thread)
+{
+    g_clear_pointer(&((struct ptrace_thread *)thread)->frames, g_array_unref);
+}
+
+/* An exit's own address may lie outside its function, so its frame is found by the call site. */
+static void close_frame(struct ptrace *reader, GArray *frames, struct event *exit)
+{
+    for (guint depth = 1; depth <= MIN(frames->len, FRAMES_SEARCHED); depth++) {
+        guint index = g_array_index(frames, guint, frames->len - depth);
+        const struct event *entry = capture_event_at(reader->trace->capture, index);
+        if (entry->site != exit->site)
+            continue;
+        reader->calls++;
+        reader->instant_calls += entry->time == exit->time;
+        exit->place = entry->place;
+        g_array_set_size(frames, frames->len - depth);
+        return;
+    }
+    if (frames->len)
+        g_array_set_size(frames, frames->len - 1);
+}
+
+static void add_event(struct ptrace *reader, enum event_kind kind, const struct call_line *call,
+                      uint64_t ticks, unsigned line)
+{
+    struct capture *capture = reader->trace->capture;
+    uint32_t index = foreign_thread(reader->trace, "%s", call->thread);
+    struct ptrace_thread *thread = thread_state(reader, index);
+    int64_t time = foreign_time(reader->trace, ticks);
+    if (time < thread->latest && !reader->backwards_line)
+        reader->backwards_line = line;
+    thread->latest = MAX(thread->latest, time);
+    note_step(reader, ticks);
+
+    /* The file names a CPU, but without switches it would only be a lane of unknown time. */
+    struct event event = event_make(kind, thread->latest, NO_CPU, index);
+    event.site = mappings_place(reader->libraries, capture, 0, call->site);
+    if (kind == EVENT_FUNCTION_ENTER) {
+        event.place = mappings_place(reader->libraries, capture, 0, call->address);
+        g_array_append_val(thread->frames, capture->events->len);
+    } else {
+        close_frame(reader, thread->frames, &event);
+    }
+    capture_add_event(capture, event);
+}
+
+static bool read_call(struct ptrace *reader, char **words, unsigned count, unsigned line)
+{
+    bool whole = g_str_equal(words[0], "enex");
+    struct call_line call = {.thread = words[3]};
+    uint64_t thread;
+    if (count < 6U + whole || !number(words[1], 16, &call.address) ||
+        !number(words[2], 16, &call.site) || !number(words[3], 16, &thread) ||
+        !number(words[4], 16, &call.ticks) ||
+        (whole && (*words[5] != '+' || !number(words[5] + 1, 16, &call.duration))))
+        return false;
+    bool exits = g_str_equal(words[0], "exit");
+    if (!exits)
+        add_event(reader, EVENT_FUNCTION_ENTER, &call, call.ticks, line);
+    if ((exits || whole) && !reader->trace->capture->exceeded)
+        add_event(reader, EVENT_FUNCTION_EXIT, &call, call.ticks + call.duration, line);
+    return true;
+}
+
+static bool read_library(struct ptrace *reader, char **words, unsigned count)
+{
+    struct mapping library = {0};
+    if (count < 5 || !number(words[2], 16, &library.base) || !number(words[3], 10, &library.size))
+        return false;
+    library.module = capture_module(reader->trace->capture, words[1], NULL);
+    mappings_add(reader->libraries, reader->trace->capture, library);
+    return true;
+}
+
+static bool read_line(struct ptrace *reader, char *line, unsigned line_number)
+{
+    char *words[MAX_WORDS] = {line};
+    unsigned count = split(line, words);
+    if (g_str_equal(line, "enex") || g_str_equal(line, "enter") || g_str_equal(line, "exit"))
+        return read_call(reader, words, count, line_number);
+    if (g_str_equal(line, "loading"))
+        return read_library(reader, words, count);
+    return g_str_equal(line, "dump") || g_str_equal(line, "then");
+}
+
+static bool read_header(struct lines *lines, uint64_t *hz, GError **error)
+{
+    char *line;
+    do
+        line = lines_next(lines);
+    while (!is_signature(line));
+    if (!g_str_has_suffix(line, " text"))
+        return fail(error, "line %u: only the text form of .ptrace is known, not '%.40s'",
+                    lines->number, line);
+    char *words[MAX_WORDS];
+    line = lines_next(lines);
+    if (!line || split(line, words) < 3 || !g_str_equal(line, "init") ||
+        !number(words[1], 16, hz) || *hz == 0)
+        return fail(error, "line %u: expected 'init' with the clock rate", lines->number);
+    return true;
+}
+
+static void warn_of_clock(const struct ptrace *reader)
+{
+    struct capture *capture = reader->trace->capture;
+    const char *name = reader->trace->input->name;
+    if (reader->backwards_line)
+        capture_warn(capture,
+                     "%s: line %u: a thread's time runs backwards, so some calls are too short; "
+                     "with QPROF_METHOD=1, pin each thread to one CPU",
+                     name, reader->backwards_line);
+    if (reader->instant_calls * 10 <= reader->calls)
+        return;
+    int64_t step = foreign_ns(reader->trace, reader->step);
+    capture->clock_step_ns = MAX(capture->clock_step_ns, step);
+    capture_warn(capture,
+                 "%s: the clock is too coarse for these calls: it steps by %s, and %" PRIu64
+                 " of %" PRIu64 " calls took no time on it. Counts are exact, short times are not; "
+                 "record with QPROF_METHOD=1 for the cycle counter",
+                 name, step ? text_duration(step).text : "more than the whole trace",
+                 reader->instant_calls, reader->calls);
+}
+
+static bool read_ptrace(const struct input *input, const struct read_options *options,
+                        struct capture *capture, GError **error)
+{
+    struct lines lines;
+    lines_begin(&lines, input);
+    uint64_t hz;
+    if (!read_header(&lines, &hz, error))
+        return false;
+    g_auto(Foreign) trace = foreign_begin(input, capture, sizeof(struct ptrace_thread));
+    g_array_set_clear_func(trace.states, clear_thread);
+    foreign_set_clock(&trace, (double)hz, options, 0);
+    g_autoptr(GTree) libraries = mappings_new();
+    struct ptrace reader = {.trace = &trace, .libraries = libraries};
+    for (char *line; !capture->exceeded && (line = lines_next(&lines));) {
+        if (!read_line(&reader, line, lines.number))
+            lines_skip(&lines);
+    }
+    lines_end(&lines, capture);
+    warn_of_clock(&reader);
+    return foreign_end(&trace, "build the program with -finstrument-functions", error);
+}
+
+const struct reader ptrace_reader = {"QNX .ptrace", recognises, read_ptrace};

@@ -1,0 +1,66 @@
+/* QNX kernel events into the model, whether they come from a .kev file or from traceprinter. */
+#ifndef HOST_READ_FOREIGN_QNX_H
+#define HOST_READ_FOREIGN_QNX_H
+
+#include "read/foreign/foreign.h"
+#include "read/foreign/qnx_clock.h"
+
+/* Each says which fields of a qnx_event it sets. */
+enum qnx_kind {
+    QNX_OTHER,
+    QNX_TIME,            /* id: the high word, value: the low one */
+    QNX_BUFFER,          /* id: sequence number, value: slots */
+    QNX_DROPPED,         /* value: events */
+    QNX_STATE,           /* pid, tid, state, value: priority */
+    QNX_PROCESS_NAME,    /* pid, text */
+    QNX_THREAD_NAME,     /* pid, tid, text */
+    QNX_LIBRARY,         /* pid, id: base, value: size, text */
+    QNX_INTERRUPT_ENTER, /* id, as the next four */
+    QNX_INTERRUPT_EXIT,
+    QNX_HANDLER_ENTER,
+    QNX_HANDLER_EXIT,
+    QNX_INTERRUPT_DELIVERY,
+    QNX_SEND, /* id: rcvid or scoid, pid: the server's; as the next three */
+    QNX_RECEIVE,
+    QNX_SEND_PULSE,
+    QNX_RECEIVE_PULSE,
+    QNX_REPLY,          /* pid, tid: the client */
+    QNX_MUTEX_LOCK,     /* id: address, value: owner word */
+    QNX_FUNCTION_ENTER, /* id: function, value: call site; as the next */
+    QNX_FUNCTION_EXIT,
+    QNX_USER, /* id: code, and either text or data */
+};
+
+#define QNX_NO_VALUE UINT64_MAX
+
+struct qnx_event {
+    enum qnx_kind kind;
+    unsigned cpu;   /* below QNX_CPUS */
+    uint64_t stamp; /* cycles, or their low word */
+    uint32_t pid, tid;
+    uint64_t id, value;
+    const struct qnx_state *state;
+    const char *text;
+    const uint8_t *data; /* in the target's byte order */
+    size_t size;
+};
+
+/* From the pairs of the file's header. */
+struct qnx_header {
+    uint64_t hz, cpus, syspage_bytes;
+    bool version_8, big_endian;
+};
+
+/* `key` is without TRACE_. Unknown keys are ignored. */
+void qnx_header_set(struct qnx_header *header, const char *key, const char *value);
+
+/* "RUNNING", "MUTEX", ... An unknown name is a wait, since most states are. */
+const struct qnx_state *qnx_state_named(const char *name);
+
+struct qnx *qnx_new(const struct input *input, const struct read_options *options,
+                    struct capture *capture, const struct qnx_header *header);
+void qnx_add(struct qnx *qnx, const struct qnx_event *event);
+/* Also frees `qnx`. */
+bool qnx_end(struct qnx *qnx, GError **error);
+
+#endif

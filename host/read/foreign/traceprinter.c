@@ -1,0 +1,243 @@
+/* The text that QNX's traceprinter makes of a .kev file. */
+#include <string.h>
+
+#include "read/foreign/qnx.h"
+#include "read/lines.h"
+#include "support/error.h"
+
+#define MAX_USER_WORDS 256
+
+/* `id` and `value` are the keys of those fields; an empty key is a number that stands first. */
+static const struct label {
+    const char *class, *name; /* the name's start, so that it covers the _64 forms */
+    enum qnx_kind kind;
+    const char *id, *value;
+    bool has_pid, has_tid;
+} labels[] = {
+    {"THREAD", "TH", QNX_STATE, NULL, "priority", true, true},
+    {"CONTROL", "TIME", QNX_TIME, "msb", "lsb(offset)", false, false},
+    {"CONTROL", "BUFFER_END", QNX_OTHER, NULL, NULL, false, false},
+    {"CONTROL", "BUFFER", QNX_BUFFER, "sequence", "num_events", false, false},
+    {"CONTROL", "DROPPED", QNX_DROPPED, NULL, "dropped", false, false},
+    {"PROCESS", "PROCCREATE_NAME", QNX_PROCESS_NAME, NULL, NULL, true, false},
+    {"PROCESS", "PROCDESTROY_NAME", QNX_PROCESS_NAME, NULL, NULL, true, false},
+    {"PROCESS", "PROCTHREAD_NAME", QNX_THREAD_NAME, NULL, NULL, true, true},
+    {"INT_ENTR", "", QNX_INTERRUPT_ENTER, "", NULL, false, false},
+    {"INT_EXIT", "", QNX_INTERRUPT_EXIT, "", NULL, false, false},
+    {"INT_HANDLER_ENTR", "", QNX_HANDLER_ENTER, "", NULL, false, false},
+    {"INT_HANDLER_EXIT", "", QNX_HANDLER_EXIT, "", NULL, false, false},
+    {"INTERRUPT", "INT_DELIVER", QNX_INTERRUPT_DELIVERY, "intr_id", NULL, false, false},
+    {"COMM", "SND_MESSAGE", QNX_SEND, "rcvid", NULL, true, false},
+    {"COMM", "REC_MESSAGE", QNX_RECEIVE, "rcvid", NULL, true, false},
+    {"COMM", "SND_PULSE", QNX_SEND_PULSE, "scoid", NULL, true, false},
+    {"COMM", "REC_PULSE", QNX_RECEIVE_PULSE, "scoid", NULL, true, false},
+    {"COMM", "REPLY_MESSAGE", QNX_REPLY, NULL, NULL, true, true},
+    {"COMM", "MSG_ERROR", QNX_REPLY, NULL, NULL, true, true},
+    {"KER_CALL", "SYNC_MUTEX_LOCK", QNX_MUTEX_LOCK, "sync_p", "owner", false, false},
+    {"SYSTEM", "FUNC_ENTER", QNX_FUNCTION_ENTER, "thisfn", "call_site", false, false},
+    {"SYSTEM", "FUNC_EXIT", QNX_FUNCTION_EXIT, "thisfn", "call_site", false, false},
+    {"SYSTEM", "MAPNAME", QNX_LIBRARY, "addr", "len", true, false},
+    {"USREVENT", "EVENT:", QNX_USER, "", NULL, false, false},
+};
+
+/* An event, whose fields may go on over several lines. */
+struct record {
+    struct qnx_event event;
+    const struct label *label; /* NULL if its fields do not matter */
+    GString *fields;           /* starts with what follows the label's name */
+    unsigned line;             /* 0 before the first event */
+};
+
+/* Returns what follows "t:0x... CPU:n ", or NULL. */
+static char *parse_stamp(char *line, uint64_t *stamp, uint64_t *cpu)
+{
+    if (!g_str_has_prefix(line, "t:0x"))
+        return NULL;
+    char *at;
+    *stamp = g_ascii_strtoull(line + strlen("t:"), &at, 16);
+    at += strspn(at, " \t");
+    if (!g_str_has_prefix(at, "CPU:"))
+        return NULL;
+    *cpu = g_ascii_strtoull(at + strlen("CPU:"), &at, 10);
+    return g_ascii_isspace(*at) ? at + strspn(at, " \t") : NULL;
+}
+
+static bool is_signature(char *line)
+{
+    uint64_t stamp, cpu;
+    return g_str_has_prefix(line, "TRACEPRINTER version") || parse_stamp(line, &stamp, &cpu);
+}
+
+static bool recognises(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
+{
+    return lines_any_early(input, is_signature);
+}
+
+/* What follows "key:" or "key = ", or NULL. */
+static char *find_field(char *fields, const char *key)
+{
+    if (!*key)
+        return fields;
+    for (char *at = fields; (at = strstr(at, key)); at++) {
+        char *after = at + strlen(key);
+        after += strspn(after, " ");
+        if ((at == fields || g_ascii_isspace(at[-1])) && (*after == ':' || *after == '='))
+            return after + 1;
+    }
+    return NULL;
+}
+
+static bool find_number(char *fields, const char *key, uint64_t *value)
+{
+    char *start = find_field(fields, key), *end;
+    if (!start)
+        return false;
+    start += strspn(start, " ");
+    uint64_t number = g_ascii_strtoull(start, &end, g_str_has_prefix(start, "0x") ? 16 : 10);
+    if (end == start || !*end) /* the line's end has a space, unless the file was cut there */
+        return false;
+    *value = *start == '-' ? (uint32_t)number : number;
+    return true;
+}
+
+static bool find_id(char *fields, const char *key, uint32_t *id)
+{
+    uint64_t number = 0;
+    bool found = find_number(fields, key, &number);
+    *id = (uint32_t)number;
+    return found;
+}
+
+static void read_user(char *fields, bool big_endian, uint32_t *words, struct qnx_event *event)
+{
+    char *text = find_field(fields, "STR");
+    if (text) {
+        char *quote = *text == '"' ? strrchr(++text, '"') : NULL;
+        if (quote)
+            *quote = '\0';
+        event->text = text;
+        return;
+    }
+    event->data = (const uint8_t *)words;
+    size_t count = 0;
+    for (char *at = fields; count < MAX_USER_WORDS && (at = strstr(at, ":0x")); count++) {
+        uint32_t word = (uint32_t)g_ascii_strtoull(at + 1, &at, 16);
+        words[count] = big_endian ? GUINT32_TO_BE(word) : GUINT32_TO_LE(word);
+    }
+    event->size = count * sizeof *words;
+}
+
+static bool read_fields(const struct label *label, char *fields, struct qnx_event *event)
+{
+    if ((label->id && !find_number(fields, label->id, &event->id)) ||
+        (label->has_pid && !find_id(fields, "pid", &event->pid)) ||
+        (label->has_tid && !find_id(fields, "tid", &event->tid)))
+        return false;
+    bool has_value = label->value && find_number(fields, label->value, &event->value);
+    if (label->kind == QNX_TIME && !has_value)
+        event->value = event->stamp;
+    if (label->kind == QNX_STATE) {
+        fields[strcspn(fields, " \t")] = '\0';
+        event->state = qnx_state_named(fields);
+    } else if (label->kind >= QNX_PROCESS_NAME && label->kind <= QNX_LIBRARY) {
+        char *name = find_field(fields, "name");
+        event->text = name ? g_strstrip(name) : "";
+    }
+    return has_value || (label->kind != QNX_BUFFER && label->kind != QNX_LIBRARY);
+}
+
+/* False if a field is missing; the event's time still counts. */
+static bool add_record(struct qnx *qnx, struct record *record, bool big_endian)
+{
+    uint32_t words[MAX_USER_WORDS];
+    const struct label *label = record->label;
+    bool whole = !label || read_fields(label, record->fields->str, &record->event);
+    if (label && whole)
+        record->event.kind = label->kind;
+    if (record->event.kind == QNX_USER)
+        read_user(record->fields->str, big_endian, words, &record->event);
+    if (record->line)
+        qnx_add(qnx, &record->event);
+    return whole || label->kind == QNX_MUTEX_LOCK;
+}
+
+static void continue_record(struct record *record, const char *text, const struct lines *lines)
+{
+    if (!record->label || record->fields->len > MAX_LINE_BYTES)
+        return;
+    g_string_append(record->fields, text);
+    if (!lines->unterminated)
+        g_string_append_c(record->fields, ' ');
+}
+
+/* `text` is "CLASS :NAME fields", with any padding around the colon. */
+static void begin_record(struct record *record, char *text, const struct lines *lines)
+{
+    size_t class_size = strcspn(text, " \t:");
+    char *name = text + class_size + strspn(text + class_size, " \t:");
+    text[class_size] = '\0';
+    record->line = lines->number;
+    record->label = NULL;
+    g_string_truncate(record->fields, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(labels) && !record->label; i++) {
+        if (g_str_equal(text, labels[i].class) && g_str_has_prefix(name, labels[i].name)) {
+            record->label = &labels[i];
+            continue_record(record, name + strlen(labels[i].name), lines);
+        }
+    }
+}
+
+/* Returns the first event's line, or NULL. */
+static char *read_header(struct lines *lines, struct qnx_header *header)
+{
+    char *line;
+    while ((line = lines_next(lines)) && !g_str_has_prefix(line, "t:0x")) {
+        char *separator = strstr(line, "::");
+        if (separator && g_str_has_prefix(line, "TRACE_")) {
+            *separator = '\0';
+            qnx_header_set(header, line + strlen("TRACE_"), separator + 2);
+        }
+    }
+    return line;
+}
+
+static void note_incomplete(struct lines *lines, unsigned line)
+{
+    if (lines->skipped++ == 0)
+        lines->first_skipped = line;
+}
+
+static bool read_traceprinter(const struct input *input, const struct read_options *options,
+                              struct capture *capture, GError **error)
+{
+    struct lines lines;
+    lines_begin(&lines, input);
+    struct qnx_header header = {0};
+    char *line = read_header(&lines, &header);
+    struct qnx *qnx = qnx_new(input, options, capture, &header);
+    g_autoptr(GString) fields = g_string_new(NULL);
+    struct record record = {.fields = fields};
+    for (; line && !capture->exceeded; line = lines_next(&lines)) {
+        uint64_t stamp, cpu;
+        char *rest = parse_stamp(line, &stamp, &cpu);
+        if (!rest && !g_str_has_prefix(line, "t:")) {
+            continue_record(&record, line, &lines);
+        } else if (!rest) {
+            lines_skip(&lines);
+        } else if (cpu >= QNX_CPUS) {
+            capture->exceeded = "more than " G_STRINGIFY(QNX_CPUS) " CPUs of QNX";
+        } else {
+            if (!add_record(qnx, &record, header.big_endian))
+                note_incomplete(&lines, record.line);
+            record.event =
+                (struct qnx_event){.cpu = (unsigned)cpu, .stamp = stamp, .value = QNX_NO_VALUE};
+            begin_record(&record, rest, &lines);
+        }
+    }
+    if (!add_record(qnx, &record, header.big_endian) && !lines.unterminated)
+        note_incomplete(&lines, record.line);
+    lines_end(&lines, capture);
+    return qnx_end(qnx, error);
+}
+
+const struct reader traceprinter_reader = {"QNX traceprinter text", recognises, read_traceprinter};

@@ -1,0 +1,405 @@
+/* ThreadX's trace buffer as TraceX reads it: a header, a registry of names, a ring of events. */
+#include <inttypes.h>
+
+#include "read/foreign/foreign.h"
+#include "support/cursor.h"
+#include "support/error.h"
+
+#define HEADER_BYTES 48
+#define RECORD_BYTES 32
+#define REGISTRY_FIXED_BYTES 16
+#define OBJECT_THREAD 1
+#define CONTEXT_INTERRUPT 0xffffffffU
+#define CONTEXT_START_UP 0xf0f0f0f0U
+#define CORES 256
+
+enum record_id {
+    ID_RESUME = 1,
+    ID_SUSPEND = 2,
+    ID_INTERRUPT_ENTER = 3,
+    ID_INTERRUPT_EXIT = 4,
+    ID_TIME_SLICE = 5,
+    ID_FLAGS_GET = 32,
+    ID_MUTEX_GET = 52,
+    ID_MUTEX_PUT = 57,
+    ID_QUEUE_FRONT_SEND = 63,
+    ID_QUEUE_RECEIVE = 68,
+    ID_QUEUE_SEND = 69,
+    ID_SEMAPHORE_GET = 83,
+    ID_PREEMPTION_CHANGE = 107,
+    ID_RELINQUISH = 109,
+    ID_FIRST_USER = 4096,
+};
+
+enum threadx_state {
+    TX_COMPLETED = 1,
+    TX_TERMINATED = 2,
+    TX_SUSPENDED = 3,
+    TX_SLEEP = 4,
+    TX_QUEUE = 5,
+    TX_SEMAPHORE = 6,
+    TX_EVENT_FLAG = 7,
+    TX_IO_DRIVER = 10,
+    TX_FILE = 11,
+    TX_TCP_IP = 12,
+    TX_MUTEX = 13,
+    TX_PRIORITY_CHANGE = 14,
+};
+
+static const enum wait_reason reasons[TX_PRIORITY_CHANGE] = {
+    [TX_SUSPENDED] = WAIT_SUSPENDED,
+    [TX_SLEEP] = WAIT_SLEEP,
+    [TX_QUEUE] = WAIT_RECEIVE,
+    [TX_SEMAPHORE] = WAIT_SEMAPHORE,
+    [TX_EVENT_FLAG] = WAIT_SIGNAL,
+    [TX_IO_DRIVER] = WAIT_IO,
+    [TX_FILE] = WAIT_IO,
+    [TX_TCP_IP] = WAIT_IO,
+    [TX_MUTEX] = WAIT_MUTEX,
+};
+
+struct record {
+    uint32_t context, priority, id, stamp, info[4];
+    uint16_t core;
+};
+
+/* Offsets in the file. */
+struct layout {
+    uint32_t timer_mask, name_bytes;
+    uint32_t registry, registry_end, ring, ring_end, oldest;
+};
+
+struct tracex_thread {
+    int64_t priority;
+    struct event call; /* the one it is waiting in, if `waits` */
+    bool waits;
+};
+
+struct core {
+    uint32_t thread;
+    uint32_t object; /* of the latest call, which tells a wait that succeeds from a time-out */
+    unsigned interrupts;
+    bool unannounced; /* in a handler that did not log its entry */
+    bool undecided;   /* from `since`, the CPU belongs to whoever logs next */
+    int64_t since;
+};
+
+struct tracex {
+    struct foreign *trace;
+    struct cursor file;
+    struct layout layout;
+    struct core cores[CORES];
+};
+
+static bool recognises(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
+{
+    return input->size >= 4 &&
+           (memcmp(input->data, "BTXT", 4) == 0 || memcmp(input->data, "TXTB", 4) == 0);
+}
+
+static uint32_t word(struct cursor *file)
+{
+    return (uint32_t)cursor_number(file, 4);
+}
+
+static bool read_layout(struct cursor *file, struct layout *layout, GError **error)
+{
+    if (file->size < HEADER_BYTES)
+        return fail(error, "offset %zu: the file ends inside its header", file->size);
+    file->big_endian = file->data[0] == 'T';
+    file->at = 4;
+    layout->timer_mask = word(file);
+    uint32_t base = word(file);
+    layout->registry = word(file) - base;
+    cursor_take(file, 2);
+    layout->name_bytes = (uint32_t)cursor_number(file, 2);
+    layout->registry_end = word(file) - base;
+    layout->ring = word(file) - base;
+    layout->ring_end = word(file) - base;
+    layout->oldest = word(file) - base;
+    if (!layout->timer_mask || layout->registry < HEADER_BYTES ||
+        layout->registry > layout->registry_end || layout->registry_end > layout->ring ||
+        layout->ring > layout->oldest || layout->oldest > layout->ring_end ||
+        (layout->oldest - layout->ring) % RECORD_BYTES)
+        return fail(error, "offset 4: the header's mask or pointers make no sense; dump the whole "
+                           "buffer given to tx_trace_enable");
+    if (layout->ring > file->size)
+        return fail(error, "offset %zu: the file ends before its events begin", file->size);
+    return true;
+}
+
+static uint32_t find_thread(struct tracex *reader, uint32_t pointer)
+{
+    if (pointer == 0)
+        return foreign_idle(reader->trace, "idle");
+    if (pointer == CONTEXT_START_UP)
+        return foreign_thread(reader->trace, "start-up");
+    return foreign_thread(reader->trace, "0x%" PRIx32, pointer);
+}
+
+static uint32_t find_object(struct tracex *reader, uint32_t pointer)
+{
+    return capture_object(reader->trace->capture, 0, (struct location){pointer, PROGRAM_MODULE});
+}
+
+/* An entry marked free still names a deleted object, unless a live one has its address. */
+static void read_registry(struct tracex *reader, bool free_entries)
+{
+    struct capture *capture = reader->trace->capture;
+    struct cursor *file = &reader->file;
+    uint32_t name_bytes = reader->layout.name_bytes;
+    size_t entry_bytes = REGISTRY_FIXED_BYTES + (name_bytes + 3) / 4 * 4;
+    for (size_t at = reader->layout.registry;
+         at + entry_bytes <= reader->layout.registry_end && !capture->exceeded; at += entry_bytes) {
+        const uint8_t *entry = file->data + at;
+        const char *name = (const char *)entry + REGISTRY_FIXED_BYTES;
+        file->at = at + 4;
+        uint32_t pointer = word(file);
+        if ((entry[0] == 1) != free_entries || !entry[1] || !pointer || !name_bytes)
+            continue;
+        if (entry[1] == OBJECT_THREAD) {
+            foreign_name(reader->trace, find_thread(reader, pointer), name, name_bytes);
+        } else if (*name) {
+            uint32_t object = find_object(reader, pointer);
+            capture_object_at(capture, object)->name = capture_text(capture, name, name_bytes);
+        }
+    }
+}
+
+/* Reads the record `index` places after the oldest. False if it is unused or past the end. */
+static bool read_record(struct tracex *reader, size_t index, struct record *record)
+{
+    const struct layout *layout = &reader->layout;
+    size_t count = (layout->ring_end - layout->ring) / RECORD_BYTES;
+    if (index >= count)
+        return false;
+    struct cursor *file = &reader->file;
+    file->at = layout->ring +
+               ((layout->oldest - layout->ring) / RECORD_BYTES + index) % count * RECORD_BYTES;
+    record->context = word(file);
+    record->priority = word(file);
+    uint32_t id = word(file);
+    record->id = id & 0xffffff;
+    record->core = (uint16_t)(id >> 24);
+    record->stamp = word(file);
+    for (size_t i = 0; i < G_N_ELEMENTS(record->info); i++)
+        record->info[i] = word(file);
+    return record->context != 0;
+}
+
+/* The file does not say which way its timer counts: the way that makes the trace shorter. */
+static bool counts_down(struct tracex *reader, size_t count)
+{
+    uint64_t up = 0, down = 0;
+    struct record record;
+    uint32_t previous = 0;
+    for (size_t i = 0, seen = 0; i < count; i++) {
+        if (!read_record(reader, i, &record))
+            continue;
+        if (seen++) {
+            up += (record.stamp - previous) & reader->layout.timer_mask;
+            down += (previous - record.stamp) & reader->layout.timer_mask;
+        }
+        previous = record.stamp;
+    }
+    return down < up;
+}
+
+static void switch_to(struct tracex *reader, uint16_t index, uint32_t thread, int64_t time)
+{
+    if (reader->cores[index].thread != thread)
+        foreign_add(reader->trace, EVENT_SWITCH, time, index, thread);
+    reader->cores[index].thread = thread;
+}
+
+static void enter_interrupt(struct tracex *reader, const struct record *record, int64_t time)
+{
+    struct core *core = &reader->cores[record->core];
+    core->unannounced = record->id != ID_INTERRUPT_ENTER;
+    core->interrupts++;
+    foreign_add(reader->trace, EVENT_IRQ_ENTER, time, record->core,
+                core->unannounced
+                    ? foreign_interrupt(reader->trace, "interrupt")
+                    : foreign_interrupt(reader->trace, "irq %" PRIu32, record->info[1]));
+}
+
+static void leave_interrupt(struct tracex *reader, uint16_t index, int64_t time)
+{
+    reader->cores[index].interrupts--;
+    reader->cores[index].unannounced = false;
+    foreign_add(reader->trace, EVENT_IRQ_EXIT, time, index, CURRENT_THREAD);
+}
+
+/* ThreadX logs no switches. Each record says who logged it, and some say who runs next. */
+static void follow_context(struct tracex *reader, const struct record *record, int64_t time)
+{
+    struct core *core = &reader->cores[record->core];
+    bool enters = record->id == ID_INTERRUPT_ENTER;
+    if (core->unannounced && enters)
+        leave_interrupt(reader, record->core, time);
+    if (enters || (record->context == CONTEXT_INTERRUPT && !core->interrupts)) {
+        enter_interrupt(reader, record, time);
+    } else if (record->context != CONTEXT_INTERRUPT && record->id != ID_INTERRUPT_EXIT) {
+        while (core->interrupts)
+            leave_interrupt(reader, record->core, time);
+        uint32_t thread = find_thread(reader, record->context);
+        switch_to(reader, record->core, thread, core->undecided ? core->since : time);
+        struct tracex_thread *state = foreign_state(reader->trace, thread);
+        if (record->context != CONTEXT_START_UP)
+            foreign_priority(reader->trace, time, record->core, thread,
+                             -(int32_t)(record->priority & 0xffff), &state->priority);
+    }
+    core->undecided = false;
+}
+
+static void follow_next(struct tracex *reader, const struct record *record, int64_t time)
+{
+    struct core *core = &reader->cores[record->core];
+    if (record->id == ID_INTERRUPT_EXIT && core->interrupts)
+        leave_interrupt(reader, record->core, time);
+    core->undecided = record->id == ID_INTERRUPT_EXIT || record->id == ID_PREEMPTION_CHANGE;
+    core->since = time;
+    uint32_t next = record->info[record->id == ID_TIME_SLICE   ? 0
+                                 : record->id == ID_RELINQUISH ? 1
+                                                               : 3];
+    bool names_next = record->id == ID_SUSPEND ||
+                      (next && (record->id == ID_RESUME || record->id == ID_TIME_SLICE ||
+                                record->id == ID_RELINQUISH));
+    if (names_next && record->context != CONTEXT_START_UP)
+        switch_to(reader, record->core, find_thread(reader, next), time);
+}
+
+static void add_suspend(struct tracex *reader, const struct record *record, int64_t time)
+{
+    uint32_t thread = find_thread(reader, record->info[0]), state = record->info[1];
+    if (state == TX_COMPLETED || state == TX_TERMINATED) {
+        foreign_add(reader->trace, EVENT_THREAD_EXIT, time, record->core, thread);
+    } else if (state != TX_PRIORITY_CHANGE) {
+        struct event event = event_make(EVENT_BLOCK, time, record->core, thread);
+        event.detail = (uint8_t)(state < G_N_ELEMENTS(reasons) ? reasons[state] : WAIT_UNKNOWN);
+        const struct tracex_thread *caller = foreign_state(reader->trace, thread);
+        if (caller->waits) {
+            event.object = caller->call.object;
+            event.peer = caller->call.peer;
+            if (caller->call.kind == EVENT_SEND)
+                event.detail = WAIT_SEND;
+        }
+        capture_add_event(reader->trace->capture, event);
+    }
+}
+
+/* A call that waited takes effect when a thread or handler ends the wait. */
+static void add_resume(struct tracex *reader, const struct record *record, int64_t time)
+{
+    uint32_t thread = find_thread(reader, record->info[0]);
+    struct tracex_thread *caller = foreign_state(reader->trace, thread);
+    foreign_wake(reader->trace, time, record->core, thread, CURRENT_THREAD);
+    if (caller->waits && caller->call.kind != EVENT_BLOCK &&
+        caller->call.object == reader->cores[record->core].object) {
+        struct event event = event_make(caller->call.kind, time, record->core, thread);
+        event.object = caller->call.object;
+        capture_add_event(reader->trace->capture, event);
+    }
+    caller->waits = false;
+}
+
+static void add_call(struct tracex *reader, const struct record *record, enum event_kind kind,
+                     int64_t time, bool waits)
+{
+    struct event event = event_make(kind, time, record->core, CURRENT_THREAD);
+    event.object = reader->cores[record->core].object = find_object(reader, record->info[0]);
+    bool held = kind == EVENT_MUTEX_TAKE && record->info[2];
+    if (waits) {
+        event.peer = held ? find_thread(reader, record->info[2]) : NO_INDEX;
+        struct tracex_thread *caller =
+            foreign_state(reader->trace, find_thread(reader, record->context));
+        caller->call = event;
+        caller->waits = true;
+    } else if (kind != EVENT_BLOCK && !held && (kind != EVENT_MUTEX_GIVE || record->info[2] <= 1)) {
+        capture_add_event(reader->trace->capture, event);
+    }
+}
+
+static void add_user(struct tracex *reader, const struct record *record, int64_t time)
+{
+    g_autofree char *text = g_strdup_printf(
+        "event %" PRIu32 ": 0x%" PRIx32 " 0x%" PRIx32 " 0x%" PRIx32 " 0x%" PRIx32, record->id,
+        record->info[0], record->info[1], record->info[2], record->info[3]);
+    capture_add_text(reader->trace->capture, time, record->core, CURRENT_THREAD, text);
+}
+
+static void add_record(struct tracex *reader, const struct record *record, int64_t time, bool waits)
+{
+    follow_context(reader, record, time);
+    if (record->id == ID_RESUME && record->info[0])
+        add_resume(reader, record, time);
+    else if (record->id == ID_SUSPEND && record->info[0])
+        add_suspend(reader, record, time);
+    else if (record->id == ID_MUTEX_GET)
+        add_call(reader, record, EVENT_MUTEX_TAKE, time, waits);
+    else if (record->id == ID_MUTEX_PUT)
+        add_call(reader, record, EVENT_MUTEX_GIVE, time, false);
+    else if (record->id == ID_QUEUE_SEND || record->id == ID_QUEUE_FRONT_SEND)
+        add_call(reader, record, EVENT_SEND, time, waits);
+    else if (record->id == ID_QUEUE_RECEIVE)
+        add_call(reader, record, EVENT_RECEIVE, time, waits);
+    else if (record->id == ID_SEMAPHORE_GET || record->id == ID_FLAGS_GET)
+        add_call(reader, record, EVENT_BLOCK, time, waits);
+    else if (record->id >= ID_FIRST_USER)
+        add_user(reader, record, time);
+    follow_next(reader, record, time);
+}
+
+static void read_ring(struct tracex *reader)
+{
+    size_t count = (reader->layout.ring_end - reader->layout.ring) / RECORD_BYTES;
+    bool down = counts_down(reader, count);
+    uint64_t ticks = 0;
+    uint32_t previous = 0;
+    for (size_t i = 0, seen = 0; i < count && !reader->trace->capture->exceeded; i++) {
+        struct record record, next;
+        if (!read_record(reader, i, &record))
+            continue;
+        if (seen++)
+            ticks += (down ? previous - record.stamp : record.stamp - previous) &
+                     reader->layout.timer_mask;
+        previous = record.stamp;
+        bool waits = read_record(reader, i + 1, &next) && next.id == ID_SUSPEND &&
+                     next.info[0] == record.context;
+        add_record(reader, &record, foreign_time(reader->trace, ticks), waits);
+    }
+}
+
+/* Of a ring that lacks its end, only the part before the oldest event is unbroken and newest. */
+static void fit_ring(struct tracex *reader)
+{
+    struct layout *layout = &reader->layout;
+    size_t size = reader->file.size;
+    if (layout->ring_end <= size)
+        return;
+    capture_warn(reader->trace->capture,
+                 "%s: offset %zu: the file is cut off, since its header gives %" PRIu32
+                 " bytes; the unbroken part is reported",
+                 reader->trace->input->name, size, layout->ring_end);
+    layout->ring_end = (uint32_t)(layout->oldest > layout->ring ? MIN(layout->oldest, size) : size);
+    layout->oldest = layout->ring;
+}
+
+static bool read_tracex(const struct input *input, const struct read_options *options,
+                        struct capture *capture, GError **error)
+{
+    g_auto(Foreign) trace = foreign_begin(input, capture, sizeof(struct tracex_thread));
+    struct tracex reader = {.trace = &trace, .file = {.data = input->data, .size = input->size}};
+    if (!read_layout(&reader.file, &reader.layout, error))
+        return false;
+    for (size_t i = 0; i < CORES; i++)
+        reader.cores[i].thread = NO_INDEX;
+    foreign_set_clock(&trace, 0, options, 1e6);
+    fit_ring(&reader);
+    read_registry(&reader, true);
+    read_registry(&reader, false);
+    read_ring(&reader);
+    return foreign_end(&trace, "build ThreadX with TX_ENABLE_EVENT_TRACE", error);
+}
+
+const struct reader tracex_reader = {"ThreadX TraceX .trx", recognises, read_tracex};
