@@ -30,12 +30,12 @@ struct reader {
 READER snapshot_reader;
 READER gmon_reader;
 READER bsd_gmon_reader; /* has no signature, so it is asked last */
-READER ptrace_reader;
-READER kev_reader;
-READER traceprinter_reader;
-READER systemview_reader;
-READER tracex_reader;
-READER ftrace_reader;
+extern const struct reader ptrace_reader;
+extern const struct reader kev_reader;
+extern const struct reader traceprinter_reader;
+extern const struct reader systemview_reader;
+extern const struct reader tracex_reader;
+extern const struct reader ftrace_reader;
 READER console_log_reader;
 
 #endif

@@ -1,6 +1,7 @@
 #include "read/foreign/foreign.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "support/error.h"
 #include "support/text.h"
