@@ -26,11 +26,27 @@ struct profile {
     double seconds;        /* all self time */
     GArray *costs;         /* struct function_cost, by function; may be shorter than the list */
     GArray *arcs;          /* struct call_arc, one for each pair */
+
+    /* The rest is set only when sampled. */
+    bool has_samples;  /* something was sampling for this selection, even if it took none */
+    double samples;    /* all of them */
+    double rate;       /* samples a second, if the input is gmon files of one rate; else 0 */
+    const char *unit;  /* what the "seconds" really are, if a gmon file says otherwise; or NULL */
+    unsigned bin_bytes;    /* the widest ordinary bin */
+    double split_seconds;  /* that bins lying across functions may have given to the wrong one */
+    double coarse_seconds; /* in SAMPLE_COARSE bins */
 };
 
 /* NULL, with the reason, if the capture cannot answer the selection. */
 struct profile *profile_build(struct capture *capture, const struct selection *selection,
                               GError **error);
+
+/* The first half of profile_build(): sampled time is not yet passed up to callers. */
+struct profile *profile_gather(struct capture *capture, const struct selection *selection,
+                               GError **error);
+
+/* Grows `costs` to hold it. */
+struct function_cost *profile_cost(struct profile *profile, uint32_t function);
 
 /* Empty, with `costs` zero-filled as it grows. */
 struct profile *profile_new(enum time_basis basis);

@@ -85,11 +85,6 @@ const struct gmon_histogram *gmon_add_histogram(struct gmon_data *data,
     return known;
 }
 
-static struct gmon_count *count_at(const struct gmon_counts *counts, uint32_t position)
-{
-    return &g_array_index(counts->list, struct gmon_count, position);
-}
-
 static bool same_pair(const struct gmon_count *a, const struct gmon_count *b)
 {
     return a->from == b->from && a->to == b->to;
@@ -99,7 +94,7 @@ static uint32_t *slot_for(const struct gmon_counts *counts, const struct gmon_co
 {
     for (uint32_t at = hash_pair(pair->from, pair->to);; at++) {
         uint32_t *slot = &counts->slots[at & (counts->slot_count - 1)];
-        if (!*slot || same_pair(count_at(counts, *slot - 1), pair))
+        if (!*slot || same_pair(gmon_count_at(counts, *slot - 1), pair))
             return slot;
     }
 }
@@ -113,7 +108,7 @@ static void update_table(struct gmon_counts *counts)
         counts->hashed = 0;
     }
     for (; counts->hashed < counts->list->len; counts->hashed++)
-        *slot_for(counts, count_at(counts, counts->hashed)) = counts->hashed + 1;
+        *slot_for(counts, gmon_count_at(counts, counts->hashed)) = counts->hashed + 1;
 }
 
 /* The pair's position, or the list's length if it is new. Most files are sorted by caller and
@@ -121,9 +116,9 @@ static void update_table(struct gmon_counts *counts)
 static uint32_t position_of(struct gmon_counts *counts, const struct gmon_count *pair)
 {
     uint32_t length = counts->list->len;
-    if (counts->next < length && same_pair(count_at(counts, counts->next), pair))
+    if (counts->next < length && same_pair(gmon_count_at(counts, counts->next), pair))
         return counts->next;
-    const struct gmon_count *last = length ? count_at(counts, length - 1) : NULL;
+    const struct gmon_count *last = length ? gmon_count_at(counts, length - 1) : NULL;
     if (!last || (!counts->unordered &&
                   (pair->from > last->from || (pair->from == last->from && pair->to > last->to))))
         return length;
@@ -139,7 +134,7 @@ void gmon_add_count(struct gmon_counts *counts, struct gmon_count count)
     if (position == counts->list->len) {
         g_array_append_val(counts->list, count);
     } else {
-        struct gmon_count *known = count_at(counts, position);
+        struct gmon_count *known = gmon_count_at(counts, position);
         known->count = add_saturating(known->count, count.count);
     }
     counts->next = position + 1;
@@ -155,18 +150,31 @@ static double profil_scale(uint64_t range, uint32_t bin_count)
     return floor((double)((float)bin_count * 2 / (float)range * PROFIL_ONE_TO_ONE));
 }
 
-double gmon_bin_start(const struct gmon_histogram *histogram, uint64_t index)
+struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram)
 {
     uint64_t range = histogram->high - histogram->low;
     double width = (double)range / histogram->bin_count;
     if (range % histogram->bin_count == 0)
-        return (double)index * width;
+        return (struct bin_layout){.width = width};
     double scale = profil_scale(range, histogram->bin_count);
-    if (scale)
-        return 2 * ceil((double)index * PROFIL_ONE_TO_ONE / scale);
+    if (scale > 0)
+        return (struct bin_layout){.width = 2 * PROFIL_ONE_TO_ONE / scale, .by_profil = true};
     /* Firmware shifts the address to get the bin, and the stated end may fall inside the last. */
     double shifted = exp2(round(log2(width)));
-    if (fabs(shifted * histogram->bin_count - (double)range) < shifted)
-        return (double)index * shifted;
-    return (double)index * (double)range / histogram->bin_count;
+    bool fits = fabs(shifted * histogram->bin_count - (double)range) < shifted;
+    return (struct bin_layout){.width = fits ? shifted : width};
+}
+
+double gmon_bin_start(struct bin_layout layout, uint64_t index)
+{
+    double start = (double)index * layout.width;
+    return layout.by_profil ? 2 * ceil(start / 2) : start;
+}
+
+struct location gmon_location(const struct capture *capture, uint64_t address)
+{
+    /* A snapshot or trace beside it may set the load offset, which gmon writers have taken off. */
+    uint64_t offset = capture_module_at(capture, PROGRAM_MODULE)->load_offset;
+    bool linked = address < offset && (capture->run.snapshots || capture->events->len);
+    return (struct location){linked ? address + offset : address, PROGRAM_MODULE};
 }

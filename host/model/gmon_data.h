@@ -2,10 +2,11 @@
 #ifndef HOST_MODEL_GMON_DATA_H
 #define HOST_MODEL_GMON_DATA_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "model/capture.h"
 
+#define GMON_MAGIC "gmon"
+#define GMON_VERSION 1
+#define GMON_SPARE_BYTES 12
 #define GMON_UNIT_BYTES 15
 
 enum gmon_tag {
@@ -54,7 +55,7 @@ struct gmon_data {
     GHashTable *by_shape;
     struct gmon_counts arcs, blocks;
     GArray *files;                  /* struct gmon_file */
-    char unit[GMON_UNIT_BYTES + 1]; /* what a sample measures; empty before the first histogram */
+    const char *unit; /* what a sample measures; NULL before the first histogram */
     char unit_letter;
 };
 
@@ -70,8 +71,24 @@ const struct gmon_histogram *gmon_add_histogram(struct gmon_data *data,
 
 void gmon_add_count(struct gmon_counts *counts, struct gmon_count count);
 
-/* In bytes from `low`. Runtimes round their ranges, so this is not always a plain division. */
-double gmon_bin_start(const struct gmon_histogram *histogram, uint64_t index);
+/* Where the bins lie. Runtimes round their ranges, so this is not always a plain division. */
+struct bin_layout {
+    double width;   /* in bytes */
+    bool by_profil; /* each bin starts at the next even address */
+};
+
+struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram);
+
+/* In bytes from the histogram's `low`. */
+double gmon_bin_start(struct bin_layout layout, uint64_t index);
+
+/* A recorded address as a place in the program. */
+struct location gmon_location(const struct capture *capture, uint64_t address);
+
+static inline struct gmon_count *gmon_count_at(const struct gmon_counts *counts, uint32_t position)
+{
+    return &g_array_index(counts->list, struct gmon_count, position);
+}
 
 static inline uint64_t add_saturating(uint64_t a, uint64_t b)
 {

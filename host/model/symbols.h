@@ -28,8 +28,10 @@ struct function {
     uint64_t size;
     uint32_t module;
     uint32_t entry; /* who a call that lands here is for: itself, or the function around it */
+    uint32_t ordinal; /* its place in the module's symbol table */
     uint8_t kind;
     bool local;
+    bool typed; /* marked as a function, which assembler labels often are not */
     bool minor; /* a compiler's clone or a linker's stub: listed only if it has time or calls */
 };
 

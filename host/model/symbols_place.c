@@ -113,7 +113,9 @@ static void place(struct placement *placement, const struct code_symbol *symbol,
             .size = symbol->size ? symbol->size : end - symbol->address,
             .module = placement->module,
             .entry = inside ? around->function : NO_INDEX,
+            .ordinal = symbol->ordinal,
             .local = symbol->local,
+            .typed = symbol->typed,
             .minor = symbol->minor,
         };
         uint32_t added = symbols_add(placement->symbols, function);
@@ -153,6 +155,7 @@ static uint32_t add_line(struct symbols *symbols, uint32_t module, uint32_t owne
         .size = size,
         .module = module,
         .entry = whole->entry,
+        .ordinal = symbols_count(symbols) | 1U << 31, /* after every symbol */
         .kind = FUNCTION_LINE,
         .local = whole->local,
     };

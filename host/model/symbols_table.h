@@ -34,6 +34,7 @@ struct symbol_table {
     unsigned machine; /* the ELF header's */
     unsigned pointer_bytes;
     bool big_endian;
+    bool big_endian_code; /* Arm's BE8 keeps instructions little-endian */
     bool thumb;
     bool stripped;
     /* Debug information is read only when asked for. */
@@ -49,6 +50,7 @@ struct code_symbol {
     uint64_t size;        /* 0 if not stated */
     uint64_t section_end; /* of the code around it; `address` if it is not in code */
     uint32_t alignment;   /* of that section */
+    uint32_t ordinal;
     bool local, typed, minor;
 };
 

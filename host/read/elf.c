@@ -90,6 +90,7 @@ static void describe(struct object_file *file, struct symbol_table *table)
     table->address_mask = narrow ? UINT32_MAX : UINT64_MAX;
     table->pointer_bytes = narrow ? 4 : 8;
     table->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    table->big_endian_code = table->big_endian && !(header.e_flags & EF_ARM_BE8);
     table->thumb = header.e_machine == EM_ARM || header.e_machine == EM_MIPS;
     file->facts = (struct elf_facts){table->pointer_bytes, table->big_endian,
                                      header.e_type == ET_DYN, table->thumb};

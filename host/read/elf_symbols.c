@@ -46,6 +46,7 @@ static void add_code(const struct symbol_reading *reading, asymbol *symbol, stru
     code.name = symbols_keep(reading->file->symbols, symbol->name);
     code.address = bfd_asymbol_value(symbol) & mask & ~(uint64_t)reading->table->thumb;
     code.alignment = 1U << MIN(section->alignment_power, 30);
+    code.ordinal = reading->candidates->len;
     code.section_end = code.address;
     if (code.typed || section->flags & SEC_CODE)
         code.section_end = MAX(code.address, (section->vma & mask) + section->size);
