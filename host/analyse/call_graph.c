@@ -33,6 +33,13 @@ static bool has_arcs(const struct arc_groups *groups, uint32_t function)
     return groups->first[function] != groups->first[function + 1];
 }
 
+bool call_graph_uses(const struct call_graph *graph, uint32_t function)
+{
+    const struct node *node = &graph->nodes[function];
+    return node->self + node->children > 0 || node->calls || has_arcs(&graph->callers, function) ||
+           has_arcs(&graph->callees, function);
+}
+
 static void make_nodes(struct call_graph *graph)
 {
     const struct profile *profile = graph->profile;
@@ -47,9 +54,7 @@ static void make_nodes(struct call_graph *graph)
         graph->total += graph->nodes[i].self;
     }
     for (uint32_t i = 0; i < graph->functions; i++) {
-        const struct node *node = &graph->nodes[i];
-        if (!symbols_function(graph->symbols, i)->minor || node->self + node->children > 0 ||
-            node->calls || has_arcs(&graph->callers, i) || has_arcs(&graph->callees, i))
+        if (!symbols_function(graph->symbols, i)->minor || call_graph_uses(graph, i))
             g_array_append_val(graph->listed, i);
     }
     g_array_sort_with_data(graph->listed, compare_places, graph->symbols);

@@ -49,6 +49,9 @@ void call_graph_free(struct call_graph *graph);
 typedef struct call_graph CallGraph;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
 
+/* Whether the function has time, or calls or is called. */
+bool call_graph_uses(const struct call_graph *graph, uint32_t function);
+
 /* The callee's time on behalf of this caller. */
 struct arc_time call_graph_arc_time(const struct call_graph *graph, const struct call_arc *arc);
 

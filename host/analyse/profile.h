@@ -28,11 +28,11 @@ struct profile {
     GArray *arcs;          /* struct call_arc, one for each pair */
 
     /* The rest is set only when sampled. */
-    bool has_samples;  /* something was sampling for this selection, even if it took none */
-    double samples;    /* all of them */
-    double rate;       /* samples a second, if the input is gmon files of one rate; else 0 */
-    const char *unit;  /* what the "seconds" really are, if a gmon file says otherwise; or NULL */
-    unsigned bin_bytes;    /* the widest ordinary bin */
+    bool has_samples;   /* something was sampling for this selection, even if it took none */
+    double samples;     /* all of them */
+    double rate;        /* samples a second, if the input is gmon files of one rate; else 0 */
+    const char *unit;   /* what the "seconds" really are, if a gmon file says otherwise; or NULL */
+    unsigned bin_bytes; /* the widest ordinary bin */
     double split_seconds;  /* that bins lying across functions may have given to the wrong one */
     double coarse_seconds; /* in SAMPLE_COARSE bins */
 };
@@ -44,6 +44,13 @@ struct profile *profile_build(struct capture *capture, const struct selection *s
 /* The first half of profile_build(): sampled time is not yet passed up to callers. */
 struct profile *profile_gather(struct capture *capture, const struct selection *selection,
                                GError **error);
+
+static inline bool sample_is_selected(const struct capture *capture,
+                                      const struct selection *selection, const struct event *event)
+{
+    return event->kind == EVENT_SAMPLE && event->time >= selection->from &&
+           event->time <= selection->to && selection_has_thread(selection, capture, event->thread);
+}
 
 /* Grows `costs` to hold it. */
 struct function_cost *profile_cost(struct profile *profile, uint32_t function);

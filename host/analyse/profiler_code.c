@@ -6,8 +6,8 @@
 
 bool is_profiler_code(const char *symbol)
 {
-    static const char *const prefixes[] = {"mcount", "gnu_mcount_nc", "fentry__",
-                                           "cyg_profile_", "rtgprof_", "profile_"};
+    static const char *const prefixes[] = {"mcount",       "gnu_mcount_nc", "fentry__",
+                                           "cyg_profile_", "rtgprof_",      "profile_"};
     symbol += strspn(symbol, "_");
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (g_str_has_prefix(symbol, prefixes[i]))
@@ -16,15 +16,15 @@ bool is_profiler_code(const char *symbol)
     return false;
 }
 
-double profiler_code_seconds(const struct profile *profile, const struct symbols *symbols)
+double profiler_share(const struct capture *capture, const struct profile *whole)
 {
-    double seconds = 0;
-    for (guint i = 0; i < profile->costs->len; i++) {
-        const struct function_cost *cost = &g_array_index(profile->costs, struct function_cost, i);
+    double seconds = capture->run.sampler_seconds;
+    for (guint i = 0; i < whole->costs->len; i++) {
+        const struct function_cost *cost = &g_array_index(whole->costs, struct function_cost, i);
         /* The profiler is built without -pg, so a function with counted calls is the user's. */
         if (cost->self_seconds > 0 && !cost->calls &&
-            is_profiler_code(symbols_function(symbols, i)->symbol))
+            is_profiler_code(symbols_function(capture->symbols, i)->symbol))
             seconds += cost->self_seconds;
     }
-    return seconds;
+    return whole->seconds > 0 ? MIN(seconds / whole->seconds, 1) : 0;
 }

@@ -6,7 +6,7 @@
 
 bool is_profiler_code(const char *symbol);
 
-/* The time sampled in such functions. */
-double profiler_code_seconds(const struct profile *profile, const struct symbols *symbols);
+/* The share of a whole run's sampled time that went to such functions and to taking samples. */
+double profiler_share(const struct capture *capture, const struct profile *whole);
 
 #endif

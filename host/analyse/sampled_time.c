@@ -104,11 +104,14 @@ static void add_histograms(struct profile *profile, struct capture *capture)
     uint32_t known_rate = first_known_rate(gmon);
     uint32_t usual_rate = MAX(known_rate, 1);
     profile->rate = usual_rate;
-    profile->unit = !known_rate ? "samples" : g_str_equal(gmon->unit, "seconds") ? NULL : gmon->unit;
+    profile->unit = !known_rate                          ? "samples"
+                    : g_str_equal(gmon->unit, "seconds") ? NULL
+                                                         : gmon->unit;
     for (guint i = 0; i < gmon->histograms->len; i++) {
         const struct gmon_histogram *histogram = gmon->histograms->pdata[i];
         if (!histogram->rate)
-            capture_warn(capture, "a histogram gives a sampling rate of 0, so %s; make the target's "
+            capture_warn(capture,
+                         "a histogram gives a sampling rate of 0, so %s; make the target's "
                          "timer report its interval",
                          known_rate ? "the rate of the others is assumed"
                                     : "times are counts of samples, not seconds");
@@ -130,8 +133,10 @@ static void add_to_row(struct profile *profile, const struct capture *capture, c
 static void add_snapshot_bin(struct profile *profile, const struct capture *capture,
                              const struct sample_bin *given)
 {
-    struct bin bin = {.base = given->start, .end = (double)MAX(given->size, 1),
-                      .samples = (double)given->count, .seconds = given->seconds};
+    struct bin bin = {.base = given->start,
+                      .end = (double)MAX(given->size, 1),
+                      .samples = (double)given->count,
+                      .seconds = given->seconds};
     switch (given->kind) {
     case SAMPLE_CODE:
         profile->split_seconds += share(profile, capture, &bin);
@@ -178,8 +183,7 @@ static void add_events(struct profile *profile, const struct capture *capture,
             continue;
         profile->has_samples = true;
         profile->bin_bytes = 1;
-        if (event->time >= selection->from && event->time <= selection->to &&
-            selection_has_thread(selection, capture, event->thread))
+        if (sample_is_selected(capture, selection, event))
             add_event(profile, capture, event);
     }
 }

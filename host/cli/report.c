@@ -1,0 +1,323 @@
+/* The command without a name: gprof's reports, then the threads. */
+#include "analyse/call_sites.h"
+#include "analyse/diagnose.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/report_options.h"
+#include "model/gmon_data.h"
+#include "report/gmon_writer.h"
+#include "report/profile_json.h"
+#include "report/threads.h"
+#include "support/error.h"
+#include "support/output.h"
+
+#pragma weak threads_print
+#pragma weak threads_json
+
+#define NO_CALLS "no calls were counted, so there is no call graph; compile and link with -pg"
+#define NO_SAMPLES "the input has no samples, so no times; check that the sampling timer is started"
+
+struct request {
+    struct report_options *options;
+    struct capture *capture;
+    struct selection selection;
+    struct pages pages;
+};
+
+static bool is_only_gmon(const struct capture *capture)
+{
+    return capture->gmon && !capture->run.snapshots && !capture->events->len;
+}
+
+static bool is_narrowed(const struct selection *selection)
+{
+    return selection_has_window(selection) || selection_narrows_threads(selection);
+}
+
+static bool has_times(const struct profile *profile)
+{
+    return profile->has_samples || profile->basis != BASIS_SAMPLED;
+}
+
+static struct profile *gather(struct request *request, const struct selection *selection,
+                              GError **error)
+{
+    g_autoptr(Profile) profile = profile_gather(request->capture, selection, error);
+    if (!profile ||
+        (request->options->static_calls && !call_sites_add_arcs(profile, request->capture, error)))
+        return NULL;
+    filters_resolve(request->options->filters, request->capture);
+    filters_apply(request->options->filters, profile);
+    return g_steal_pointer(&profile);
+}
+
+static struct gprof_report *new_report(struct request *request, const struct profile *profile)
+{
+    return gprof_report_new(&request->pages, request->capture, profile, request->options->filters,
+                            &request->options->style);
+}
+
+/* A snapshot's rate and overhead are those of all its samples, whatever the report is about. */
+static struct profile *whole_run(const struct request *request)
+{
+    struct selection all = SELECT_ALL;
+    all.basis = BASIS_SAMPLED;
+    return request->capture->run.snapshots ? profile_gather(request->capture, &all, NULL)
+                                           : profile_new(BASIS_SAMPLED);
+}
+
+static const char *why_no_times(const struct request *request)
+{
+    if (selection_has_window(&request->selection))
+        return "--from and --to need timed samples or calls, and the input has none";
+    return is_narrowed(&request->selection) && request->capture->gmon
+               ? "a gmon file does not say which thread its samples are from; use a snapshot"
+               : NO_SAMPLES;
+}
+
+static const char *why_no_calls(const struct request *request)
+{
+    return is_narrowed(&request->selection)
+               ? "counted calls carry no thread or time, so there is no call graph for a part of "
+                 "the run; trace calls with -finstrument-functions"
+               : NO_CALLS;
+}
+
+/* With no section asked for, those that the data supports. */
+static unsigned default_sections(const struct request *request, const struct profile *profile)
+{
+    struct capture *capture = request->capture;
+    unsigned allowed = ~request->options->refused;
+    bool has_profile = capture->gmon || capture->run.snapshots || !capture->threads->len;
+    bool has_blocks = capture->gmon && capture->gmon->blocks.list->len;
+    if (!has_times(profile) && has_profile && !has_blocks)
+        capture_warn(capture, "%s", why_no_times(request));
+    if (!profile->has_calls && has_profile && !has_blocks && allowed & SECTION_GRAPH &&
+        !is_narrowed(&request->selection) && !request->options->by_thread)
+        capture_warn(capture, NO_CALLS);
+    bool flat = has_times(profile) || (profile->has_calls && !capture->gmon);
+    unsigned sections = (flat ? SECTION_FLAT : 0) | (profile->has_calls ? SECTION_GRAPH : 0);
+    return (sections || !is_only_gmon(capture) ? sections : SECTION_COUNTS) & allowed;
+}
+
+/* Takes out the tables that the data cannot fill. As in gprof, for gmon files that is an error. */
+static bool check_sections(const struct request *request, const struct profile *profile,
+                           unsigned *sections, GError **error)
+{
+    struct capture *capture = request->capture;
+    if (*sections & SECTION_FILE_INFO && !capture->gmon)
+        return fail(error, "-i counts the records of gmon files, and none was given");
+    const char *why = NULL;
+    if (*sections & SECTION_FLAT && !has_times(profile) && (capture->gmon || !profile->has_calls)) {
+        why = why_no_times(request);
+        *sections &= ~SECTION_FLAT;
+    } else if (*sections & SECTION_GRAPH && !profile->has_calls) {
+        why = why_no_calls(request);
+    }
+    if (!profile->has_calls)
+        *sections &= ~SECTION_GRAPH;
+    if (why && (!*sections || is_only_gmon(capture)))
+        return fail(error, "%s", why);
+    if (why)
+        capture_warn(capture, "%s", why);
+    return true;
+}
+
+static void print_tables(struct gprof_report *report, unsigned sections)
+{
+    bool graph_first = report->style->traditional;
+    if (sections & SECTION_GRAPH && graph_first)
+        gprof_print_graph(report);
+    if (sections & SECTION_FLAT)
+        gprof_print_flat(report);
+    if (sections & SECTION_GRAPH && !graph_first)
+        gprof_print_graph(report);
+    if (sections & SECTION_GRAPH)
+        gprof_print_index(report);
+}
+
+static bool write_sum(const struct request *request, GError **error)
+{
+    g_autoptr(Output) output = output_open("gmon.sum", error);
+    return output && gmon_write(output->stream, request->capture, &request->selection, error) &&
+           output_commit(output, OUTPUT_REPLACE, error);
+}
+
+static bool print_sections(struct request *request, const struct profile *profile,
+                           unsigned sections, GError **error)
+{
+    if (sections & SECTION_FILE_INFO) {
+        gprof_print_file_info(stdout, request->capture);
+        request->pages.started = true;
+    }
+    if (sections & SECTION_SUM && !write_sum(request, error))
+        return false;
+    g_autoptr(GprofReport) report = new_report(request, profile);
+    print_tables(report, sections);
+    return true;
+}
+
+struct thread_profile {
+    uint32_t thread;
+    struct profile *profile;
+};
+
+static void clear_thread_profile(gpointer pointer)
+{
+    profile_free(((struct thread_profile *)pointer)->profile);
+}
+
+static gint compare_thread_times(gconstpointer first, gconstpointer second)
+{
+    const struct thread_profile *a = first, *b = second;
+    return LARGER_FIRST(a->profile->seconds, b->profile->seconds);
+}
+
+/* The threads that have any time, busiest first, all on the basis of `all`. */
+static GArray *gather_threads(struct request *request, const struct profile *all)
+{
+    struct capture *capture = request->capture;
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(struct thread_profile));
+    g_array_set_clear_func(threads, clear_thread_profile);
+    double unclaimed = all->seconds;
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        struct selection one = request->selection;
+        one.thread = i;
+        one.basis = all->basis;
+        g_autoptr(Profile) profile = selection_has_thread(&request->selection, capture, i)
+                                         ? gather(request, &one, NULL)
+                                         : NULL;
+        if (!profile || profile->seconds <= 0)
+            continue;
+        unclaimed -= profile->seconds;
+        struct thread_profile entry = {i, g_steal_pointer(&profile)};
+        g_array_append_val(threads, entry);
+    }
+    g_array_sort(threads, compare_thread_times);
+    if (unclaimed > 1e-3 * all->seconds)
+        capture_warn(capture,
+                     "%.1f%% of the time belongs to no known thread, and is in no thread's "
+                     "profile",
+                     100 * unclaimed / all->seconds);
+    return threads;
+}
+
+static void print_by_thread(struct request *request, const struct profile *all, unsigned sections)
+{
+    g_autoptr(GArray) threads = gather_threads(request, all);
+    bool brief = request->options->style.brief;
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread_profile *entry = &g_array_index(threads, struct thread_profile, i);
+        const struct thread *thread = capture_thread_at(request->capture, entry->thread);
+        pages_turn(&request->pages);
+        printf("Thread %s (%s), %.1f%% of the time\n\n", thread->name, thread->id,
+               100 * entry->profile->seconds / all->seconds);
+        request->pages.started = false;
+        request->options->style.brief = brief || i + 1 < threads->len; /* the notes come once */
+        g_autoptr(GprofReport) report = new_report(request, entry->profile);
+        print_tables(report, entry->profile->has_calls ? sections : SECTION_FLAT);
+    }
+}
+
+static bool print_text(struct request *request, const struct profile *profile, GError **error)
+{
+    unsigned sections = request->options->asked;
+    if (!sections)
+        sections = default_sections(request, profile);
+    else if (!check_sections(request, profile, &sections, error))
+        return false;
+    if (sections & (SECTION_FLAT | SECTION_GRAPH)) {
+        diagnose_samples(request->capture, profile, &request->selection);
+        g_autoptr(Profile) whole = whole_run(request);
+        gprof_print_run(stdout, request->capture, whole);
+    }
+    if (request->options->by_thread)
+        print_by_thread(request, profile, sections);
+    else if (!print_sections(request, profile, sections, error))
+        return false;
+    if (!request->options->asked && request->capture->threads->len && threads_print) {
+        pages_turn(&request->pages);
+        threads_print(stdout, request->capture, &request->selection);
+    }
+    return true;
+}
+
+static json_t *by_thread_json(struct request *request, const struct profile *all)
+{
+    g_autoptr(GArray) threads = gather_threads(request, all);
+    json_t *list = json_array();
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread_profile *entry = &g_array_index(threads, struct thread_profile, i);
+        const struct thread *thread = capture_thread_at(request->capture, entry->thread);
+        g_autoptr(GprofReport) report = new_report(request, entry->profile);
+        json_t *object = json_pack("{ss ss}", "id", thread->id, "name", thread->name);
+        json_object_update_new(object, profile_json(report));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static void print_json(struct request *request, const struct profile *profile)
+{
+    struct capture *capture = request->capture;
+    diagnose_samples(capture, profile, &request->selection);
+    if (!has_times(profile) && capture->gmon)
+        capture_warn(capture, "%s", why_no_times(request));
+    g_autoptr(GprofReport) report = new_report(request, profile);
+    g_autoptr(Profile) whole = whole_run(request);
+    json_t *object = profile_json(report);
+    json_object_set_new(object, "threads",
+                        threads_json ? threads_json(capture, &request->selection) : json_array());
+    if (request->options->by_thread)
+        json_object_set_new(object, "by_thread", by_thread_json(request, profile));
+    json_object_update_new(object, run_json(capture, whole));
+    inputs_print_json(object, capture);
+}
+
+static bool print_report(struct request *request, GError **error)
+{
+    struct capture *capture = request->capture;
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    if (is_only_gmon(capture) && table->stripped && request->options->asked != SECTION_FILE_INFO &&
+        request->options->asked != SECTION_SUM)
+        return fail(error,
+                    "%s has no symbols; give the ELF from before strip, or nm's output with -S",
+                    capture_module_at(capture, PROGRAM_MODULE)->path);
+    if (request->options->by_thread && !capture->threads->len)
+        return fail(error, "--by-thread: the input has no threads; a snapshot or a trace does");
+    if (capture->gmon && !capture->run.snapshots && !request->options->json)
+        filters_hide_mcount(request->options->filters);
+    g_autoptr(Profile) profile = gather(request, &request->selection, error);
+    if (profile && request->options->json)
+        print_json(request, profile);
+    return profile && (request->options->json || print_text(request, profile, error));
+}
+
+static enum exit_status run_report(const struct arguments *arguments, GError **error)
+{
+    g_auto(ReportOptions) options = {0};
+    struct load_request load;
+    if (!report_options_parse(arguments, &options, error) ||
+        !inputs_request(arguments, &load, error))
+        return STATUS_FAILED;
+    load.symbols = &options.symbols;
+    load.read.gmon_format = options.gmon_format;
+    g_autoptr(Capture) capture = load_inputs(&load, error);
+    struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
+    if (!capture || !inputs_selection(arguments, capture, &request.selection, error))
+        return STATUS_FAILED;
+    bool done = print_report(&request, error);
+    inputs_print_warnings(capture);
+    return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command report_command = {
+    .name = "",
+    .usage = "[OPTION...] [ELF] [FILE...]",
+    .summary = "Print where the time went: a flat profile, a call graph and a table of threads.\n"
+               "FILEs are snapshots, gmon files or traces; the defaults are a.out and gmon.out.\n"
+               "A SYMSPEC is FUNCTION, FILE.c, FILE:FUNCTION or FILE:LINE, attached to its flag.",
+    .example = "rtgprof -b firmware.elf snapshot",
+    .flags = {report_flags, selection_flags, input_flags, json_flags},
+    .run = run_report,
+};

@@ -1,0 +1,229 @@
+/* The call graph. */
+#include "report/gprof.h"
+
+#include "model/symbols_table.h"
+#include "report/columns.h"
+
+#define COUNT_COLUMN 7
+#define INDEX_COLUMN 6
+#define MARGIN 13 /* the index and percentage */
+
+enum closeness {
+    SELF_CALL,
+    WITHIN_CYCLE,
+    OUTSIDE_CALL,
+};
+
+/* A caller or callee in an entry. */
+struct line {
+    struct arc_time time;
+    uint64_t calls, callee_calls;
+    uint32_t function;
+    enum closeness closeness;
+};
+
+struct graph_printer {
+    struct gprof_report *report;
+    const struct call_graph *graph;
+    GString *text;
+    GArray *lines;
+    int self_width, children_width;
+};
+
+static void put_times(const struct graph_printer *printer, double self, double children,
+                      int children_width)
+{
+    double rate = printer->graph->ticks_per_second;
+    put_fixed(printer->text, self / rate, printer->self_width, printer->report->decimals);
+    g_string_append_c(printer->text, ' ');
+    put_fixed(printer->text, children / rate, children_width, printer->report->decimals);
+    g_string_append_c(printer->text, ' ');
+}
+
+/* "calls+inner", "calls/all" or "calls". */
+static void put_calls(GString *text, uint64_t calls, char sign, uint64_t other, bool with_other)
+{
+    put_count(text, calls, COUNT_COLUMN);
+    if (with_other) {
+        g_string_append_c(text, sign);
+        put_count(text, other, -COUNT_COLUMN);
+    } else {
+        put_spaces(text, COUNT_COLUMN + 1);
+    }
+}
+
+static void end_with_label(const struct graph_printer *printer, int gap, uint32_t function)
+{
+    put_spaces(printer->text, gap);
+    put_padded(printer->text,
+               function == NO_INDEX ? "<spontaneous>" : printer->report->labels[function], 0);
+    gprof_end_line(printer->report);
+}
+
+static void put_line(const struct graph_printer *printer, const struct line *line)
+{
+    bool outside = line->closeness == OUTSIDE_CALL;
+    put_spaces(printer->text,
+               MARGIN + (outside ? 0 : printer->self_width + printer->children_width + 2));
+    if (outside)
+        put_times(printer, line->time.self, line->time.children, printer->children_width);
+    put_calls(printer->text, line->calls, '/', line->callee_calls, outside);
+    end_with_label(printer, 5, line->function);
+}
+
+/* Callers are listed lightest first and callees heaviest first, so the heaviest are adjacent to
+ * the numbered line. */
+static gint compare_lines(gconstpointer first, gconstpointer second, gpointer heaviest_first)
+{
+    const struct line *a = first, *b = second;
+    int order = LARGER_FIRST(a->closeness, b->closeness);
+    if (!order && a->closeness == OUTSIDE_CALL)
+        order = LARGER_FIRST(a->time.self + a->time.children, b->time.self + b->time.children);
+    if (!order)
+        order = LARGER_FIRST(a->calls, b->calls);
+    return heaviest_first ? order : -order;
+}
+
+static void put_relatives(const struct graph_printer *printer, uint32_t function, enum arc_end end)
+{
+    const struct call_graph *graph = printer->graph;
+    const struct arc_groups *groups = end == BY_CALLER ? &graph->callees : &graph->callers;
+    uint32_t first = groups->first[function], count = groups->first[function + 1] - first;
+    struct line *lines = (void *)g_array_set_size(printer->lines, count)->data;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct call_arc *arc = arc_at(graph->profile->arcs, groups->positions[first + i]);
+        lines[i] = (struct line){
+            .time = call_graph_arc_time(graph, arc),
+            .calls = arc->calls,
+            .callee_calls = graph->nodes[call_graph_unit(graph, arc->callee)].calls,
+            .function = end == BY_CALLER ? arc->callee : arc->caller,
+            .closeness = arc->caller == arc->callee        ? SELF_CALL
+                         : call_graph_is_inner(graph, arc) ? WITHIN_CYCLE
+                                                           : OUTSIDE_CALL,
+        };
+    }
+    if (count > 1)
+        g_array_sort_with_data(printer->lines, compare_lines, GINT_TO_POINTER(end == BY_CALLER));
+    for (uint32_t i = 0; i < count; i++)
+        put_line(printer, &lines[i]);
+    if (count == 0 && end == BY_CALLEE)
+        end_with_label(
+            printer, MARGIN + printer->self_width + printer->children_width + 2 * COUNT_COLUMN + 8,
+            NO_INDEX);
+}
+
+static void put_totals(const struct graph_printer *printer, uint32_t entry)
+{
+    const struct node *node = &printer->graph->nodes[entry];
+    GString *text = printer->text;
+    gsize start = text->len;
+    uint32_t number = printer->report->numbers[entry];
+    g_string_append_c(text, '[');
+    put_count(text, number, 0);
+    if (text->len - start != INDEX_COLUMN) /* gprof's readers expect "[12345" */
+        g_string_append_c(text, ']');
+    put_spaces(text, MAX(INDEX_COLUMN - (int)(text->len - start), 0) + 1);
+    double total = printer->graph->shown_total > 0 ? printer->graph->shown_total : 1;
+    put_fixed(text, 100 * (node->shown_self + node->shown_children) / total, 5, 1);
+    put_spaces(text, 1);
+    put_times(printer, node->shown_self, node->shown_children, printer->children_width);
+    if (node->calls || node->inner_calls)
+        put_calls(text, node->calls, '+', node->inner_calls, node->inner_calls);
+    else
+        put_spaces(text, 2 * COUNT_COLUMN + 1);
+}
+
+static gint compare_members(gconstpointer first, gconstpointer second, gpointer context)
+{
+    const struct call_graph *graph = context;
+    const struct node *a = &graph->nodes[*(const uint32_t *)first];
+    const struct node *b = &graph->nodes[*(const uint32_t *)second];
+    int order = LARGER_FIRST(a->shown_self + a->shown_children, b->shown_self + b->shown_children);
+    return order ? order : LARGER_FIRST(a->calls + a->inner_calls, b->calls + b->inner_calls);
+}
+
+static void put_cycle(const struct graph_printer *printer, uint32_t entry)
+{
+    const struct call_graph *graph = printer->graph;
+    const struct cycle *cycle =
+        &g_array_index(graph->cycles, struct cycle, entry - graph->functions);
+    put_totals(printer, entry);
+    g_string_append_printf(printer->text, " <cycle %u as a whole> [%u]\n",
+                           graph->nodes[entry].cycle, printer->report->numbers[entry]);
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_vals(members, graph->members + cycle->first, cycle->end - cycle->first);
+    g_array_sort_with_data(members, compare_members, printer->report->graph);
+    for (guint i = 0; i < members->len; i++) {
+        uint32_t member = g_array_index(members, uint32_t, i);
+        const struct node *node = &graph->nodes[member];
+        put_spaces(printer->text, MARGIN);
+        put_times(printer, node->shown_self, node->shown_children, printer->children_width);
+        put_calls(printer->text, node->calls, '+', node->inner_calls, node->inner_calls);
+        end_with_label(printer, 5, member);
+    }
+}
+
+static void put_header(const struct graph_printer *printer)
+{
+    struct gprof_report *report = printer->report;
+    if (!report->style->traditional)
+        g_string_append(printer->text, report->style->brief
+                                           ? "\t\t\tCall graph\n\n"
+                                           : "\t\t     Call graph (explanation follows)\n\n");
+    gprof_put_granularity(report, printer->graph->shown_total,
+                          report->profile->unit ? report->profile->unit : "seconds",
+                          " no time propagated\n\n");
+    if (report->style->traditional)
+        g_string_append(printer->text,
+                        "                                  called/total       parents \n"
+                        "index  %time    self descendants  called+self    name    \tindex\n"
+                        "                                  called/total       children\n\n");
+    else
+        g_string_append_printf(printer->text, "index %% time %*s  %*s    called     name\n",
+                               printer->self_width, "self", printer->children_width + 1,
+                               "children");
+}
+
+static bool is_printed(const struct gprof_report *report, const struct node *node)
+{
+    bool used = node->calls || node->inner_calls || node->shown_self + node->shown_children > 0;
+    return node->printed && (used || report->style->unused) &&
+           (node->calls || !symbols_options(report->capture->symbols)->by_line);
+}
+
+void gprof_print_graph(struct gprof_report *report)
+{
+    const struct call_graph *graph = report->graph;
+    bool traditional = report->style->traditional;
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+    int width = MAX(7, report->decimals + 3);
+    struct graph_printer printer = {report, graph, report->text,
+                                    lines,  width, width + 4 * traditional};
+    pages_turn(report->pages);
+    gprof_number_entries(report);
+    put_header(&printer);
+    for (guint i = 0; i < report->entries->len; i++) {
+        uint32_t entry = g_array_index(report->entries, uint32_t, i);
+        if (!is_printed(report, &graph->nodes[entry]))
+            continue;
+        if (entry >= graph->functions) {
+            put_cycle(&printer, entry);
+        } else {
+            put_relatives(&printer, entry, BY_CALLEE);
+            put_totals(&printer, entry);
+            end_with_label(&printer, 1, entry);
+            put_relatives(&printer, entry, BY_CALLER);
+        }
+        g_string_append(report->text, traditional
+                                          ? "\n-----------------------------------------------\n"
+                                          : "-----------------------------------------------");
+        gprof_end_line(report);
+    }
+    if (!report->style->brief) {
+        g_string_append(report->text, gprof_graph_notes);
+        g_string_append(report->text, report->profile->basis == BASIS_SAMPLED
+                                          ? gprof_sampled_notes
+                                          : gprof_measured_notes);
+    }
+    gprof_flush(report);
+}
