@@ -5,9 +5,6 @@
 #include "support/error.h"
 #include "support/text.h"
 
-#pragma weak profile_new
-#pragma weak profile_free
-
 /* A trace that covers less of the run than this gets a warning. */
 #define ENOUGH_COVERAGE 0.9
 

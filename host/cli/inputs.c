@@ -160,7 +160,7 @@ void inputs_print_warnings(const struct capture *capture)
         fprintf(stderr, "rtgprof: warning: %s\n", (const char *)capture->warnings->pdata[i]);
 }
 
-void inputs_print_json(json_t *report, const struct capture *capture)
+json_t *inputs_json(json_t *report, const struct capture *capture)
 {
     json_t *warnings = json_array();
     for (guint i = 0; i < capture->warnings->len; i++)
@@ -168,6 +168,12 @@ void inputs_print_json(json_t *report, const struct capture *capture)
     json_t *whole = json_pack("{si}", "format_version", JSON_FORMAT_VERSION);
     json_object_update_new(whole, report);
     json_object_set_new(whole, "warnings", warnings);
+    return whole;
+}
+
+void inputs_print_json(json_t *report, const struct capture *capture)
+{
+    json_t *whole = inputs_json(report, capture);
     json_dumpf(whole, stdout, JSON_INDENT(1));
     putchar('\n');
     json_decref(whole);

@@ -31,7 +31,10 @@ struct capture *inputs_load(const struct arguments *arguments, struct selection 
 /* To stderr. Call it last, since analyses add warnings. */
 void inputs_print_warnings(const struct capture *capture);
 
-/* Adds "format_version" and "warnings", prints the object on stdout and releases it. */
+/* Takes `report`, and gives it back with "format_version" and "warnings" added. */
+json_t *inputs_json(json_t *report, const struct capture *capture);
+
+/* Prints inputs_json() on stdout. */
 void inputs_print_json(json_t *report, const struct capture *capture);
 
 #endif

@@ -11,9 +11,6 @@
 #include "support/error.h"
 #include "support/output.h"
 
-#pragma weak threads_print
-#pragma weak threads_json
-
 #define NO_CALLS "no calls were counted, so there is no call graph; compile and link with -pg"
 #define NO_SAMPLES "the input has no samples, so no times; check that the sampling timer is started"
 
@@ -235,7 +232,7 @@ static bool print_text(struct request *request, const struct profile *profile, G
         print_by_thread(request, profile, sections);
     else if (!print_sections(request, profile, sections, error))
         return false;
-    if (!request->options->asked && request->capture->threads->len && threads_print) {
+    if (!request->options->asked && request->capture->threads->len) {
         pages_turn(&request->pages);
         threads_print(stdout, request->capture, &request->selection);
     }
@@ -266,8 +263,7 @@ static void print_json(struct request *request, const struct profile *profile)
     g_autoptr(GprofReport) report = new_report(request, profile);
     g_autoptr(Profile) whole = whole_run(request);
     json_t *object = profile_json(report);
-    json_object_set_new(object, "threads",
-                        threads_json ? threads_json(capture, &request->selection) : json_array());
+    json_object_set_new(object, "threads", threads_json(capture, &request->selection));
     if (request->options->by_thread)
         json_object_set_new(object, "by_thread", by_thread_json(request, profile));
     json_object_update_new(object, run_json(capture, whole));

@@ -64,6 +64,14 @@ void table_add_percent(struct table *table, int64_t part, int64_t whole)
         table_add(table, "%.1f%%", 100.0 * (double)part / (double)whole);
 }
 
+void table_add_size(struct table *table, int64_t bytes)
+{
+    if (bytes < 0)
+        table_add_text(table, NULL);
+    else
+        table_add(table, "%.1f MiB", (double)bytes / (1 << 20));
+}
+
 guint table_rows(const struct table *table)
 {
     return table->cells->len / table->columns - 1;

@@ -16,6 +16,7 @@ void table_add_text(struct table *table, const char *text);
 void table_add_count(struct table *table, int64_t count);
 void table_add_duration(struct table *table, int64_t ns);
 void table_add_percent(struct table *table, int64_t part, int64_t whole);
+void table_add_size(struct table *table, int64_t bytes);
 
 guint table_rows(const struct table *table);
 

@@ -5,12 +5,18 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "analyse/selection.h"
+#include "analyse/usage.h"
 
 /* Prints nothing if the capture has no threads. */
 void threads_print(FILE *out, struct capture *capture, const struct selection *selection);
 
 /* The "threads" array. */
 json_t *threads_json(struct capture *capture, const struct selection *selection);
+
+/* The same two, for a caller that has the usage already. */
+void threads_print_usage(FILE *out, struct capture *capture, const struct selection *selection,
+                         const struct usage *usage);
+json_t *threads_usage_json(struct capture *capture, const struct selection *selection,
+                           const struct usage *usage);
 
 #endif

@@ -1,0 +1,105 @@
+#include "analyse/hottest.h"
+
+#include "analyse/calls.h"
+#include "analyse/places.h"
+#include "analyse/tally.h"
+#include "model/symbols.h"
+#include "support/text.h"
+
+struct share {
+    struct tally_key key; /* thread, function */
+    double seconds;
+};
+
+static void add_share(struct tally *shares, uint32_t thread, uint32_t function, double seconds)
+{
+    if (thread != NO_INDEX)
+        ((struct share *)tally_row(shares, TALLY_KEY(thread, function)))->seconds += seconds;
+}
+
+static void add_bins(struct tally *shares, const struct capture *capture)
+{
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        add_share(shares, bin->thread, symbols_find_sampled(capture, bin->start), bin->seconds);
+    }
+}
+
+static void add_call(void *shares, const struct traced_call *call)
+{
+    add_share(shares, call->thread, call->function, call->cpu.self / NS_PER_SECOND);
+}
+
+static void add_samples(struct tally *shares, const struct capture *capture,
+                        const struct selection *selection)
+{
+    g_autoptr(Places) places = places_new(capture);
+    for (size_t i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (event->kind == EVENT_SAMPLE && event->time >= selection->from &&
+            event->time < selection->to)
+            add_share(shares, event->thread, places_sampled(places, event->place),
+                      (double)event->value / NS_PER_SECOND);
+    }
+}
+
+static void rank(struct hottest *hottest, uint32_t function, double seconds)
+{
+    hottest->all_seconds += seconds;
+    if (function == NO_INDEX)
+        return;
+    uint32_t at = hottest->count;
+    for (; at > 0 && hottest->seconds[at - 1] < seconds; at--) {
+        if (at < HOTTEST_COUNT) {
+            hottest->functions[at] = hottest->functions[at - 1];
+            hottest->seconds[at] = hottest->seconds[at - 1];
+        }
+    }
+    if (at < HOTTEST_COUNT) {
+        hottest->functions[at] = function;
+        hottest->seconds[at] = seconds;
+    }
+    hottest->count = MIN(hottest->count + 1, HOTTEST_COUNT);
+}
+
+enum source {
+    FROM_BINS,
+    FROM_CALLS,
+    FROM_SAMPLES,
+};
+
+/* Fills in the threads that earlier sources left empty. */
+static void take_source(struct hottest *all, enum source source, const struct capture *capture,
+                        const struct selection *selection)
+{
+    g_autoptr(Tally) shares = tally_new(sizeof(struct share));
+    if (source == FROM_BINS)
+        add_bins(shares, capture);
+    else if (source == FROM_CALLS)
+        calls_walk(capture, selection, &(struct calls_visitor){shares, .call = add_call});
+    else
+        add_samples(shares, capture, selection);
+
+    for (guint i = 0; i < shares->rows->len; i++) {
+        const struct share *share = shares->rows->pdata[i];
+        struct hottest *hottest = &all[share->key.index[0]];
+        if (hottest->all_seconds == 0) {
+            hottest->whole_run = source == FROM_BINS;
+            hottest->measured = source == FROM_CALLS;
+        }
+        if (share->seconds > 0 && hottest->whole_run == (source == FROM_BINS) &&
+            hottest->measured == (source == FROM_CALLS))
+            rank(hottest, share->key.index[1], share->seconds);
+    }
+}
+
+struct hottest *hottest_functions(struct capture *capture, const struct selection *selection)
+{
+    struct hottest *all = g_new0(struct hottest, capture->threads->len);
+    if (!selection_has_window(selection))
+        take_source(all, FROM_BINS, capture, selection);
+    if (selection->basis != BASIS_SAMPLED)
+        take_source(all, FROM_CALLS, capture, selection);
+    take_source(all, FROM_SAMPLES, capture, selection);
+    return all;
+}

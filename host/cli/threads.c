@@ -1,0 +1,32 @@
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "report/activity.h"
+#include "support/error.h"
+
+static enum exit_status run(const struct arguments *arguments, GError **error)
+{
+    struct selection selection;
+    g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
+    if (!capture)
+        return STATUS_FAILED;
+    if (!capture->threads->len) {
+        error_set(error, "the input has no threads; gmon.out never does, so fetch `snapshot` or "
+                         "give a kernel trace");
+        return STATUS_FAILED;
+    }
+    if (argument_given(arguments, "json"))
+        inputs_print_json(activity_json(capture, &selection), capture);
+    else
+        activity_print(stdout, capture, &selection);
+    inputs_print_warnings(capture);
+    return STATUS_DONE;
+}
+
+const struct command threads_command = {
+    .name = "threads",
+    .usage = "[OPTIONS] [ELF] FILE...",
+    .summary = "Show CPU use by thread, core and interrupt, latency, messages and waits.",
+    .example = "rtgprof threads app.elf snapshot --from 2ms --to 8ms",
+    .flags = {selection_flags, json_flags, input_flags},
+    .run = run,
+};

@@ -1,0 +1,28 @@
+/* JSON values that are null when unknown. */
+#ifndef HOST_REPORT_JSON_VALUES_H
+#define HOST_REPORT_JSON_VALUES_H
+
+#include <jansson.h>
+
+#include "model/capture.h"
+#include "support/text.h"
+
+static inline json_t *json_known_seconds(int64_t ns)
+{
+    return ns < 0 ? json_null() : json_real((double)ns / NS_PER_SECOND);
+}
+
+static inline json_t *json_known_count(int64_t count)
+{
+    return count < 0 ? json_null() : json_integer(count);
+}
+
+/* Seconds after the first event, as --from and --to count them; negative if before it. */
+static inline json_t *json_known_time(const struct capture *capture, int64_t time)
+{
+    if (time == UNKNOWN_TIME || capture->begin == UNKNOWN_TIME)
+        return json_null();
+    return json_real((double)(time - capture->begin) / NS_PER_SECOND);
+}
+
+#endif
