@@ -41,7 +41,8 @@ static bool thumb_call(struct cursor code, uint64_t address, uint64_t *target)
     uint64_t offset = sign << 24 | (uint64_t)(field(low, 13, 1) == sign) << 23 |
                       (uint64_t)(field(low, 11, 1) == sign) << 22 | field(high, 0, 10) << 12 |
                       field(low, 0, 11) << 1;
-    *target = (field(low, 12, 1) ? address : address & ~UINT64_C(3)) + 4 + sign_extended(offset, 25);
+    *target =
+        (field(low, 12, 1) ? address : address & ~UINT64_C(3)) + 4 + sign_extended(offset, 25);
     return field(high, 11, 5) == 0x1e && field(low, 14, 2) == 3;
 }
 
@@ -68,7 +69,8 @@ static bool riscv_call(struct cursor code, uint64_t address, uint64_t *target)
 {
     uint64_t word = cursor_number(&code, 4);
     *target = address + sign_extended(field(word, 31, 1) << 20 | field(word, 12, 8) << 12 |
-                                      field(word, 20, 1) << 11 | field(word, 21, 10) << 1, 21);
+                                          field(word, 20, 1) << 11 | field(word, 21, 10) << 1,
+                                      21);
     return field(word, 0, 12) == 0x0ef;
 }
 
@@ -93,10 +95,10 @@ static bool riscv_short_call(struct cursor code, uint64_t address, uint64_t *tar
 }
 
 static const struct call_form forms[] = {
-    {EM_X86_64, 5, 1, x86_call},       {EM_386, 5, 1, x86_call},
-    {EM_ARM, 4, 2, thumb_call},        {EM_ARM, 4, 4, arm_call},
-    {EM_AARCH64, 4, 4, aarch64_call},  {EM_RISCV, 4, 2, riscv_call},
-    {EM_RISCV, 8, 2, riscv_far_call},  {EM_RISCV, 2, 2, riscv_short_call},
+    {EM_X86_64, 5, 1, x86_call},      {EM_386, 5, 1, x86_call},
+    {EM_ARM, 4, 2, thumb_call},       {EM_ARM, 4, 4, arm_call},
+    {EM_AARCH64, 4, 4, aarch64_call}, {EM_RISCV, 4, 2, riscv_call},
+    {EM_RISCV, 8, 2, riscv_far_call}, {EM_RISCV, 2, 2, riscv_short_call},
 };
 
 static bool suits(const struct call_form *form, const struct symbol_table *table)
@@ -112,8 +114,8 @@ static bool decode(const struct call_form *form, const struct symbol_table *tabl
     if (!section->bytes || offset > section->size || section->size - offset < form->bytes ||
         address % form->alignment)
         return false;
-    struct cursor code = {.data = section->bytes + offset, .size = form->bytes,
-                          .big_endian = table->big_endian_code};
+    struct cursor code = {
+        .data = section->bytes + offset, .size = form->bytes, .big_endian = table->big_endian_code};
     bool is_call = form->decode(code, address, target);
     *target &= table->address_mask;
     return is_call;
@@ -141,7 +143,8 @@ static void scan_span(struct profile *profile, const struct symbols *symbols,
     for (uint64_t address = span->start, target; address < end; address++) {
         uint32_t callee =
             decode(form, table, section, address, &target) ? table_find(table, target) : NO_INDEX;
-        const struct function *called = callee == NO_INDEX ? NULL : symbols_function(symbols, callee);
+        const struct function *called =
+            callee == NO_INDEX ? NULL : symbols_function(symbols, callee);
         if (!called || called->address != target || called->entry != callee ||
             is_profiler_code(called->symbol) || g_str_has_suffix(called->symbol, "@plt"))
             continue;

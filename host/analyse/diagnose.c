@@ -89,8 +89,8 @@ static char *offset_to_try(const struct capture *capture, struct range code)
         uint64_t given = capture_module_at(capture, PROGRAM_MODULE)->load_offset;
         uint64_t by_ends = histogram->high - code.high;
         uint64_t from_zero = histogram->low, by_starts = histogram->low - code.low;
-        bool nearer = llabs((int64_t)(by_ends - from_zero) / 2) <
-                      llabs((int64_t)(by_ends - by_starts) / 2);
+        bool nearer =
+            llabs((int64_t)(by_ends - from_zero) / 2) < llabs((int64_t)(by_ends - by_starts) / 2);
         uint64_t offset = nearer ? from_zero : by_starts;
         if (survey_addresses(capture, offset - given).stray == 0)
             return (int64_t)offset < 0 ? g_strdup_printf("-0x%" PRIx64, -offset)
@@ -109,7 +109,8 @@ void diagnose_addresses(struct capture *capture)
         return;
     struct range code = table->sections->len ? EMPTY_RANGE : (struct range){0, 0};
     for (guint i = 0; i < table->sections->len; i++) {
-        const struct code_section *section = &g_array_index(table->sections, struct code_section, i);
+        const struct code_section *section =
+            &g_array_index(table->sections, struct code_section, i);
         widen(&code, section->address, section->address + section->size);
     }
     g_autofree char *offset = offset_to_try(capture, code);
@@ -135,16 +136,20 @@ void diagnose_samples(struct capture *capture, const struct profile *profile,
                               "Run for longer, or check that the sampling timer is started and its "
                               "interrupt or signal is not masked");
     else if (profile->samples < SAMPLES_TO_RANK)
-        capture_warn(capture, "too few samples to rank the functions (only %.0f); run for longer, "
-                              "sample faster, or give several profiles to sum", profile->samples);
+        capture_warn(capture,
+                     "too few samples to rank the functions (only %.0f); run for longer, "
+                     "sample faster, or give several profiles to sum",
+                     profile->samples);
     if (profile->split_seconds > SPLIT_SHARE_WARNED * profile->seconds)
-        capture_warn(capture, "bins of %u bytes are wider than the hot %s, so about %.0f%% of the "
+        capture_warn(capture,
+                     "bins of %u bytes are wider than the hot %s, so about %.0f%% of the "
                      "time may belong to a neighbour; profile with a smaller bucket size",
                      profile->bin_bytes,
                      symbols_options(capture->symbols)->by_line ? "lines" : "functions",
                      100 * profile->split_seconds / profile->seconds);
     if (profile->coarse_seconds > COARSE_SHARE_WARNED * profile->seconds)
-        capture_warn(capture, "the sample table filled, so %.0f%% of the time is in coarse bins and "
+        capture_warn(capture,
+                     "the sample table filled, so %.0f%% of the time is in coarse bins and "
                      "is shared among their functions by size; raise RTGPROF_RAM_BYTES",
                      100 * profile->coarse_seconds / profile->seconds);
 }

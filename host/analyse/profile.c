@@ -34,7 +34,8 @@ struct profile *profile_gather(struct capture *capture, const struct selection *
 {
     bool must_measure = selection->basis == BASIS_CPU || selection->basis == BASIS_ELAPSED;
     if (selection->basis != BASIS_SAMPLED && measured_available(capture)) {
-        struct profile *measured = measured_profile(capture, selection, must_measure ? error : NULL);
+        struct profile *measured =
+            measured_profile(capture, selection, must_measure ? error : NULL);
         if (measured || must_measure)
             return measured;
     } else if (must_measure) {
@@ -63,7 +64,8 @@ static void add_callee_time(struct profile *profile, struct symbols *symbols)
     }
     for (guint i = 0; i < profile->costs->len; i++) {
         struct function_cost *cost = profile_cost(profile, i);
-        cost->total_seconds = cost->self_seconds + graph->nodes[i].children / graph->ticks_per_second;
+        cost->total_seconds =
+            cost->self_seconds + graph->nodes[i].children / graph->ticks_per_second;
     }
 }
 

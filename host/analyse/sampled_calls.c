@@ -69,7 +69,8 @@ static void add_gmon_arcs(struct call_tally *tally)
         struct location to = gmon_location(capture, arc->to);
         uint32_t callee = find_callee(tally, to, arc->count);
         if (callee != NO_INDEX)
-            add_arc(tally->profile, find_gmon_caller(capture, from, to, callee), callee, arc->count);
+            add_arc(tally->profile, find_gmon_caller(capture, from, to, callee), callee,
+                    arc->count);
         tally->profile->has_calls = true;
     }
 }
@@ -94,11 +95,14 @@ void sampled_add_calls(struct profile *profile, struct capture *capture)
     add_gmon_arcs(&tally);
     add_exact_arcs(&tally);
     if (tally.nameless_calls)
-        capture_warn(capture, "%" PRIu64 " calls went to addresses in no known function, and are "
-                     "left out", tally.nameless_calls);
+        capture_warn(capture,
+                     "%" PRIu64 " calls went to addresses in no known function, and are "
+                     "left out",
+                     tally.nameless_calls);
     if (tally.past_prologue > profile->arcs->len / 4 &&
         !symbols_options(capture->symbols)->ignore_static)
-        capture_warn(capture, "%u of %u arcs enter a function in its middle, so the names are "
+        capture_warn(capture,
+                     "%u of %u arcs enter a function in its middle, so the names are "
                      "probably wrong; give the very ELF that ran, not a rebuilt one",
                      tally.past_prologue, profile->arcs->len);
     arcs_merge(profile->arcs, symbols_count(capture->symbols));

@@ -135,7 +135,8 @@ static void resolve_built_in(struct filters *filters, const struct rule *rule,
         const char *symbol = symbols_function(symbols, i)->symbol;
         if (*symbol == *name && g_str_equal(symbol, name))
             g_array_index(filters->marks, uint16_t, i) |= mark_of(FILTER_FLAT, false) |
-                mark_of(FILTER_GRAPH, false) | mark_of(FILTER_TIME, false);
+                                                          mark_of(FILTER_GRAPH, false) |
+                                                          mark_of(FILTER_TIME, false);
     }
 }
 

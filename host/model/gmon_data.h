@@ -54,7 +54,7 @@ struct gmon_data {
     GPtrArray *histograms; /* struct gmon_histogram, one for each range, bin count and rate */
     GHashTable *by_shape;
     struct gmon_counts arcs, blocks;
-    GArray *files;                  /* struct gmon_file */
+    GArray *files;    /* struct gmon_file */
     const char *unit; /* what a sample measures; NULL before the first histogram */
     char unit_letter;
 };

@@ -27,7 +27,7 @@ struct function {
     uint64_t address;
     uint64_t size;
     uint32_t module;
-    uint32_t entry; /* who a call that lands here is for: itself, or the function around it */
+    uint32_t entry;   /* who a call that lands here is for: itself, or the function around it */
     uint32_t ordinal; /* its place in the module's symbol table */
     uint8_t kind;
     bool local;

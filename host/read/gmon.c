@@ -125,8 +125,10 @@ static bool read_record(struct gmon_reading *reading, GError **error)
     static const char *const names[] = {"a histogram", "an arc", "a list of block counts"};
     unsigned tag = (unsigned)cursor_number(&reading->cursor, 1);
     if (tag >= GMON_TAGS)
-        return fail(error, "unknown record tag %u; the file is damaged, or not from this "
-                           "%u-bit program", tag, 8 * reading->pointer_bytes);
+        return fail(error,
+                    "unknown record tag %u; the file is damaged, or not from this "
+                    "%u-bit program",
+                    tag, 8 * reading->pointer_bytes);
     reading->file.records[tag]++;
     if (tag == GMON_ARC)
         read_arc(reading, 4);
@@ -135,8 +137,10 @@ static bool read_record(struct gmon_reading *reading, GError **error)
     else if (!read_histogram(reading, error))
         return false;
     if (reading->cursor.overrun)
-        return fail(error, "the file ends inside %s; it is truncated, or not from this "
-                           "%u-bit program", names[tag], 8 * reading->pointer_bytes);
+        return fail(error,
+                    "the file ends inside %s; it is truncated, or not from this "
+                    "%u-bit program",
+                    names[tag], 8 * reading->pointer_bytes);
     return true;
 }
 
@@ -201,8 +205,10 @@ static bool read_bsd_records(struct gmon_reading *reading, GError **error)
         reading->file.records[GMON_ARC]++;
     }
     if (cursor_left(&reading->cursor))
-        capture_warn(reading->capture, "%s: offset %zu: the file is truncated inside an arc, so "
-                     "calls are missing", reading->file.name, reading->cursor.at);
+        capture_warn(reading->capture,
+                     "%s: offset %zu: the file is truncated inside an arc, so "
+                     "calls are missing",
+                     reading->file.name, reading->cursor.at);
     return true;
 }
 
@@ -233,10 +239,11 @@ static bool is_bsd(const struct input *input, const struct capture *capture)
 static void warn_of_saturation(const struct gmon_reading *reading)
 {
     if (g_hash_table_size(reading->saturated))
-        capture_warn(reading->capture,
-                     "%s: histogram bins are saturated at 65535, so the hottest code has too little "
-                     "time; profile a shorter run, at a lower rate or with smaller bins",
-                     reading->file.name);
+        capture_warn(
+            reading->capture,
+            "%s: histogram bins are saturated at 65535, so the hottest code has too little "
+            "time; profile a shorter run, at a lower rate or with smaller bins",
+            reading->file.name);
     if (reading->full_arc)
         capture_warn(reading->capture,
                      "%s: call counts are saturated at 4294967295; profile a shorter run",

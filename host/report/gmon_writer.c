@@ -11,6 +11,7 @@
 #define MOST_REPEATS 1000000
 #define LONGEST_EMPTY_RUN 4096 /* bins; a longer gap starts another histogram */
 #define LEAST_BIN_BYTES 2
+#define MOST_CALLS (UINT32_MAX - 1) /* in one record; one more means saturated */
 
 struct writer {
     FILE *out;
@@ -80,11 +81,11 @@ static void write_histogram(struct writer *writer, const struct gmon_histogram *
 
 static void write_arc(struct writer *writer, uint64_t from, uint64_t to, uint64_t count)
 {
-    for (uint64_t record = 0; record < records_for(writer, count, UINT32_MAX); record++) {
+    for (uint64_t record = 0; record < records_for(writer, count, MOST_CALLS); record++) {
         put_number(writer, GMON_ARC, 1);
         put_address(writer, from);
         put_address(writer, to);
-        put_number(writer, part_of(count, UINT32_MAX, record), 4);
+        put_number(writer, part_of(count, MOST_CALLS, record), 4);
     }
 }
 

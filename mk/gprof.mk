@@ -1,0 +1,3 @@
+# Comparisons with GNU gprof.
+
+QUICK_TEST_PACKAGES += gprof
