@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define EARLY_LINES 2000
+#define EARLY_BYTES ((size_t)4 << 20)
 
 void lines_begin(struct lines *lines, const struct input *input)
 {
@@ -48,8 +48,9 @@ char *lines_next(struct lines *lines)
 bool lines_any_early(const struct input *input, bool (*matches)(char *line))
 {
     struct lines lines;
-    lines_begin(&lines, input);
-    while (lines.number < EARLY_LINES && lines.at < input->size) {
+    struct input start = {.data = input->data, .size = MIN(input->size, EARLY_BYTES)};
+    lines_begin(&lines, &start);
+    while (lines.at < start.size) {
         if (matches(take_line(&lines)))
             return true;
     }

@@ -5,6 +5,8 @@
 #include "support/error.h"
 
 #define PROCESSES_LISTED 20
+#define NO_PROCESSES \
+    "the input does not say which process a thread belongs to; for ftrace, set options/record-tgid"
 
 static bool is_named(const struct thread *thread, const char *process)
 {
@@ -26,6 +28,18 @@ static guint mark_others(struct capture *capture, const char *process)
     return own;
 }
 
+/* Whether it may be the main thread of `process`, in an input that does not say. */
+static bool has_lone_thread(const struct capture *capture, const char *process)
+{
+    for (guint i = 0; i < capture->threads->len; i++) {
+        const struct thread *thread = capture_thread_at(capture, i);
+        if (thread->process_id == UNKNOWN_COUNT &&
+            (g_str_equal(thread->name, process) || g_str_equal(thread->id, process)))
+            return true;
+    }
+    return false;
+}
+
 static bool refuse_process(const struct capture *capture, const char *process, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
@@ -43,8 +57,7 @@ static bool refuse_process(const struct capture *capture, const char *process, G
             g_string_append_printf(known, " (%s)", thread->process_name);
     }
     if (!known->len)
-        return fail(error, "--process: the input does not say which process a thread belongs to; "
-                           "for ftrace, set options/record-tgid");
+        return fail(error, "--process: nothing is named '%s', and " NO_PROCESSES, process);
     return fail(error, "--process: no process is named '%s'; there are: %s", process, known->str);
 }
 
@@ -112,8 +125,11 @@ bool load_tie_process(struct capture *capture, const char *process, GError **err
 {
     const struct module *program = capture_module_at(capture, PROGRAM_MODULE);
     bool has_elf = elf_facts(capture);
-    if (process && !mark_others(capture, process))
-        return refuse_process(capture, process, error);
+    if (process && !mark_others(capture, process)) {
+        if (!has_lone_thread(capture, process))
+            return refuse_process(capture, process, error);
+        capture_warn(capture, "--process has no effect: " NO_PROCESSES);
+    }
     if (!program->base_unknown)
         return true;
     if (process || (has_elf && mark_others(capture, program->name))) {

@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #define MAX_ID_BYTES 64
+#define MAX_SIMULTANEOUS_EVENTS 16
 #define TIME_EXCEEDED "a time beyond 73 years"
 
 struct foreign foreign_begin(const struct input *input, struct capture *capture, guint state_size)
@@ -156,7 +157,14 @@ void foreign_priority(struct foreign *trace, int64_t time, uint16_t cpu, uint32_
 
 bool foreign_end(const struct foreign *trace, const char *remedy, GError **error)
 {
-    if (trace->capture->events->len > trace->first_event || trace->capture->exceeded)
+    struct capture *capture = trace->capture;
+    guint count = capture->events->len - trace->first_event;
+    if (count > MAX_SIMULTANEOUS_EVENTS && capture->begin == capture->end)
+        capture_warn(capture,
+                     "%s: every event has the same time; start the target's timestamp counter "
+                     "before recording",
+                     trace->input->name);
+    if (count || capture->exceeded)
         return true;
     return fail(error, "offset %zu: the file ends with no event that rtgprof uses; %s",
                 trace->input->size, remedy);

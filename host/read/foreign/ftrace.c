@@ -286,6 +286,8 @@ static bool read_ftrace(const struct input *input, const struct read_options *op
     g_autofree struct ftrace *reader = g_new0(struct ftrace, 1);
     reader->trace = foreign_begin(input, capture, sizeof(struct ftrace_thread));
     for (char *text; !capture->exceeded && (text = lines_next(&lines));) {
+        if (reader->trace.hz && g_str_has_prefix(text, "</script>"))
+            break; /* Android's systrace puts the text in a web page */
         if (!read_line(reader, text, lines.number, options))
             lines_skip(&lines);
     }

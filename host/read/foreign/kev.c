@@ -298,7 +298,7 @@ static bool read_kev(const struct input *input, const struct read_options *optio
                      "%s: offset %zu: an event lacks its start or end (%" PRIu64 " such in all)",
                      input->name, kev->first_broken, kev->broken);
     }
-    return qnx_end(kev->qnx, error);
+    return qnx_end(kev->qnx, "record the THREAD class with tracelogger", error);
 }
 
 const struct reader kev_reader = {"QNX .kev", recognises, read_kev};

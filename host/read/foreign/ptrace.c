@@ -161,6 +161,20 @@ static bool read_line(struct ptrace *reader, char *line, unsigned line_number)
     return g_str_equal(line, "dump") || g_str_equal(line, "then");
 }
 
+/* With no switches recorded, a thread that falls silent inside a call is most likely waiting. */
+static void end_silent_threads(struct ptrace *reader)
+{
+    struct foreign *trace = reader->trace;
+    for (uint32_t i = 0; i < trace->states->len; i++) {
+        const struct ptrace_thread *thread = foreign_state(trace, i);
+        if (!thread->frames || !thread->frames->len || thread->latest == trace->capture->end)
+            continue;
+        struct event event = event_make(EVENT_GAP, thread->latest, NO_CPU, i);
+        event.detail = GAP_STOPPED;
+        capture_add_event(trace->capture, event);
+    }
+}
+
 static bool read_header(struct lines *lines, uint64_t *hz, GError **error)
 {
     char *line;
@@ -217,6 +231,7 @@ static bool read_ptrace(const struct input *input, const struct read_options *op
             lines_skip(&lines);
     }
     lines_end(&lines, capture);
+    end_silent_threads(&reader);
     warn_of_clock(&reader);
     return foreign_end(&trace, "build the program with -finstrument-functions", error);
 }

@@ -380,7 +380,7 @@ static void describe_thread(struct qnx *qnx, struct thread *thread, uint32_t tid
     }
 }
 
-bool qnx_end(struct qnx *qnx, GError **error)
+bool qnx_end(struct qnx *qnx, const char *remedy, GError **error)
 {
     struct capture *capture = qnx->trace.capture;
     for (uint32_t i = 0; i < qnx->trace.states->len; i++) {
@@ -398,7 +398,7 @@ bool qnx_end(struct qnx *qnx, GError **error)
                      "%s: the 32-bit timestamp wrapped with no TIME event; one wrap is assumed "
                      "each time, so a long silence may be shown too short",
                      qnx->trace.input->name);
-    bool done = foreign_end(&qnx->trace, "record the THREAD class with tracelogger", error);
+    bool done = foreign_end(&qnx->trace, remedy, error);
     foreign_clear(&qnx->trace);
     g_hash_table_unref(qnx->processes);
     g_tree_unref(qnx->libraries);

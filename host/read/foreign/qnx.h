@@ -60,7 +60,7 @@ const struct qnx_state *qnx_state_named(const char *name);
 struct qnx *qnx_new(const struct input *input, const struct read_options *options,
                     struct capture *capture, const struct qnx_header *header);
 void qnx_add(struct qnx *qnx, const struct qnx_event *event);
-/* Also frees `qnx`. */
-bool qnx_end(struct qnx *qnx, GError **error);
+/* As foreign_end(). Also frees `qnx`. */
+bool qnx_end(struct qnx *qnx, const char *remedy, GError **error);
 
 #endif

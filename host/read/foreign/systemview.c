@@ -7,7 +7,6 @@
 
 #define MAX_CORES 16
 #define MAX_HEADER_BYTES 65536
-#define SYNC_BYTES 10
 #define OFFSET_LINE "; Offset Core"
 /* Espressif's tools write a file for each core of one chip. */
 #define ESPRESSIF_SYSTEM G_MAXUINT
@@ -57,12 +56,16 @@ static const uint8_t *find_text(const uint8_t *data, size_t size, const char *te
     return memmem(data, size, text, strlen(text));
 }
 
+static bool has_header(const struct input *input)
+{
+    return input->size && input->data[0] == ';' &&
+           find_text(input->data, MIN(input->size, 256), "SystemView");
+}
+
 static bool recognises(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
 {
-    static const uint8_t start[SYNC_BYTES + 1] = {[SYNC_BYTES] = PACKET_START};
-    if (input->size && input->data[0] == ';')
-        return find_text(input->data, MIN(input->size, 256), "SystemView");
-    return input->size >= sizeof start && memcmp(input->data, start, sizeof start) == 0;
+    struct cursor stream = {.data = input->data, .size = input->size};
+    return has_header(input) || packet_find_start(&stream);
 }
 
 /* Leaves `file` after the header, and returns how many cores' offsets it gave. */
@@ -88,7 +91,13 @@ static bool find_streams(struct systemview *reader, GError **error)
     const struct input *input = reader->trace->input;
     struct cursor file = {.data = input->data, .size = input->size};
     uint64_t offsets[MAX_CORES + 1] = {0};
-    unsigned cores = read_header(&file, offsets);
+    unsigned cores = has_header(input) ? read_header(&file, offsets) : 0;
+    if (!has_header(input) && packet_find_start(&file) && file.at)
+        capture_warn(reader->trace->capture,
+                     "%s: offset %zu: the recording starts here, and what is before it is left "
+                     "out. A dump of a ring buffer must begin at its write offset, or times "
+                     "across that point are wrong",
+                     input->name, file.at);
     if (cores > MAX_CORES)
         return fail(error, "offset %zu: the header lists more than %d cores", file.at, MAX_CORES);
     if (!cores && find_text(file.data, file.at, "Espressif"))

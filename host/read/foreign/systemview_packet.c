@@ -3,6 +3,10 @@
 #include <inttypes.h>
 
 #define LONG_TEXT 255
+#define SYNC_BYTES 10
+#define INIT_NUMBERS 4
+#define MIN_HZ 1000
+#define START_SEARCH_BYTES ((size_t)1 << 20)
 
 /* The payloads that state no length: n is a number, s a string. */
 static const char *const fixed_payloads[PACKET_INIT] = {
@@ -55,6 +59,31 @@ bool packet_next(struct cursor *stream, struct packet *packet)
     }
     packet->delta = packet_number(stream);
     return !stream->overrun;
+}
+
+/* Amid other data, such as a histogram, a start alone proves little. */
+static bool init_follows(struct cursor stream)
+{
+    struct packet start, init;
+    if (!packet_next(&stream, &start) || !packet_next(&stream, &init) || init.id != PACKET_INIT)
+        return false;
+    uint32_t hz = packet_number(&init.payload);
+    for (unsigned i = 1; i < INIT_NUMBERS; i++)
+        packet_number(&init.payload);
+    return hz >= MIN_HZ && !init.payload.overrun && !cursor_left(&init.payload);
+}
+
+bool packet_find_start(struct cursor *stream)
+{
+    static const uint8_t start[SYNC_BYTES + 1] = {[SYNC_BYTES] = PACKET_START};
+    const uint8_t *end = stream->data + MIN(stream->size, START_SEARCH_BYTES);
+    for (const uint8_t *at = stream->data;
+         (at = memmem(at, (size_t)(end - at), start, sizeof start)); at++) {
+        stream->at = (size_t)(at - stream->data);
+        if (stream->at == 0 || init_follows(*stream))
+            return true;
+    }
+    return false;
 }
 
 static void append_argument(GString *message, char conversion, uint32_t value)

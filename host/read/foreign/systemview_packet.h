@@ -37,6 +37,9 @@ struct packet {
 /* False at the end. `overrun` is then set if the stream ends inside the packet at `offset`. */
 bool packet_next(struct cursor *stream, struct packet *packet);
 
+/* Moves to where a recording starts, in data that has no header. */
+bool packet_find_start(struct cursor *stream);
+
 uint32_t packet_number(struct cursor *payload);
 /* A new string. */
 char *packet_text(struct cursor *payload);

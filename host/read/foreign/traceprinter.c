@@ -237,7 +237,7 @@ static bool read_traceprinter(const struct input *input, const struct read_optio
     if (!add_record(qnx, &record, header.big_endian) && !lines.unterminated)
         note_incomplete(&lines, record.line);
     lines_end(&lines, capture);
-    return qnx_end(qnx, error);
+    return qnx_end(qnx, "record the THREAD class, and run traceprinter without -p", error);
 }
 
 const struct reader traceprinter_reader = {"QNX traceprinter text", recognises, read_traceprinter};

@@ -235,8 +235,6 @@ static void follow_context(struct tracex *reader, const struct record *record, i
 {
     struct core *core = &reader->cores[record->core];
     bool enters = record->id == ID_INTERRUPT_ENTER;
-    if (core->unannounced && enters)
-        leave_interrupt(reader, record->core, time);
     if (enters || (record->context == CONTEXT_INTERRUPT && !core->interrupts)) {
         enter_interrupt(reader, record, time);
     } else if (record->context != CONTEXT_INTERRUPT && record->id != ID_INTERRUPT_EXIT) {
@@ -255,7 +253,8 @@ static void follow_context(struct tracex *reader, const struct record *record, i
 static void follow_next(struct tracex *reader, const struct record *record, int64_t time)
 {
     struct core *core = &reader->cores[record->core];
-    if (record->id == ID_INTERRUPT_EXIT && core->interrupts)
+    /* Nothing says how long an unannounced handler ran, so it is given no time. */
+    if (core->unannounced || (record->id == ID_INTERRUPT_EXIT && core->interrupts))
         leave_interrupt(reader, record->core, time);
     core->undecided = record->id == ID_INTERRUPT_EXIT || record->id == ID_PREEMPTION_CHANGE;
     core->since = time;

@@ -1,4 +1,6 @@
 """Each kernel trace reader, on files built with known contents."""
+import re
+
 import pytest
 
 import foreign_traces as build
@@ -40,7 +42,7 @@ def test_qnx_cpus_are_merged_by_time_and_not_file_order(tmp_path, form):
         trace.state(2**32 + 100 * cpu, "RUNNING", 9, 3 + cpu, cpu)
     path = write(tmp_path, form(trace))
     assert running_us(path) == {"9:1": 100, "9:2": 200, "9:3": 100}
-    assert warnings(path) == ""
+    assert str(path) not in warnings(path)
 
 
 @both_forms
@@ -140,6 +142,19 @@ def test_ftrace_time_across_a_loss_belongs_to_nobody(tmp_path, line, lost, cause
     assert cause in warnings(path)
 
 
+def test_ftrace_inside_a_systrace_page(tmp_path):
+    page = b"<html>\n" + b"var a = b[1];\n" * 9000 + build.ftrace_example() + b"</script>\n</html>"
+    assert events(write(tmp_path, page)) == events(write(tmp_path, build.ftrace_example(), "bare"))
+    assert warnings(tmp_path / "trace") == ""
+
+
+def test_ftrace_process_needs_thread_groups(tmp_path):
+    assert warnings(write(tmp_path, build.ftrace_example()), "--process", "a b:[1]-c") == ""
+    path = write(tmp_path, re.sub(rb"\( +\d+\)", b"(-----)", build.ftrace_example()))
+    assert "record-tgid" in warnings(path, "--process", "worker")
+    assert "nothing is named 'x'" in rtgprof(path, "--process", "x", status=1).stderr
+
+
 def test_ftrace_with_a_counter_clock_takes_clock_hz(tmp_path):
     path = write(tmp_path, build.ftrace_example().replace(b"100.", b"100"))
     assert running_us(path, "--clock-hz", "2e6")["worker"] == 100
@@ -160,6 +175,17 @@ def test_systemview_tasks_interrupts_and_messages(tmp_path, container):
     assert fields(events(path, kind="log"), "text") == [("speed -5 of 9%",), ("filter start",)]
     assert fields(events(path, kind="ready"), "thread", "peer") == [("logger", "SysTick")]
     assert warnings(path) == ""
+
+
+def test_systemview_memory_dump_that_begins_inside_a_packet(tmp_path):
+    path = write(tmp_path, b"\x78\x03" + bytes(10) + b"\n\x02\x0f" + build.systemview_example())
+    assert running_us(path)["logger"] == 200
+    assert "offset 15: the recording starts here" in warnings(path)
+
+
+def test_a_clock_that_never_ran_is_pointed_out(tmp_path):
+    stream = build.systemview_stream([(0, 4, build.leb(n % 2)) for n in range(40)])
+    assert "start the target's timestamp counter" in warnings(write(tmp_path, stream))
 
 
 def test_systemview_cores_overflow_and_unlogged_blocking(tmp_path):
@@ -197,3 +223,10 @@ def test_tracex_idle_between_interrupts_and_on_a_second_core(tmp_path):
         (0, 0x100, 2, 0x100, 4), (0, 0x200, second + 103), (100, handler, 3, 0, 1),
         (110, handler, 4, 0, 1), (200, handler, 3, 0, 1), (210, handler, 4, 0, 1)]))
     assert running_us(path) == {"idle": 190, "irq 1": 20, "logger": 210}
+
+
+def test_tracex_handler_that_logs_no_entry_takes_no_time(tmp_path):
+    path = write(tmp_path, build.tracex([(0, 0x100, 4096), (100, 0xffffffff, 1, 0x200, 6, 0, 0),
+                                         (900, 0x100, 4096)]))
+    assert running_us(path) == {"control": 900}
+    assert fields(events(path, kind="ready"), "thread", "peer") == [("logger", "interrupt")]

@@ -97,6 +97,12 @@ def test_ptrace_longjmp_unwinds_to_the_frame_that_returns(tmp_path):
     assert called(path)["program+0x100"]["total_seconds"] == pytest.approx(5e-6)
 
 
+def test_ptrace_open_calls_end_at_their_threads_last_event(tmp_path):
+    path = write(tmp_path, build.ptrace("enter 100 1 1 0 0", "enex 200 108 1 1 +2 0",
+                                        "enex 300 2 2 7 +900 0"))
+    assert called(path)["program+0x100"]["total_seconds"] == pytest.approx(3e-6)
+
+
 def test_a_coarse_clock_is_reported_and_a_fine_one_is_not(tmp_path):
     path = write(tmp_path, build.ptrace("enex 100 1 1 3e8 +0 0", "enex 100 1 1 7d0 +3e8 0"))
     assert "too coarse for these calls: it steps by 1.000 ms" in warnings(path)
