@@ -6,6 +6,7 @@
 #define RTGPROF_MAGIC_BYTES 8
 #define RTGPROF_FORMAT_VERSION 1
 #define RTGPROF_BUILD_ID_BYTES 20
+#define RTGPROF_COST_UNITS 256 /* costs are in this part of a tick */
 
 enum rtgprof_form {
     RTGPROF_FORM_MEMORY = 'M',   /* a debugger's copy of the RAM block; no checksum */

@@ -85,12 +85,21 @@ RTGPROF_UNPROFILED static void gather(struct rtgprof_export *file, struct rtgpro
             out->count = out->record_bytes != 0;
             return;
         }
-        if (RTGPROF_LOAD(*(const volatile any_word *)(records + index * size))) {
+        bool used = RTGPROF_LOAD(*(const volatile any_word *)(records + index * size));
+        if (!used && section->type > RTGPROF_SECTION_JOBS)
+            continue;
+        /* Events refer to the earlier tables by slot, so unused slots go as records of size 0. */
+        if (out->count && used != (out->record_bytes != 0)) {
+            file->index = index;
+            return;
+        }
+        out->record_bytes = used ? (uint16_t)size : 0;
+        out->count++;
+        if (used) {
             copy_record(to, records + index * size, size);
             if (section->type == RTGPROF_SECTION_RUN)
                 file->snapshot.next_sequence = ((struct rtgprof_run *)to)->next_sequence;
             to += size;
-            out->count++;
         }
     }
     file->index = 0;

@@ -56,6 +56,7 @@ struct capture *capture_new(void)
         .job_runs = ARRAY_OF(struct job_run),
         .begin = UNKNOWN_TIME,
         .end = UNKNOWN_TIME,
+        .run.interrupt_ns = UNKNOWN_TIME,
         .lost = {UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT},
         .warnings = g_ptr_array_new(),
         .lookup = lookup,
@@ -74,6 +75,7 @@ void capture_free(struct capture *capture)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(capture->texts);
     g_ptr_array_unref(capture->warnings);
+    g_clear_pointer(&capture->queued, g_ptr_array_unref);
     g_clear_pointer(&capture->gmon, gmon_data_free);
     g_clear_pointer(&capture->symbols, symbols_free);
     g_string_chunk_free(capture->lookup->strings);

@@ -13,6 +13,7 @@
 #define MAX_EVENTS 16000000
 #define MAX_THREADS 65536
 #define MAX_MODULES 4096
+#define MAX_JOBS 4096
 #define MAX_OBJECTS 1000000
 #define MAX_PLACES 2000000
 
@@ -114,7 +115,8 @@ struct run {
     uint32_t number;
     uint32_t counts_cleared; /* how often samples and arcs were cleared within the run */
     int64_t started, ended;
-    int64_t active_ns; /* between the two, pauses left out */
+    int64_t active_ns;    /* between the two, pauses left out */
+    int64_t interrupt_ns; /* in hooked handlers, or UNKNOWN_TIME */
     uint32_t cpus;
     uint32_t bucket_bytes;
     double sample_seconds;
@@ -147,6 +149,7 @@ struct capture {
     GPtrArray *warnings;
 
     const char *exceeded; /* the first limit passed, after which additions are ignored */
+    GPtrArray *queued;    /* snapshots not yet in the model, or NULL */
     struct capture_lookup *lookup;
 };
 

@@ -5,6 +5,7 @@
 
 #include "read/file.h"
 #include "read/load_steps.h"
+#include "read/snapshot.h"
 #include "support/error.h"
 
 #define GZIP_CUT_OFF "the gzip data is cut off"
@@ -76,11 +77,10 @@ static const struct reader *reader_for(const struct input *input, const struct c
 }
 
 static bool read_input(struct capture *capture, const struct load_request *request,
-                       const struct input *input, GError **error)
+                       const struct reader *reader, const struct input *input, GError **error)
 {
     if (input->size == 0)
         return fail(error, "the file is empty");
-    const struct reader *reader = reader_for(input, capture);
     if (!reader)
         return refuse_format(input, error);
     if (reader == &gmon_reader && !elf_facts(capture))
@@ -95,17 +95,42 @@ static bool read_input(struct capture *capture, const struct load_request *reque
     return !capture->exceeded || fail(error, "past a limit: %s", capture->exceeded);
 }
 
+static bool flush_snapshots(struct capture *capture, const struct load_request *request,
+                            GError **error)
+{
+    struct before_input before = load_align_begin(capture);
+    if (!snapshot_flush(capture, error))
+        return false;
+    load_align_end(capture, &before, "the snapshot", request->time_offset_ns);
+    return true;
+}
+
+/* `context` leads an error's cause. */
+static bool load_named(struct capture *capture, const struct load_request *request,
+                       const struct input *input, const char *context, GError **error)
+{
+    const struct reader *reader = input->size ? reader_for(input, capture) : NULL;
+    /* Traces enter the model in the order given, which is what --time-offset goes by. */
+    bool other_trace = reader && reader != &snapshot_reader && reader != &console_log_reader &&
+                       reader != &gmon_reader && reader != &bsd_gmon_reader;
+    if (other_trace && !flush_snapshots(capture, request, error))
+        return false;
+    if (read_input(capture, request, reader, input, error))
+        return true;
+    g_prefix_error(error, "%s: %s", input->name, context);
+    return false;
+}
+
 bool load_input(struct capture *capture, const struct load_request *request,
                 const struct input *input, GError **error)
 {
-    if (read_input(capture, request, input, error))
-        return true;
-    g_prefix_error(error, "%s: ", input->name);
-    return false;
+    return load_named(capture, request, input, "", error);
 }
 
 bool load_end(struct capture *capture, const struct load_request *request, GError **error)
 {
+    if (!flush_snapshots(capture, request, error))
+        return false;
     capture_finish(capture);
     if (!load_tie_process(capture, request->process, error))
         return false;
@@ -128,14 +153,13 @@ static bool load_file(struct capture *capture, const struct load_request *reques
         g_prefix_error(error, "%s: ", input.name);
         return false;
     }
+    input.owner = bytes;
     input.data = g_bytes_get_data(bytes, &input.size);
     if (cut_off)
         capture_warn(capture, "%s: " GZIP_CUT_OFF "; the %zu bytes before that are used",
                      input.name, input.size);
-    if (read_input(capture, request, &input, error))
-        return true;
-    g_prefix_error(error, "%s: %s", input.name, cut_off ? GZIP_CUT_OFF "; in what is left, " : "");
-    return false;
+    return load_named(capture, request, &input, cut_off ? GZIP_CUT_OFF "; in what is left, " : "",
+                      error);
 }
 
 struct capture *load_inputs(const struct load_request *request, GError **error)

@@ -10,6 +10,7 @@ struct input {
     const uint8_t *data;
     size_t size;
     unsigned number; /* its position among the inputs, from 0 */
+    GBytes *owner;   /* of `data`, for a reader that keeps it; if NULL, it makes a copy */
 };
 
 struct read_options {
@@ -27,7 +28,7 @@ struct reader {
 };
 
 #define READER extern const struct reader __attribute__((weak))
-READER snapshot_reader;
+extern const struct reader snapshot_reader;
 READER gmon_reader;
 READER bsd_gmon_reader; /* has no signature, so it is asked last */
 extern const struct reader ptrace_reader;

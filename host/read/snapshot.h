@@ -1,0 +1,31 @@
+/* rtgprof's own format (docs/snapshot-format.md). snapshot_reader in reader.h checks each snapshot
+ * and queues it, since several files may hold parts of one run. */
+#ifndef HOST_READ_SNAPSHOT_H
+#define HOST_READ_SNAPSHOT_H
+
+#include "gmon/snapshot_format.h"
+#include "model/capture.h"
+
+struct snapshot_summary {
+    size_t size; /* of this snapshot; another may follow it */
+    enum rtgprof_form form;
+    enum rtgprof_state_code state;
+    bool tracing;
+    uint64_t boot; /* with the next two, tells runs apart; `now` going back shows a reboot */
+    uint32_t run;
+    int64_t started, now;
+    uint32_t next_sequence;
+    uint64_t events_written; /* in the whole run */
+    uint64_t events_held;    /* in this snapshot's blocks */
+};
+
+/* Checks the first snapshot in `data`, checksum included, and describes it. */
+bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary *summary,
+                      GError **error);
+
+bool snapshot_same_run(const struct snapshot_summary *a, const struct snapshot_summary *b);
+
+/* Puts the queued snapshots into the model. Errors name the file. */
+bool snapshot_flush(struct capture *capture, GError **error);
+
+#endif

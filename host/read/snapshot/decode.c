@@ -1,0 +1,176 @@
+/* What each of the target's events means in the model. */
+#include "read/snapshot/log.h"
+#include "read/snapshot/streams.h"
+
+static uint32_t place_of(struct ring *ring, uint64_t address)
+{
+    if (!address)
+        return NO_INDEX;
+    __auto_type cached = &ring->places[(address ^ address >> 12) % PLACE_CACHE_SLOTS];
+    if (cached->address != address) {
+        cached->address = address;
+        cached->place = capture_place(ring->run->capture, run_locate(ring->run, address));
+    }
+    return cached->place;
+}
+
+static uint32_t object_of(const struct run_reader *run, uint64_t address)
+{
+    return address ? capture_object(run->capture, run->process, run_locate(run, address))
+                   : NO_INDEX;
+}
+
+/* In an argument, slot 0 says that the thread is not known. */
+static uint32_t peer_of(struct run_reader *run, unsigned slot)
+{
+    return slot ? run_thread(run, slot) : NO_INDEX;
+}
+
+static uint64_t read_pointer(struct cursor *words, unsigned pointer_bytes)
+{
+    uint64_t low = cursor_number(words, 4);
+    return pointer_bytes == 4 ? low : low | cursor_number(words, 4) << 32;
+}
+
+static void describe_sample(struct ring *ring, struct event *event, uint64_t pc, uint64_t weight)
+{
+    event->place =
+        pc ? place_of(ring, pc) : capture_place(ring->run->capture, run_locate(ring->run, 0));
+    event->value = MIN(weight * ring->run->latest->interval_ns, UINT32_MAX);
+}
+
+static const uint8_t kinds[1 << RTGPROF_TYPE_BITS] = {
+    [RTGPROF_EVENT_SWITCH] = EVENT_SWITCH,
+    [RTGPROF_EVENT_READY] = EVENT_READY,
+    [RTGPROF_EVENT_SUSPEND] = EVENT_BLOCK,
+    [RTGPROF_EVENT_INTERRUPT_ENTER] = EVENT_IRQ_ENTER,
+    [RTGPROF_EVENT_INTERRUPT_EXIT] = EVENT_IRQ_EXIT,
+    [RTGPROF_EVENT_THREAD_CREATE] = EVENT_THREAD_CREATE,
+    [RTGPROF_EVENT_THREAD_EXIT] = EVENT_THREAD_EXIT,
+    [RTGPROF_EVENT_PRIORITY] = EVENT_PRIORITY,
+    [RTGPROF_EVENT_MUTEX_TAKE] = EVENT_MUTEX_TAKE,
+    [RTGPROF_EVENT_MUTEX_GIVE] = EVENT_MUTEX_GIVE,
+    [RTGPROF_EVENT_SEND] = EVENT_SEND,
+    [RTGPROF_EVENT_RECEIVE] = EVENT_RECEIVE,
+    [RTGPROF_EVENT_REPLY] = EVENT_REPLY,
+    [RTGPROF_EVENT_SAMPLE] = EVENT_SAMPLE,
+    [RTGPROF_EVENT_WEIGHTED_SAMPLE] = EVENT_SAMPLE,
+    [RTGPROF_EVENT_FUNCTION_EXIT] = EVENT_FUNCTION_EXIT,
+    [RTGPROF_EVENT_BLOCK] = EVENT_BLOCK,
+    [RTGPROF_EVENT_MUTEX_WAIT] = EVENT_BLOCK,
+    [RTGPROF_EVENT_FUNCTION_ENTER] = EVENT_FUNCTION_ENTER,
+    [RTGPROF_EVENT_JOB_BEGIN] = EVENT_JOB_BEGIN,
+    [RTGPROF_EVENT_JOB_END] = EVENT_JOB_END,
+    [RTGPROF_EVENT_LOG] = EVENT_USER,
+};
+
+struct raw_event {
+    enum rtgprof_event_type type;
+    unsigned argument;
+    uint64_t first, second;
+};
+
+/* Fills in the event, which starts as the writer's own. False if there is none to add. */
+static bool describe(struct ring *ring, struct stream *stream, const struct raw_event *raw,
+                     struct event *event)
+{
+    struct run_reader *run = ring->run;
+    switch (raw->type) {
+    case RTGPROF_EVENT_SWITCH:
+        event->thread = run_thread(run, raw->argument);
+        if (stream->cpu != NO_CPU)
+            stream->thread_slot = raw->argument;
+        return stream->cpu != NO_CPU;
+    case RTGPROF_EVENT_READY:
+        event->peer = event->thread;
+        event->thread = peer_of(run, raw->argument);
+        return true;
+    case RTGPROF_EVENT_SUSPEND:
+        event->detail = WAIT_SUSPENDED;
+        event->thread = peer_of(run, raw->argument);
+        return true;
+    case RTGPROF_EVENT_PRIORITY:
+    case RTGPROF_EVENT_THREAD_CREATE:
+    case RTGPROF_EVENT_THREAD_EXIT:
+        event->value = (uint32_t)raw->first;
+        event->thread = peer_of(run, raw->argument);
+        /* The shared slot stands for many threads, and lives on when one of them ends. */
+        return raw->argument > 1;
+    case RTGPROF_EVENT_INTERRUPT_ENTER: {
+        struct interrupt_use *use = run_interrupt(run, raw->argument);
+        use->hooked = true;
+        event->thread = use->thread;
+        return stream->cpu != NO_CPU;
+    }
+    case RTGPROF_EVENT_INTERRUPT_EXIT:
+        return stream->cpu != NO_CPU;
+    case RTGPROF_EVENT_SEND:
+    case RTGPROF_EVENT_RECEIVE:
+    case RTGPROF_EVENT_REPLY:
+    case RTGPROF_EVENT_MUTEX_TAKE:
+    case RTGPROF_EVENT_MUTEX_GIVE:
+        event->peer = peer_of(run, raw->argument);
+        event->object = object_of(run, raw->first);
+        return true;
+    case RTGPROF_EVENT_BLOCK:
+    case RTGPROF_EVENT_MUTEX_WAIT:
+        event->detail = raw->argument <= WAIT_IO ? raw->argument : WAIT_UNKNOWN;
+        if (raw->type == RTGPROF_EVENT_MUTEX_WAIT) {
+            event->detail = WAIT_MUTEX;
+            event->peer = peer_of(run, raw->argument);
+        }
+        event->object = object_of(run, raw->first);
+        event->site = place_of(ring, raw->second);
+        return true;
+    case RTGPROF_EVENT_SAMPLE:
+        if (raw->argument) {
+            struct interrupt_use *use = run_interrupt(run, raw->argument - 1);
+            use->sampled_in_ring = true;
+            event->thread = use->thread;
+        }
+        describe_sample(ring, event, raw->first, 1);
+        return true;
+    case RTGPROF_EVENT_WEIGHTED_SAMPLE:
+        describe_sample(ring, event, raw->first, raw->argument);
+        return true;
+    case RTGPROF_EVENT_FUNCTION_ENTER:
+    case RTGPROF_EVENT_FUNCTION_EXIT:
+        event->place = place_of(ring, raw->first);
+        event->site = place_of(ring, raw->second);
+        return event->place != NO_INDEX || raw->type == RTGPROF_EVENT_FUNCTION_EXIT;
+    case RTGPROF_EVENT_JOB_BEGIN:
+    case RTGPROF_EVENT_JOB_END:
+        return run_job_event(run, event, raw->argument, stream->ticks, raw->first, raw->second);
+    case RTGPROF_EVENT_LOG: {
+        struct log_part part = {stream->number,
+                                stream->thread_slot,
+                                raw->argument,
+                                {raw->first, raw->second},
+                                run->latest->pointer_bytes};
+        log_add_part(run->capture, &ring->unfinished, &part, *event);
+        return false;
+    }
+    default: /* a later version's, whose size follows from its number */
+        return false;
+    }
+}
+
+bool ring_decode(struct ring *ring, struct stream *stream, int64_t time)
+{
+    struct run_reader *run = ring->run;
+    struct raw_event raw = {
+        .type = stream->word % (1U << RTGPROF_TYPE_BITS),
+        .argument = (stream->word >> RTGPROF_TYPE_BITS) % (1U << run->latest->argument_bits),
+    };
+    if (raw.type >= RTGPROF_EVENTS_WITH_ONE)
+        raw.first = read_pointer(&stream->words, run->latest->pointer_bytes);
+    if (raw.type >= RTGPROF_EVENTS_WITH_TWO)
+        raw.second = read_pointer(&stream->words, run->latest->pointer_bytes);
+    if (stream->words.overrun)
+        return false;
+    uint32_t writer = stream->cpu == NO_CPU ? run_thread(run, stream->thread_slot) : CURRENT_THREAD;
+    struct event event = event_make(kinds[raw.type], time, stream->cpu, writer);
+    if (describe(ring, stream, &raw, &event))
+        capture_add_event(run->capture, event);
+    return true;
+}

@@ -1,0 +1,200 @@
+/* Merges the streams in time order, so that no sort is needed, and marks where events are missing.
+ */
+#include "read/snapshot/log.h"
+#include "read/snapshot/streams.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "target/include/rtgprof/profile.h"
+
+static struct stream *stream_at(const struct ring *ring, guint index)
+{
+    return &g_array_index(ring->streams, struct stream, index);
+}
+
+static void begin_gap(struct ring *ring, struct stream *stream, int64_t time, enum gap_cause cause,
+                      uint64_t lost)
+{
+    log_cut_off(ring->run->capture, &ring->unfinished, stream->number);
+    uint32_t thread = stream->cpu == NO_CPU ? run_thread(ring->run, stream->thread_slot) : NO_INDEX;
+    if ((stream->in_gap && !lost) || (stream->cpu == NO_CPU && thread == NO_INDEX))
+        return;
+    struct event event = event_make(EVENT_GAP, time, stream->cpu, thread);
+    event.detail = cause;
+    event.value = MIN(lost, UINT32_MAX);
+    capture_add_event(ring->run->capture, event);
+    stream->in_gap = true;
+}
+
+static void resume(struct ring *ring, struct stream *stream, int64_t time)
+{
+    struct run_reader *run = ring->run;
+    uint32_t thread = run_thread(run, stream->thread_slot);
+    if (stream->cpu != NO_CPU || thread != NO_INDEX)
+        capture_add_event(run->capture, event_make(EVENT_RESUME, time, stream->cpu, thread));
+    bool sees_exits = stream->cpu != NO_CPU && !(run->latest->shut_classes & PROFILE_INTERRUPTS);
+    for (unsigned depth = sees_exits ? stream->block->depth : 0; depth; depth--)
+        capture_add_event(run->capture,
+                          event_make(EVENT_IRQ_ENTER, time, stream->cpu,
+                                     run_interrupt(run, RTGPROF_CONTEXT_UNKNOWN)->thread));
+    stream->in_gap = false;
+}
+
+static void enter_block(struct ring *ring, struct stream *stream, int64_t time)
+{
+    const struct snapshot_block *block = stream->block;
+    if (block->resumed && stream->started) /* and the STOP event was overwritten */
+        begin_gap(ring, stream, stream->last_time, GAP_STOPPED, 0);
+    bool fresh = !stream->started || stream->in_gap;
+    if (fresh || stream->cpu == NO_CPU)
+        stream->thread_slot = block->thread;
+    if (fresh)
+        resume(ring, stream, time);
+    stream->words = block->words;
+    stream->started = stream->in_block = true;
+}
+
+/* A slow transfer can lose the newest block of all, which no count yet includes. */
+static bool had_successor(const struct ring *ring, const struct snapshot_block *block)
+{
+    return ring->streams->len == 1 && block->closed != RTGPROF_BLOCK_OPEN &&
+           (int32_t)(block->closed - ring->run->latest->next_sequence) < 0;
+}
+
+static void leave_block(struct ring *ring, struct stream *stream)
+{
+    const struct snapshot_block *block = stream->block++;
+    bool more = stream->block < stream->end;
+    uint64_t reached = block->first_event + block->events;
+    uint64_t next = more ? stream->block->first_event : stream->written;
+    if (next > reached || (!more && had_successor(ring, block)))
+        begin_gap(ring, stream, stream->last_time, GAP_LOST, next - MIN(next, reached));
+    stream->in_block = false;
+}
+
+/* Finds the time of what the stream has next. False at its end. */
+static bool advance(struct ring *ring, struct stream *stream)
+{
+    unsigned delta_shift = RTGPROF_TYPE_BITS + ring->run->latest->argument_bits;
+    while (stream->in_block && cursor_left(&stream->words) >= 4) {
+        stream->word = cursor_number(&stream->words, 4);
+        if (stream->word % (1U << RTGPROF_TYPE_BITS) != RTGPROF_EVENT_SKIP) {
+            stream->ticks += stream->word >> delta_shift;
+            return true;
+        }
+        stream->ticks += (uint64_t)(stream->word >> RTGPROF_TYPE_BITS) << (32 - delta_shift);
+    }
+    if (stream->in_block)
+        leave_block(ring, stream);
+    if (stream->block == stream->end)
+        return false;
+    stream->ticks = stream->block->start;
+    return true;
+}
+
+/* Only the caller's stream has the event, but every stream stops. */
+static void stop_all(struct ring *ring, int64_t time)
+{
+    for (guint i = 0; i < ring->streams->len; i++) {
+        struct stream *stream = stream_at(ring, i);
+        if (stream->started)
+            begin_gap(ring, stream, time, GAP_STOPPED, 0);
+    }
+}
+
+static bool step(struct ring *ring, struct stream *stream, GError **error)
+{
+    int64_t time = snapshot_ns(ring->run->latest, stream->ticks);
+    if (!stream->in_block)
+        enter_block(ring, stream, time);
+    else if (stream->word % (1U << RTGPROF_TYPE_BITS) == RTGPROF_EVENT_STOP)
+        stop_all(ring, time);
+    else if (!ring_decode(ring, stream, time))
+        return fail(error, "%s: offset %td: the snapshot is damaged: a block ends inside an event",
+                    stream->block->snapshot->file,
+                    stream->words.data + stream->words.size -
+                        stream->block->snapshot->sections.data);
+    stream->last_time = time;
+    return true;
+}
+
+static bool earlier(const struct stream *a, const struct stream *b)
+{
+    return a->ticks != b->ticks ? a->ticks < b->ticks : a->number < b->number;
+}
+
+static void sift_down(struct stream **heap, guint count, guint at)
+{
+    for (guint child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && earlier(heap[child + 1], heap[child]);
+        if (!earlier(heap[child], heap[at]))
+            return;
+        struct stream *parent = heap[at];
+        heap[at] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+/* While one stream's record has begun and another's has been overwritten, the second has a gap. */
+static void mark_overwritten(struct ring *ring, uint64_t first_ticks)
+{
+    for (guint i = 0; i < ring->streams->len; i++) {
+        struct stream *stream = stream_at(ring, i);
+        uint64_t lost = stream->block ? stream->block->first_event : stream->written;
+        if (stream->block)
+            stream->thread_slot = stream->block->thread;
+        if (lost && (!stream->block || stream->ticks > first_ticks))
+            begin_gap(ring, stream, snapshot_ns(ring->run->latest, first_ticks), GAP_LOST, lost);
+    }
+}
+
+static bool merge(struct ring *ring, GError **error)
+{
+    struct capture *capture = ring->run->capture;
+    g_autofree struct stream **heap = g_new(struct stream *, ring->streams->len);
+    guint count = 0;
+    for (guint i = 0; i < ring->streams->len; i++) {
+        if (advance(ring, stream_at(ring, i)))
+            heap[count++] = stream_at(ring, i);
+    }
+    for (guint i = count; i--;)
+        sift_down(heap, count, i);
+    if (count)
+        mark_overwritten(ring, heap[0]->ticks);
+    while (count && !capture->exceeded) {
+        if (!step(ring, heap[0], error))
+            return false;
+        if (!advance(ring, heap[0]))
+            heap[0] = heap[--count];
+        sift_down(heap, count, 0);
+    }
+    return true;
+}
+
+bool run_read_events(struct run_reader *run, GError **error)
+{
+    struct capture *capture = run->capture;
+    const struct snapshot *snapshot = run->latest;
+    g_autoptr(Ring) ring = ring_gather(run);
+    if (!merge(ring, error))
+        return false;
+
+    uint64_t written = 0;
+    bool recording = false;
+    for (guint i = 0; i < ring->streams->len; i++) {
+        struct stream *stream = stream_at(ring, i);
+        log_cut_off(capture, &ring->unfinished, stream->number);
+        written += stream->written;
+        recording |= stream->started && !stream->in_gap;
+    }
+    capture_count_loss(&capture->lost.events, written - MIN(written, ring->held));
+    if (recording && snapshot->tracing && snapshot->state == RTGPROF_RUNNING)
+        capture->end = MAX(capture->end, snapshot_ns(snapshot, snapshot->now));
+    if (ring->held) {
+        capture->clock_step_ns = MAX(capture->clock_step_ns, MAX(snapshot_ns(snapshot, 1), 1));
+        capture->hook_pair_ns = (double)snapshot->hook_pair_cost / RTGPROF_COST_UNITS *
+                                NS_PER_SECOND / snapshot->clock_hz;
+        /* Each hook reads the clock at about the same point, so one hook's worth lies between. */
+        capture->hook_inside_ns = capture->hook_pair_ns / 2;
+    }
+    return true;
+}

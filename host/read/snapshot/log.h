@@ -1,0 +1,21 @@
+/* profile_logf() messages: put together from their parts, and formatted. */
+#ifndef HOST_READ_SNAPSHOT_LOG_H
+#define HOST_READ_SNAPSHOT_LOG_H
+
+#include "model/capture.h"
+
+struct log_part {
+    unsigned stream, thread_slot;
+    unsigned flags;
+    uint64_t words[2];
+    unsigned word_bytes;
+};
+
+/* `unfinished` holds the messages whose last part is still to come. A first part adds `event`. */
+void log_add_part(struct capture *capture, GQueue *unfinished, const struct log_part *part,
+                  struct event event);
+
+/* Ends the stream's unfinished messages where they are. */
+void log_cut_off(struct capture *capture, GQueue *unfinished, unsigned stream);
+
+#endif

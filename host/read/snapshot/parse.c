@@ -1,0 +1,286 @@
+#include "read/snapshot/parse.h"
+
+#include <zlib.h>
+
+#include "model/index.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#define SECTION_HEADER_BYTES 8
+#define MAX_BUCKET_SHIFT 16
+#define MAX_ARGUMENT_BITS 15
+
+/* The least that a record holds: a later version may add to one that does not end in a name. */
+static const struct {
+    uint8_t bytes, pointers;
+} least[] = {
+    [RTGPROF_SECTION_RUN] = {96, 4},     [RTGPROF_SECTION_STREAMS] = {32, 1},
+    [RTGPROF_SECTION_THREADS] = {16, 2}, [RTGPROF_SECTION_OBJECTS] = {0, 1},
+    [RTGPROF_SECTION_JOBS] = {48, 4},    [RTGPROF_SECTION_BLOCKS] = {32, 2},
+    [RTGPROF_SECTION_SAMPLES] = {8, 1},  [RTGPROF_SECTION_ARCS] = {0, 3},
+    [RTGPROF_SECTION_LOSSES] = {32, 0},  [RTGPROF_SECTION_MODULES] = {48, 0},
+    [RTGPROF_SECTION_FACTS] = {16, 0},
+};
+
+struct section {
+    unsigned type, record_bytes;
+    uint32_t count;
+};
+
+static struct section next_section(struct cursor *cursor)
+{
+    struct section section;
+    section.type = cursor_number(cursor, 2);
+    section.record_bytes = cursor_number(cursor, 2);
+    section.count = cursor_number(cursor, 4);
+    return section;
+}
+
+static bool cut_off(const struct cursor *cursor, GError **error)
+{
+    return fail(error, "offset %zu: the snapshot is cut off or damaged; fetch it again",
+                cursor->size);
+}
+
+static bool parse_header(struct cursor *cursor, struct snapshot *snapshot, GError **error)
+{
+    size_t offset = cursor->at;
+    const uint8_t *magic = cursor_take(cursor, RTGPROF_MAGIC_BYTES);
+    unsigned version = cursor_number(cursor, 1);
+    snapshot->form = cursor_number(cursor, 1);
+    unsigned big_endian = cursor_number(cursor, 1);
+    cursor->big_endian = big_endian;
+    snapshot->pointer_bytes = cursor_number(cursor, 1);
+    snapshot->size = cursor_number(cursor, 4);
+    if (magic && memcmp(magic, RTGPROF_MAGIC, RTGPROF_MAGIC_BYTES) != 0)
+        return fail(error, "offset %zu: no snapshot starts here", offset);
+    if (cursor->overrun)
+        return cut_off(cursor, error);
+    if (version > RTGPROF_FORMAT_VERSION)
+        return fail(error,
+                    "offset %zu: snapshot format %u is newer than this rtgprof, which reads up to "
+                    "%d; upgrade rtgprof",
+                    offset, version, RTGPROF_FORMAT_VERSION);
+    bool known_form = snapshot->form == RTGPROF_FORM_MEMORY ||
+                      snapshot->form == RTGPROF_FORM_SNAPSHOT ||
+                      snapshot->form == RTGPROF_FORM_EVENTS;
+    if (!version || !known_form || big_endian > 1 ||
+        (snapshot->pointer_bytes != 4 && snapshot->pointer_bytes != 8))
+        return fail(error, "offset %zu: the snapshot's header is damaged", offset);
+    return true;
+}
+
+/* Leaves the cursor after the END section's header. */
+static bool check_sections(struct cursor *cursor, unsigned pointer_bytes, GError **error)
+{
+    for (;;) {
+        size_t offset = cursor->at;
+        struct section section = next_section(cursor);
+        if (cursor->overrun)
+            return cut_off(cursor, error);
+        if (section.type == RTGPROF_SECTION_END)
+            return true;
+        if (section.type < G_N_ELEMENTS(least) && section.record_bytes &&
+            section.record_bytes <
+                least[section.type].bytes + least[section.type].pointers * pointer_bytes)
+            return fail(error,
+                        "offset %zu: the snapshot is damaged: records of type %u need "
+                        "more than %u bytes",
+                        offset, section.type, section.record_bytes);
+        cursor_take(cursor, (size_t)section.record_bytes * section.count);
+    }
+}
+
+static bool check_end(struct cursor *cursor, size_t offset, struct snapshot *snapshot,
+                      GError **error)
+{
+    size_t end = cursor->at;
+    if (snapshot->form == RTGPROF_FORM_MEMORY)
+        return end - offset == snapshot->size ||
+               fail(error, "offset %zu: the memory dump is damaged: it should end at %zu", end,
+                    offset + snapshot->size);
+    uint32_t stated = cursor_number(cursor, 4);
+    if (cursor->overrun)
+        return cut_off(cursor, error);
+    snapshot->size = cursor->at - offset;
+    return stated == crc32_z(0, cursor->data + offset, end - offset) ||
+           fail(error,
+                "offset %zu: the checksum does not match, so the snapshot is damaged; fetch it "
+                "again, and copy it in binary mode",
+                end);
+}
+
+void snapshot_build_id(struct cursor *record, size_t length, char hex[BUILD_ID_TEXT])
+{
+    const uint8_t *bytes = cursor_take(record, RTGPROF_BUILD_ID_BYTES);
+    *hex = 0;
+    for (size_t i = 0; i < MIN(length, RTGPROF_BUILD_ID_BYTES); i++)
+        g_snprintf(hex + 2 * i, 3, "%02x", bytes[i]);
+}
+
+static void read_run(struct cursor *record, struct snapshot *snapshot)
+{
+    snapshot->number = cursor_number(record, 4);
+    snapshot->counts_cleared = cursor_number(record, 4);
+    snapshot->state = cursor_number(record, 1);
+    snapshot->tracing = cursor_number(record, 1);
+    snapshot->reset_requested = cursor_number(record, 1);
+    snapshot->bucket_shift = cursor_number(record, 1);
+    snapshot->argument_bits = cursor_number(record, 1);
+    size_t build_id_bytes = cursor_number(record, 1);
+    snapshot->flags = cursor_number(record, 2);
+    snapshot->clock_hz = cursor_number(record, 4);
+    snapshot->interval_ns = cursor_number(record, 4);
+    snapshot->next_sequence = cursor_number(record, 4);
+    snapshot->shut_classes = cursor_number(record, 4);
+    snapshot->boot = cursor_number(record, 8);
+    snapshot->started = cursor_number(record, 8);
+    snapshot->now = cursor_number(record, 8);
+    snapshot->active = cursor_number(record, 8);
+    snapshot->hook_pair_cost = cursor_number(record, 4);
+    snapshot->sample_cost = cursor_number(record, 4);
+    snapshot_build_id(record, build_id_bytes, snapshot->build_id);
+    cursor_take(record, 4); /* the interval asked for */
+    snapshot->range_start = cursor_number(record, snapshot->pointer_bytes);
+    snapshot->range_size = cursor_number(record, snapshot->pointer_bytes);
+    snapshot->state_address = cursor_number(record, snapshot->pointer_bytes);
+    snapshot->profile_on_address = cursor_number(record, snapshot->pointer_bytes);
+}
+
+/* The target updates its `now` only when it sends a snapshot, which a debugger does not ask for. */
+static void catch_up(struct snapshot *snapshot)
+{
+    uint64_t now = snapshot->now;
+    struct snapshot_block block;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS) {
+        struct snapshot_stream stream = snapshot_stream(snapshot, each.record);
+        uint64_t later = snapshot_wrapped(snapshot, stream.since - stream.time);
+        now = MAX(now, stream.time + (later <= INT32_MAX ? later : 0));
+    }
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_BLOCKS) {
+        if (snapshot_block(snapshot, each.record, &block))
+            now = MAX(now, block.last);
+    }
+    if (snapshot->state == RTGPROF_RUNNING)
+        snapshot->active += now - snapshot->now;
+    snapshot->now = now;
+}
+
+bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snapshot *snapshot,
+                    GError **error)
+{
+    struct cursor cursor = {.data = data, .size = size, .at = offset};
+    *snapshot = (struct snapshot){0};
+    if (!parse_header(&cursor, snapshot, error))
+        return false;
+    snapshot->sections = cursor;
+    if (!check_sections(&cursor, snapshot->pointer_bytes, error) ||
+        !check_end(&cursor, offset, snapshot, error))
+        return false;
+
+    struct records run = snapshot_records(snapshot, RTGPROF_SECTION_RUN);
+    if (records_next(&run))
+        read_run(&run.record, snapshot);
+    if (snapshot->state == RTGPROF_OFF)
+        return fail(error,
+                    "offset %zu: profiling was off, so there is no data; the program must "
+                    "call profile_on() and see it return 0",
+                    offset);
+    if (snapshot->state > RTGPROF_RUNNING || snapshot->bucket_shift > MAX_BUCKET_SHIFT ||
+        snapshot->argument_bits > MAX_ARGUMENT_BITS || !snapshot->interval_ns ||
+        snapshot->started > snapshot->now)
+        return fail(error, "offset %zu: the snapshot's run record is damaged", offset);
+    if (snapshot->form == RTGPROF_FORM_MEMORY)
+        catch_up(snapshot);
+    return snapshot_ns(snapshot, snapshot->now) <= MAX_TIME ||
+           fail(error, "offset %zu: the snapshot's clock reads more than 73 years", offset);
+}
+
+struct records snapshot_records(const struct snapshot *snapshot, enum rtgprof_section_type type)
+{
+    return (struct records){
+        .sections = snapshot->sections, .type = type, .pointer_bytes = snapshot->pointer_bytes};
+}
+
+static bool find_section(struct records *records)
+{
+    while (!records->left) {
+        struct section section = next_section(&records->sections);
+        if (section.type == RTGPROF_SECTION_END)
+            return false;
+        if (section.type != records->type)
+            cursor_take(&records->sections, (size_t)section.record_bytes * section.count);
+        else if (!section.record_bytes)
+            records->next_slot += section.count;
+        else
+            records->left = section.count;
+        records->record_bytes = section.record_bytes;
+    }
+    return true;
+}
+
+bool records_next(struct records *records)
+{
+    while (find_section(records)) {
+        records->left--;
+        records->slot = records->next_slot++;
+        records->record = cursor_slice(&records->sections, records->record_bytes);
+        struct cursor first = records->record;
+        /* Ports write only the records that they mean. */
+        if (records->type > RTGPROF_SECTION_LOSSES || cursor_number(&first, records->pointer_bytes))
+            return true;
+    }
+    return false;
+}
+
+bool snapshot_block(const struct snapshot *snapshot, struct cursor record,
+                    struct snapshot_block *block)
+{
+    block->snapshot = snapshot;
+    block->sequence = cursor_number(&record, 4);
+    block->closed = cursor_number(&record, 4);
+    block->start = cursor_number(&record, 8);
+    block->first_event = cursor_number(&record, 8);
+    block->stream = cursor_number(&record, 2);
+    uint16_t run = cursor_number(&record, 2);
+    block->thread = cursor_number(&record, 2);
+    block->depth = cursor_number(&record, 1);
+    block->resumed = cursor_number(&record, 1) & RTGPROF_BLOCK_RESUMED;
+    uint32_t fill = cursor_number(&record, 4);
+    cursor_take(&record, snapshot->pointer_bytes - 4);
+    uint64_t last = cursor_number(&record, snapshot->pointer_bytes);
+    block->last = block->start + snapshot_wrapped(snapshot, last - block->start);
+    block->events = (uint16_t)fill;
+    block->words = cursor_slice(&record, MIN((size_t)(fill >> 16) * 4, cursor_left(&record)));
+    return block->sequence && run == (uint16_t)snapshot->number && !snapshot->reset_requested;
+}
+
+struct snapshot_stream snapshot_stream(const struct snapshot *snapshot, struct cursor record)
+{
+    struct snapshot_stream stream;
+    stream.kind = cursor_number(&record, 1);
+    stream.depth = cursor_number(&record, 1);
+    stream.thread = cursor_number(&record, 2);
+    stream.cpu = cursor_number(&record, 2);
+    uint16_t run = cursor_number(&record, 2);
+    stream.events = cursor_number(&record, 8);
+    stream.time = cursor_number(&record, 8);
+    stream.interrupt_ticks = cursor_number(&record, 8);
+    stream.since = cursor_number(&record, snapshot->pointer_bytes);
+    /* A stream notices a reset only at its next event. */
+    if (run != (uint16_t)snapshot->number || snapshot->reset_requested)
+        stream.events = 0;
+    return stream;
+}
+
+int64_t snapshot_ns(const struct snapshot *snapshot, uint64_t ticks)
+{
+    uint64_t hz = snapshot->clock_hz;
+    if (!hz)
+        return 0;
+    if (hz == NS_PER_SECOND)
+        return (int64_t)MIN(ticks, MAX_TIME + 1);
+    if (ticks / hz > MAX_TIME / NS_PER_SECOND)
+        return MAX_TIME + 1;
+    return (int64_t)(ticks / hz * NS_PER_SECOND + ticks % hz * NS_PER_SECOND / hz);
+}

@@ -1,0 +1,89 @@
+/* The framing of one snapshot: its header, its run record, and a way through its sections. */
+#ifndef HOST_READ_SNAPSHOT_PARSE_H
+#define HOST_READ_SNAPSHOT_PARSE_H
+
+#include "gmon/snapshot_format.h"
+#include "support/cursor.h"
+
+#define BUILD_ID_TEXT (2 * RTGPROF_BUILD_ID_BYTES + 1)
+
+struct snapshot {
+    struct cursor sections; /* over the whole file, so that its position is an offset */
+    size_t size;
+    enum rtgprof_form form;
+    unsigned pointer_bytes;
+
+    uint32_t number, counts_cleared;
+    enum rtgprof_state_code state;
+    bool tracing, reset_requested;
+    unsigned bucket_shift, argument_bits, flags;
+    uint32_t clock_hz, interval_ns, next_sequence, shut_classes;
+    uint64_t boot, started, now, active;
+    uint32_t hook_pair_cost, sample_cost;
+    char build_id[BUILD_ID_TEXT]; /* empty if there is none */
+    uint64_t range_start, range_size, state_address, profile_on_address;
+
+    /* Set by whoever queues it. */
+    const char *file;
+    GBytes *owner;
+};
+
+/* Reads the snapshot that starts at `offset`. Afterwards every record has its type's fields. */
+bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snapshot *snapshot,
+                    GError **error);
+
+struct records {
+    struct cursor sections;
+    enum rtgprof_section_type type;
+    unsigned pointer_bytes;
+    size_t record_bytes;
+    uint32_t left;
+    uint64_t next_slot;
+    uint64_t slot;        /* the current record's number, unused ones counted */
+    struct cursor record; /* the current one */
+};
+
+struct records snapshot_records(const struct snapshot *snapshot, enum rtgprof_section_type type);
+
+/* Moves to the next record that is in use. */
+bool records_next(struct records *records);
+
+#define FOR_EACH_RECORD(each, snapshot, type) \
+    for (struct records each = snapshot_records(snapshot, type); records_next(&(each));)
+
+struct snapshot_block {
+    uint32_t sequence, closed;
+    uint16_t stream, thread, events;
+    uint8_t depth;
+    bool resumed;
+    uint64_t start, last, first_event;
+    struct cursor words;
+    const struct snapshot *snapshot;
+};
+
+/* False for a block that is unused or left from an earlier run. */
+bool snapshot_block(const struct snapshot *snapshot, struct cursor record,
+                    struct snapshot_block *block);
+
+struct snapshot_stream {
+    enum rtgprof_stream_kind kind;
+    uint16_t thread, cpu;
+    uint8_t depth;
+    uint64_t events, time, interrupt_ticks, since;
+};
+
+struct snapshot_stream snapshot_stream(const struct snapshot *snapshot, struct cursor record);
+
+/* Reads a build ID of `length` bytes from its fixed-size field. */
+void snapshot_build_id(struct cursor *record, size_t length, char hex[BUILD_ID_TEXT]);
+
+/* Ticks as nanoseconds; past MAX_TIME the result is just beyond it. */
+int64_t snapshot_ns(const struct snapshot *snapshot, uint64_t ticks);
+
+/* The difference of two clock readings that were stored in pointer-sized words. */
+static inline uint64_t snapshot_wrapped(const struct snapshot *snapshot, uint64_t difference)
+{
+    return snapshot->pointer_bytes == 4 ? (uint32_t)difference : difference;
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* Reading one run, from all the snapshots that were taken of it. */
+#ifndef HOST_READ_SNAPSHOT_RUN_H
+#define HOST_READ_SNAPSHOT_RUN_H
+
+#include "model/capture.h"
+#include "read/snapshot/parse.h"
+
+#define MAX_SLOTS 0x7fff /* threads or streams in one snapshot */
+
+/* Where a module was while the program ran. */
+struct mapping {
+    uint64_t start, end, bias;
+    uint32_t module;
+};
+
+struct interrupt_use {
+    uint32_t thread;
+    uint64_t samples;
+    bool hooked; /* an event shows it being entered */
+    bool sampled_in_ring;
+};
+
+struct run_reader {
+    struct capture *capture;
+    GPtrArray *snapshots;          /* struct snapshot, oldest first */
+    const struct snapshot *latest; /* whose tables count */
+    const struct snapshot *counts; /* the latest that has samples and arcs, or NULL */
+    bool runs_the_elf;
+    bool on_timeline;     /* its times can stand beside those of the other runs */
+    bool shares_timeline; /* with another process */
+    uint64_t process;     /* keeps apart the objects of several processes */
+
+    GArray *mappings;       /* struct mapping, by address; empty for firmware */
+    GArray *threads;        /* uint32_t: the model's thread for each slot, or NO_INDEX */
+    GArray *jobs;           /* struct job_slot */
+    GHashTable *interrupts; /* number -> struct interrupt_use */
+    uint64_t samples, interrupt_ticks;
+};
+
+struct job_slot {
+    uint32_t job; /* or NO_INDEX */
+    uint32_t thread;
+    uint64_t key;
+    int64_t deadline_ns;
+    uint32_t open_run; /* indexes capture.job_runs, or NO_INDEX */
+    uint64_t open_release;
+};
+
+/* modules.c */
+bool run_check_program(const struct run_reader *run, GError **error);
+void run_read_modules(struct run_reader *run);
+struct location run_locate(const struct run_reader *run, uint64_t address);
+/* The part of [*start, *start + *size) that lies in its first module. */
+void run_clip_to_module(const struct run_reader *run, uint64_t *start, uint64_t *size);
+
+/* threads.c */
+void run_read_threads(struct run_reader *run);
+uint32_t run_thread(struct run_reader *run, unsigned context);
+struct interrupt_use *run_interrupt(struct run_reader *run, unsigned number);
+void run_warn_of_unhooked(struct run_reader *run);
+
+/* jobs.c */
+void run_read_jobs(struct run_reader *run);
+/* Completes a job's event, whose `time` is `ticks`. False if the job is not in the table. */
+bool run_job_event(struct run_reader *run, struct event *event, unsigned slot, uint64_t ticks,
+                   uint64_t release, uint64_t length);
+
+/* counts.c */
+void run_read_counts(struct run_reader *run);
+
+/* events.c */
+bool run_read_events(struct run_reader *run, GError **error);
+
+/* Adds a time to a total that may be UNKNOWN_TIME. */
+static inline void run_add_time(int64_t *total, int64_t ns)
+{
+    *total = MIN(MAX(*total, 0) + ns, MAX_TIME);
+}
+
+/* The name that fills the rest of a record. */
+static inline const char *run_text(const struct run_reader *run, struct cursor *record)
+{
+    size_t size = cursor_left(record);
+    return capture_text(run->capture, (const char *)cursor_take(record, size), (gssize)size);
+}
+
+#endif

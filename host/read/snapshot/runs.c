@@ -1,0 +1,187 @@
+/* Sorts the queued snapshots into runs. Snapshots of one run merge, and different runs add up. */
+#include "read/elf.h"
+#include "read/snapshot.h"
+#include "read/snapshot/run.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#define MAX_RUNS 4096
+
+static bool same_run(const struct snapshot *a, const struct snapshot *b)
+{
+    return a->boot == b->boot && a->number == b->number && a->started == b->started &&
+           a->clock_hz == b->clock_hz && a->pointer_bytes == b->pointer_bytes &&
+           a->argument_bits == b->argument_bits && a->state_address == b->state_address &&
+           a->reset_requested == b->reset_requested && g_str_equal(a->build_id, b->build_id) &&
+           /* Firmware can start alike after every boot, but a ring never runs backwards. */
+           (a->now == b->now || a->next_sequence == b->next_sequence ||
+            (a->now < b->now) == ((int32_t)(a->next_sequence - b->next_sequence) < 0));
+}
+
+static void free_run(gpointer pointer)
+{
+    struct run_reader *run = pointer;
+    g_ptr_array_unref(run->snapshots);
+    g_array_unref(run->mappings);
+    g_array_unref(run->threads);
+    g_array_unref(run->jobs);
+    g_hash_table_unref(run->interrupts);
+    g_free(run);
+}
+
+static struct run_reader *new_run(struct capture *capture, guint number)
+{
+    struct run_reader *run = g_new(struct run_reader, 1);
+    *run = (struct run_reader){
+        .capture = capture,
+        .snapshots = g_ptr_array_new(),
+        .process = number,
+        .mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping)),
+        .threads = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .jobs = g_array_new(FALSE, FALSE, sizeof(struct job_slot)),
+        .interrupts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    return run;
+}
+
+static void add_to_run(struct run_reader *run, const struct snapshot *snapshot)
+{
+    g_ptr_array_add(run->snapshots, (gpointer)snapshot);
+    if (!run->latest || snapshot->now >= run->latest->now)
+        run->latest = snapshot;
+    if (snapshot->form == RTGPROF_FORM_EVENTS)
+        return;
+    if (run->counts && run->counts->file != snapshot->file)
+        capture_warn(run->capture,
+                     "%s and %s are of one run, so the later one's counts include the other's "
+                     "and are used alone; `rtgprof diff` shows the time between them",
+                     run->counts->file, snapshot->file);
+    if (!run->counts || snapshot->now >= run->counts->now)
+        run->counts = snapshot;
+}
+
+static GPtrArray *sort_into_runs(struct capture *capture, const GPtrArray *queue)
+{
+    GPtrArray *runs = g_ptr_array_new_with_free_func(free_run);
+    for (guint i = 0; i < queue->len && !capture->exceeded; i++) {
+        const struct snapshot *snapshot = queue->pdata[i];
+        guint found = runs->len;
+        while (found && !same_run(((struct run_reader *)runs->pdata[found - 1])->latest, snapshot))
+            found--;
+        if (!found) {
+            g_ptr_array_add(runs, new_run(capture, runs->len));
+            found = runs->len;
+        }
+        add_to_run(runs->pdata[found - 1], snapshot);
+        if (runs->len > MAX_RUNS)
+            capture->exceeded = "more than " G_STRINGIFY(MAX_RUNS) " runs";
+    }
+    return runs;
+}
+
+/* Processes of one machine that ran at the same time. */
+static bool ran_together(const struct run_reader *first, const struct run_reader *second)
+{
+    const struct snapshot *a = first->latest, *b = second->latest;
+    return (a->flags & b->flags & RTGPROF_RUN_SHARED_CLOCK) && a->clock_hz == b->clock_hz &&
+           a->started < b->now && b->started < a->now;
+}
+
+/* The timeline is that of the ELF's last run and of the processes that ran beside it. Only those
+ * may be other programs. */
+static struct run_reader *choose_timeline(const GPtrArray *runs, GError **error)
+{
+    struct run_reader *lead = NULL;
+    for (guint i = 0; i < runs->len; i++) {
+        struct run_reader *run = runs->pdata[i];
+        run->runs_the_elf = run_check_program(run, NULL);
+        lead = run->runs_the_elf ? run : lead;
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        struct run_reader *run = runs->pdata[i];
+        run->on_timeline = run == lead || (lead && ran_together(run, lead));
+        if (run->on_timeline && run != lead)
+            run->shares_timeline = lead->shares_timeline = true;
+        if (!run->on_timeline && !run_check_program(run, error))
+            return NULL;
+    }
+    return lead;
+}
+
+static void warn_of_form(const struct run_reader *run)
+{
+    const struct snapshot *snapshot = run->latest;
+    if (snapshot->reset_requested)
+        capture_warn(run->capture,
+                     "%s: the target has not run since it was reset, so there is no "
+                     "data yet",
+                     snapshot->file);
+    else if (snapshot->form == RTGPROF_FORM_MEMORY)
+        capture_warn(run->capture,
+                     "%s is a debugger's copy of memory, which has no checksum, so "
+                     "it is unchecked",
+                     snapshot->file);
+    if (!snapshot->clock_hz)
+        capture_warn(run->capture,
+                     "%s: the target has no clock, so there are no events, thread "
+                     "times or jobs",
+                     snapshot->file);
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_NOTES)
+        capture_warn(run->capture, "%s", run_text(run, &each.record));
+}
+
+static void describe(const struct run_reader *run, const struct run_reader *lead)
+{
+    const struct snapshot *snapshot = run->latest;
+    struct run *about = &run->capture->run;
+    about->snapshots += run->snapshots->len;
+    if ((run == lead || !run->on_timeline) && !snapshot->reset_requested)
+        run_add_time(&about->active_ns, snapshot_ns(snapshot, snapshot->active));
+    if (run != lead)
+        return;
+    about->boot = snapshot->boot;
+    about->number = snapshot->number;
+    about->counts_cleared = snapshot->counts_cleared;
+    about->started = snapshot_ns(snapshot, snapshot->started);
+    about->ended = snapshot_ns(snapshot, snapshot->now);
+    about->bucket_bytes = 1U << snapshot->bucket_shift;
+    about->sample_seconds = (double)snapshot->interval_ns / NS_PER_SECOND;
+    uint32_t cores = 0;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS)
+        cores += snapshot_stream(snapshot, each.record).kind == RTGPROF_STREAM_CORE;
+    about->cpus = MAX(about->cpus, CLAMP(cores, 1, MAX_CPUS));
+}
+
+static bool read_run(struct run_reader *run, const struct run_reader *lead, GError **error)
+{
+    warn_of_form(run);
+    run_read_modules(run);
+    run_read_threads(run);
+    run_read_jobs(run);
+    run_read_counts(run);
+    describe(run, lead);
+    if (!run->on_timeline)
+        capture_warn(run->capture,
+                     "the snapshots are of different runs: samples, calls and totals are added "
+                     "up, and the events are those of the last run in %s",
+                     lead->latest->file);
+    else if (!run->capture->exceeded && !run_read_events(run, error))
+        return false;
+    run_warn_of_unhooked(run);
+    return !run->capture->exceeded ||
+           fail(error, "%s: past a limit: %s", run->latest->file, run->capture->exceeded);
+}
+
+bool snapshot_flush(struct capture *capture, GError **error)
+{
+    g_autoptr(GPtrArray) queue = g_steal_pointer(&capture->queued);
+    if (!queue)
+        return true;
+    g_autoptr(GPtrArray) runs = sort_into_runs(capture, queue);
+    const struct run_reader *lead = choose_timeline(runs, error);
+    for (guint i = 0; lead && i < runs->len; i++) {
+        if (!read_run(runs->pdata[i], lead, error))
+            return false;
+    }
+    return lead;
+}

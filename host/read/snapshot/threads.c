@@ -1,0 +1,258 @@
+/* Threads, interrupts and the objects that they wait on. */
+#include <inttypes.h>
+
+#include "read/snapshot/run.h"
+
+#define NO_THREAD_SLOT 0
+#define OTHER_THREADS_SLOT 1
+#define FIRST_DEVICE_INTERRUPT 16
+#define SVCALL 11
+#define PENDSV 14
+#define UNHOOKED_SHARE 0.005
+#define UNHOOKED_SAMPLES 3
+
+static bool has_flag(const struct run_reader *run, enum rtgprof_run_flag flag)
+{
+    return run->latest->flags & flag;
+}
+
+static uint32_t named_thread(struct run_reader *run, const char *id, const char *name,
+                             unsigned repeat)
+{
+    /* A process can see another's thread under a name that it has since changed. */
+    g_autofree char *key = g_strdup_printf("snapshot %s %u %s", id, repeat,
+                                           has_flag(run, RTGPROF_RUN_SHARED_CLOCK) ? "" : name);
+    guint known = run->capture->threads->len;
+    uint32_t index = capture_thread(run->capture, key, id);
+    if (index == known && *name)
+        capture_thread_at(run->capture, index)->name = capture_text(run->capture, name, -1);
+    return index;
+}
+
+static char *interrupt_name(const struct run_reader *run, unsigned number)
+{
+    static const char *const exceptions[FIRST_DEVICE_INTERRUPT] = {
+        [2] = "NMI",         [3] = "HardFault",   [4] = "MemManage",   [5] = "BusFault",
+        [6] = "UsageFault",  [7] = "SecureFault", [SVCALL] = "SVCall", [12] = "DebugMonitor",
+        [PENDSV] = "PendSV", [15] = "SysTick",
+    };
+    if (number == RTGPROF_CONTEXT_UNKNOWN)
+        return g_strdup("(unknown interrupt)");
+    if (!has_flag(run, RTGPROF_RUN_THUMB))
+        return g_strdup_printf("IRQ %u", number);
+    if (number >= FIRST_DEVICE_INTERRUPT)
+        return g_strdup_printf("IRQ %u", number - FIRST_DEVICE_INTERRUPT);
+    return exceptions[number] ? g_strdup(exceptions[number])
+                              : g_strdup_printf("exception %u", number);
+}
+
+struct interrupt_use *run_interrupt(struct run_reader *run, unsigned number)
+{
+    struct interrupt_use *use = g_hash_table_lookup(run->interrupts, GUINT_TO_POINTER(number));
+    if (use)
+        return use;
+    g_autofree char *id = g_strdup_printf("irq:%u", number);
+    g_autofree char *name = interrupt_name(run, number);
+    use = g_new0(struct interrupt_use, 1);
+    use->thread = named_thread(run, id, name, 0);
+    capture_thread_at(run->capture, use->thread)->kind = THREAD_INTERRUPT;
+    g_hash_table_insert(run->interrupts, GUINT_TO_POINTER(number), use);
+    return use;
+}
+
+static uint32_t *slot_at(struct run_reader *run, unsigned slot)
+{
+    for (uint32_t none = NO_INDEX; run->threads->len <= slot;)
+        g_array_append_val(run->threads, none);
+    return &g_array_index(run->threads, uint32_t, slot);
+}
+
+/* The two shared slots become threads only when something is charged to them. */
+static uint32_t shared_thread(struct run_reader *run, unsigned slot)
+{
+    if (slot == OTHER_THREADS_SLOT)
+        return named_thread(run, "other", "(other threads)", 0);
+    bool has_kernel = run->threads->len > OTHER_THREADS_SLOT + 1;
+    return named_thread(run, "0", has_kernel ? "(no thread)" : "main", 0);
+}
+
+uint32_t run_thread(struct run_reader *run, unsigned context)
+{
+    if (context & RTGPROF_CONTEXT_INTERRUPT)
+        return run_interrupt(run, context & ~RTGPROF_CONTEXT_INTERRUPT)->thread;
+    if (context >= run->threads->len ||
+        (context == NO_THREAD_SLOT && !has_flag(run, RTGPROF_RUN_CORE_TIMES)))
+        return NO_INDEX;
+    if (context <= OTHER_THREADS_SLOT && *slot_at(run, context) == NO_INDEX)
+        *slot_at(run, context) = shared_thread(run, context);
+    return *slot_at(run, context);
+}
+
+struct thread_record {
+    uint32_t flags, switches;
+    uint64_t running, id;
+    const char *name;
+};
+
+static struct thread_record read_thread(const struct run_reader *run, struct cursor record)
+{
+    struct thread_record thread;
+    thread.flags = cursor_number(&record, 4);
+    thread.switches = cursor_number(&record, 4);
+    thread.running = cursor_number(&record, 8);
+    thread.id = cursor_number(&record, run->latest->pointer_bytes);
+    cursor_take(&record, run->latest->pointer_bytes);
+    thread.name = run_text(run, &record);
+    if (run->latest->reset_requested)
+        thread.running = thread.switches = 0;
+    return thread;
+}
+
+static void add_threads(struct run_reader *run)
+{
+    g_autoptr(GHashTable) repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    slot_at(run, OTHER_THREADS_SLOT);
+    FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_THREADS) {
+        if (each.slot <= OTHER_THREADS_SLOT || each.slot >= MAX_SLOTS)
+            continue;
+        struct thread_record record = read_thread(run, each.record);
+        bool is_number = has_flag(run, RTGPROF_RUN_SHARED_CLOCK) || record.id <= UINT16_MAX;
+        char *id = g_strdup_printf(is_number ? "%" PRIu64 : "0x%" PRIx64, record.id);
+        guint repeat = GPOINTER_TO_UINT(g_hash_table_lookup(repeats, id));
+        guint known = run->capture->threads->len;
+        uint32_t index = named_thread(run, id, record.name, repeat);
+        g_hash_table_insert(repeats, id, GUINT_TO_POINTER(repeat + 1));
+        *slot_at(run, each.slot) = index;
+
+        struct thread *thread = capture_thread_at(run->capture, index);
+        bool foreign = record.flags & RTGPROF_THREAD_FOREIGN;
+        if (foreign && index != known)
+            continue;
+        if (*record.name)
+            thread->name = record.name;
+        thread->kind = record.flags & RTGPROF_THREAD_IDLE ? THREAD_IDLE : THREAD_ORDINARY;
+        thread->priority = (int16_t)(record.flags >> RTGPROF_PRIORITY_SHIFT);
+        thread->foreign = foreign || !run->runs_the_elf;
+    }
+}
+
+static void charge(struct run_reader *run, unsigned slot, uint64_t ticks, uint32_t switches,
+                   bool foreign)
+{
+    uint32_t index = slot > OTHER_THREADS_SLOT || ticks ? run_thread(run, slot) : NO_INDEX;
+    if (index == NO_INDEX)
+        return;
+    struct thread *thread = capture_thread_at(run->capture, index);
+    /* Processes that ran together each saw the same thread, and its own process knows best. */
+    if (has_flag(run, RTGPROF_RUN_SHARED_CLOCK) && slot > OTHER_THREADS_SLOT) {
+        if (foreign && thread->switches != UNKNOWN_COUNT)
+            return;
+        if (run->shares_timeline)
+            thread->running_ns = thread->switches = 0;
+    }
+    if (run->latest->clock_hz)
+        run_add_time(&thread->running_ns, snapshot_ns(run->latest, ticks));
+    capture_count_loss(&thread->switches, switches);
+}
+
+/* A core's time is charged at its next switch, so the last stretch is still to add. */
+static void charge_cores(struct run_reader *run)
+{
+    const struct snapshot *snapshot = run->latest;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS) {
+        struct snapshot_stream stream = snapshot_stream(snapshot, each.record);
+        uint64_t rest = snapshot_wrapped(snapshot, snapshot->now - stream.since);
+        if (rest > INT32_MAX || snapshot->state != RTGPROF_RUNNING)
+            rest = 0;
+        run->interrupt_ticks += stream.interrupt_ticks + (stream.depth ? rest : 0);
+        if (!stream.depth && stream.thread < MAX_SLOTS)
+            charge(run, stream.thread, rest, 0, false);
+    }
+    run_add_time(&run->capture->run.interrupt_ns, snapshot_ns(snapshot, run->interrupt_ticks));
+}
+
+static void apply_fact(struct run_reader *run, struct cursor record)
+{
+    enum rtgprof_fact_kind kind = cursor_number(&record, 4);
+    unsigned context = cursor_number(&record, 4) & UINT16_MAX;
+    uint64_t value = cursor_number(&record, 8);
+    int64_t count = (int64_t)MIN(value, INT64_MAX);
+    if (kind == RTGPROF_FACT_CPUS) {
+        run->capture->run.cpus = MIN(value, MAX_CPUS);
+        return;
+    }
+    if (kind == RTGPROF_FACT_INTERRUPT_NAME)
+        context |= RTGPROF_CONTEXT_INTERRUPT;
+    uint32_t index = run_thread(run, context);
+    if (index == NO_INDEX)
+        return;
+    struct thread *thread = capture_thread_at(run->capture, index);
+    if (kind == RTGPROF_FACT_STACK_FREE_BYTES)
+        thread->stack_free_bytes = count;
+    else if (kind == RTGPROF_FACT_PREEMPTED_TICKS)
+        run_add_time(&thread->preempted_ns, snapshot_ns(run->latest, value));
+    else if (kind == RTGPROF_FACT_BLOCKED_TICKS)
+        run_add_time(&thread->blocked_ns, snapshot_ns(run->latest, value));
+    else if (kind == RTGPROF_FACT_PROCESS_ID)
+        thread->process_id = count;
+    else if (kind == RTGPROF_FACT_RESIDENT_BYTES)
+        thread->resident_bytes = count;
+    else if (kind == RTGPROF_FACT_PROCESS_NAME)
+        thread->process_name = run_text(run, &record);
+    else if (kind == RTGPROF_FACT_INTERRUPT_NAME)
+        thread->name = run_text(run, &record);
+}
+
+static void name_objects(struct run_reader *run)
+{
+    FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_OBJECTS) {
+        uint64_t address = cursor_number(&each.record, run->latest->pointer_bytes);
+        const char *name = run_text(run, &each.record);
+        uint32_t object = capture_object(run->capture, run->process, run_locate(run, address));
+        capture_object_at(run->capture, object)->name = *name ? name : NULL;
+    }
+}
+
+void run_read_threads(struct run_reader *run)
+{
+    add_threads(run);
+    FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_THREADS) {
+        struct thread_record record = read_thread(run, each.record);
+        if (each.slot < MAX_SLOTS)
+            charge(run, each.slot, record.running, record.switches,
+                   record.flags & RTGPROF_THREAD_FOREIGN);
+    }
+    if (has_flag(run, RTGPROF_RUN_CORE_TIMES) && run->latest->clock_hz &&
+        !run->latest->reset_requested)
+        charge_cores(run);
+    FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_FACTS)
+        apply_fact(run, each.record);
+    name_objects(run);
+}
+
+static gint compare_numbers(gconstpointer a, gconstpointer b)
+{
+    return (int)GPOINTER_TO_UINT(a) - (int)GPOINTER_TO_UINT(b);
+}
+
+void run_warn_of_unhooked(struct run_reader *run)
+{
+    if (!run->latest->clock_hz)
+        return;
+    g_autoptr(GList) numbers = g_list_sort(g_hash_table_get_keys(run->interrupts), compare_numbers);
+    for (const GList *each = numbers; each; each = each->next) {
+        unsigned number = GPOINTER_TO_UINT(each->data);
+        const struct interrupt_use *use = run_interrupt(run, number);
+        /* Kernels switch threads in these two, and cannot wrap them. */
+        bool switches = has_flag(run, RTGPROF_RUN_THUMB) && (number == SVCALL || number == PENDSV);
+        bool unhooked = !run->interrupt_ticks || (use->sampled_in_ring && !use->hooked);
+        if (unhooked && !switches && use->samples >= UNHOOKED_SAMPLES &&
+            (double)use->samples >= UNHOOKED_SHARE * (double)run->samples)
+            capture_warn(run->capture,
+                         "%.1f%% of the samples are in %s, whose handler does not call the "
+                         "interrupt hooks, so thread times include it; wrap the handler in "
+                         "rtgprof_interrupt_enter() and rtgprof_interrupt_exit()",
+                         100.0 * (double)use->samples / (double)run->samples,
+                         capture_thread_at(run->capture, use->thread)->name);
+    }
+}
