@@ -40,12 +40,12 @@ static uint64_t program_bias(const struct run_reader *run)
 static bool check_addresses(const struct run_reader *run, const char *elf, GError **error)
 {
     const struct snapshot *snapshot = run->latest;
+    uint64_t mode_bit = snapshot->flags & RTGPROF_RUN_THUMB ? 1 : 0;
     const struct {
         const char *name;
         uint64_t address;
     } marks[] = {
-        {"profile_on",
-         snapshot->profile_on_address & ~(uint64_t) !!(snapshot->flags & RTGPROF_RUN_THUMB)},
+        {"profile_on", snapshot->profile_on_address & ~mode_bit},
         {"rtgprof", snapshot->state_address},
     };
     uint64_t bias = program_bias(run);
