@@ -1,0 +1,30 @@
+/* The files that a host can ask for by name: gmon.out, snapshot, status, events/N and reset. */
+#ifndef RTGPROF_TFTPD_FILES_H
+#define RTGPROF_TFTPD_FILES_H
+
+#include "../gmon/export.h"
+#include "config.h"
+
+struct rtgprof_file {
+    uint8_t kind;
+    uint8_t text_bytes; /* the size of a text; 0 for a file that is made as it is read */
+    uint8_t text_sent;
+    struct rtgprof_export export; /* a text borrows its buffer */
+};
+
+enum rtgprof_file_result {
+    RTGPROF_FILE_UNAVAILABLE, /* profiling is off or being reset */
+    RTGPROF_FILE_UNKNOWN,
+    RTGPROF_FILE_OPEN,
+};
+
+/* `file` is zeroed or closed. */
+enum rtgprof_file_result rtgprof_file_open(struct rtgprof_file *file, const char *name);
+
+/* As rtgprof_export_read(). */
+int rtgprof_file_read(struct rtgprof_file *file, uint8_t *buffer, int size);
+
+/* `delivered` says that the host has all of it, which is when `reset` takes effect. */
+void rtgprof_file_close(struct rtgprof_file *file, bool delivered);
+
+#endif
