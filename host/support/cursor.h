@@ -36,7 +36,7 @@ static inline const uint8_t *cursor_take(struct cursor *cursor, size_t size)
 static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
 {
     const uint8_t *bytes = cursor_take(cursor, size);
-    if (!bytes)
+    if (!bytes || !size)
         return 0;
     uint64_t value = 0;
     memcpy(&value, bytes, size);
