@@ -29,7 +29,8 @@ static uint32_t find_job(const struct run_reader *run, const char *name, uint64_
 
 static int64_t read_ns(const struct run_reader *run, struct cursor *record, size_t size)
 {
-    return MIN(snapshot_ns(run->latest, cursor_number(record, size)), MAX_TIME);
+    int64_t ns = snapshot_ns(run->latest, cursor_number(record, size));
+    return MIN(ns, MAX_TIME);
 }
 
 static struct job_slot read_job(struct run_reader *run, struct cursor record)

@@ -1,0 +1,135 @@
+#include "machine.h"
+
+#include "read/load.h"
+
+_Atomic uintptr_t machine_time;
+_Thread_local unsigned machine_core;
+bool machine_has_timer;
+
+static _Thread_local bool masked;
+static unsigned unmaskings_left;
+static void (*pending)(void);
+
+rtgprof_guard rtgprof_mask(void)
+{
+    bool before = masked;
+    masked = true;
+    return before;
+}
+
+void rtgprof_unmask(rtgprof_guard guard)
+{
+    masked = guard;
+    if (!masked && pending && unmaskings_left-- == 0)
+        g_steal_pointer (&pending)();
+}
+
+void machine_interrupt_after(unsigned unmaskings, void (*handler)(void))
+{
+    unmaskings_left = unmaskings;
+    pending = handler;
+}
+
+bool machine_interrupt_came(void)
+{
+    return g_steal_pointer(&pending) == NULL;
+}
+
+uintptr_t rtgprof_clock(void)
+{
+    return machine_time;
+}
+
+#if RTGPROF_CORES > 1
+unsigned rtgprof_core(void)
+{
+    return machine_core;
+}
+#endif
+
+int rtgprof_port_start(struct rtgprof_timing *timing)
+{
+    timing->timer_ticks = TIMER_TICKS;
+    timing->clock_hz = 1000000;
+    return machine_has_timer ? 0 : PROFILE_NO_TIMER;
+}
+
+void rtgprof_port_stop(void)
+{
+}
+
+void rtgprof_port_flush(void)
+{
+}
+
+void machine_boot(void)
+{
+    profile_off();
+    memset(&rtgprof, 0, sizeof rtgprof);
+    memset(&rtgprof_live, 0, sizeof rtgprof_live);
+    machine_time = 1000;
+    machine_has_timer = true;
+    CU_ASSERT_EQUAL_FATAL(profile_on((void *)CODE(0), (void *)CODE(CODE_BYTES), 16, 1000), 0);
+}
+
+bool machine_export(GByteArray *bytes, enum rtgprof_content content, uint32_t first_sequence)
+{
+    struct rtgprof_export file;
+    uint8_t packet[100];
+    int size = rtgprof_export_open(&file, content, first_sequence) ? (int)sizeof packet : -1;
+    while (size == sizeof packet && (size = rtgprof_export_read(&file, packet, size)) > 0)
+        g_byte_array_append(bytes, packet, (guint)size);
+    rtgprof_export_close(&file);
+    return size >= 0;
+}
+
+struct capture *machine_read(const GByteArray *bytes)
+{
+    g_autoptr(GError) error = NULL;
+    struct load_request request = {0};
+    struct input input = {.name = "snapshot", .data = bytes->data, .size = bytes->len};
+    struct capture *capture = load_begin(&request, &error);
+    if (!load_input(capture, &request, &input, &error) || !load_end(capture, &request, &error))
+        g_error("%s", error->message);
+    return capture;
+}
+
+struct capture *machine_snapshot(void)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    CU_ASSERT(machine_export(bytes, RTGPROF_CONTENT_SNAPSHOT, 0));
+    return machine_read(bytes);
+}
+
+uint64_t count_samples(const struct capture *capture)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < capture->bins->len; i++)
+        count += g_array_index(capture->bins, struct sample_bin, i).count;
+    return count;
+}
+
+uint64_t count_calls(const struct capture *capture)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < capture->arcs->len; i++)
+        count += g_array_index(capture->arcs, struct raw_arc, i).count;
+    return count;
+}
+
+unsigned count_events(const struct capture *capture, enum event_kind kind)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < capture->events->len; i++)
+        count += capture_event_at(capture, i)->kind == kind;
+    return count;
+}
+
+const struct thread *find_thread(const struct capture *capture, const char *name)
+{
+    for (guint i = 0; i < capture->threads->len; i++) {
+        if (g_str_equal(capture_thread_at(capture, i)->name, name))
+            return capture_thread_at(capture, i);
+    }
+    g_error("no thread is named %s", name);
+}

@@ -1,0 +1,36 @@
+/* The port of the pretend CPU, and a way to read its snapshots with the host's own reader. */
+#ifndef TESTS_UNIT_CORE_MACHINE_H
+#define TESTS_UNIT_CORE_MACHINE_H
+
+#include "gmon/export.h"
+#include "model/capture.h"
+#include "tests/unit/harness.h"
+
+#define CODE(offset) ((uintptr_t)0x8000000 + (offset))
+#define CODE_BYTES 0x40000
+#define TIMER_TICKS 1000
+
+/* One tick of the clock is a microsecond. */
+extern _Atomic uintptr_t machine_time;
+extern _Thread_local unsigned machine_core;
+extern bool machine_has_timer;
+
+/* Power-on, then profile_on() for the code with 16-byte buckets. */
+void machine_boot(void);
+
+/* Calls `handler` once, at the given number of unmaskings from now. */
+void machine_interrupt_after(unsigned unmaskings, void (*handler)(void));
+bool machine_interrupt_came(void);
+
+/* Appends a whole export; false if it failed. */
+bool machine_export(GByteArray *bytes, enum rtgprof_content content, uint32_t first_sequence);
+
+struct capture *machine_read(const GByteArray *bytes);
+struct capture *machine_snapshot(void);
+
+uint64_t count_samples(const struct capture *capture);
+uint64_t count_calls(const struct capture *capture);
+unsigned count_events(const struct capture *capture, enum event_kind kind);
+const struct thread *find_thread(const struct capture *capture, const char *name);
+
+#endif

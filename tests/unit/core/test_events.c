@@ -1,0 +1,124 @@
+#include "machine.h"
+
+static void take(uintptr_t mutex)
+{
+    machine_time += 3;
+    rtgprof_mutex_take((void *)mutex);
+}
+
+TEST(thread_times_are_exact_though_the_ring_is_overwritten)
+{
+    machine_boot();
+    rtgprof_thread a = rtgprof_thread_create(10, "a", 2);
+    rtgprof_thread b = rtgprof_thread_create(11, "b", -1);
+    for (int i = 0; i < 5000; i++) {
+        rtgprof_thread_switch(a);
+        machine_time += 30;
+        rtgprof_interrupt_enter(3);
+        machine_time += 5;
+        rtgprof_interrupt_exit();
+        rtgprof_thread_switch(b);
+        machine_time += 10;
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(find_thread(capture, "a")->running_ns, 5000 * 30000);
+    CU_ASSERT_EQUAL(find_thread(capture, "b")->running_ns, 5000 * 10000);
+    CU_ASSERT_EQUAL(find_thread(capture, "b")->switches, 5000);
+    CU_ASSERT_EQUAL(find_thread(capture, "b")->priority, -1);
+    CU_ASSERT_EQUAL(capture->run.interrupt_ns, 5000 * 5000);
+    CU_ASSERT(capture->lost.events > 19000 && capture->lost.events < 20000);
+    CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 0);
+}
+
+TEST(times_survive_long_silences)
+{
+    static const uintptr_t waits[] = {1, 262143, 262144, 262145, 4000000000, 7};
+    machine_boot();
+    for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
+        machine_time += waits[i];
+        rtgprof_mutex_give((void *)0x100);
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL_FATAL(capture->events->len, G_N_ELEMENTS(waits) + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(waits); i++)
+        CU_ASSERT_EQUAL(capture_event_at(capture, i + 1)->time - capture_event_at(capture, i)->time,
+                        (int64_t)waits[i] * 1000);
+}
+
+TEST(threads_keep_their_names_across_holes_and_a_full_table)
+{
+    machine_boot();
+    rtgprof_thread gone = rtgprof_thread_create(10, "gone", 0);
+    rtgprof_thread kept = rtgprof_thread_create(11, "sixteen-letters-and-more", 0);
+    rtgprof_thread_exit(gone);
+    profile_reset();
+    rtgprof_thread_switch(kept);
+    g_autoptr(Capture) holed = machine_snapshot();
+    const struct event *last = capture_event_at(holed, holed->events->len - 1);
+    CU_ASSERT_STRING_EQUAL(capture_thread_at(holed, last->thread)->name, "sixteen-letters-");
+
+    for (int i = 0; i < RTGPROF_THREADS + 2; i++) {
+        rtgprof_thread_switch(rtgprof_thread_create(20, "reused id", 0));
+        machine_time += 10;
+    }
+    g_autoptr(Capture) full = machine_snapshot();
+    CU_ASSERT_EQUAL(full->threads->len, RTGPROF_THREAD_SLOTS);
+    CU_ASSERT_EQUAL(find_thread(full, "(other threads)")->running_ns, 30000);
+    CU_ASSERT(full->warnings->len == 1 && strstr(full->warnings->pdata[0], "3 of them"));
+}
+
+/* As `rtgprof record` does. */
+static struct capture *drain(unsigned events_between_fetches)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    machine_boot();
+    uint32_t sequence = 0;
+    for (uintptr_t i = 1; i <= 3000; i++) {
+        take(i);
+        if (i % events_between_fetches == 0) {
+            CU_ASSERT(machine_export(bytes, RTGPROF_CONTENT_EVENTS, sequence));
+            sequence = rtgprof.run.next_sequence;
+        }
+    }
+    return machine_read(bytes);
+}
+
+TEST(fetches_in_time_give_every_event_once)
+{
+    for (unsigned between = 1; between <= 100; between *= 10) {
+        g_autoptr(Capture) capture = drain(between);
+        CU_ASSERT_EQUAL_FATAL(capture->events->len, 3001);
+        for (guint i = 1; i <= 3000; i++)
+            CU_ASSERT_EQUAL(
+                capture_object_at(capture, capture_event_at(capture, i)->object)->location.address,
+                i);
+        CU_ASSERT_EQUAL(capture->lost.events, 0);
+    }
+}
+
+TEST(late_fetches_give_gaps_of_known_size)
+{
+    g_autoptr(Capture) capture = drain(1000);
+    CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 2);
+    CU_ASSERT_EQUAL(count_events(capture, EVENT_MUTEX_TAKE) + capture->lost.events, 3000);
+}
+
+static void burst(void)
+{
+    for (int i = 0; i < 20; i++)
+        take(0x200);
+}
+
+TEST(a_handler_may_write_at_any_point_of_a_change_of_block)
+{
+    bool came = true;
+    for (unsigned point = 0; came; point++) {
+        machine_boot();
+        machine_interrupt_after(point, burst);
+        burst();
+        came = machine_interrupt_came();
+        g_autoptr(Capture) capture = machine_snapshot();
+        CU_ASSERT_EQUAL(count_events(capture, EVENT_MUTEX_TAKE), came ? 40 : 20);
+        CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 0);
+    }
+}

@@ -1,0 +1,80 @@
+#include "machine.h"
+
+static void run_job(uintptr_t response)
+{
+    profile_job_begin("control", 100);
+    for (uintptr_t elapsed = 0; elapsed < response; elapsed += 10) {
+        machine_time += 10;
+        rtgprof_mutex_take((void *)0x100);
+    }
+    profile_job_end();
+    machine_time += 500;
+}
+
+static const struct job *only_job(const struct capture *capture)
+{
+    CU_ASSERT_EQUAL_FATAL(capture->jobs->len, 1);
+    return &g_array_index(capture->jobs, struct job, 0);
+}
+
+static bool holds_worst_run(const struct capture *capture)
+{
+    for (guint i = 0; i < capture->job_runs->len; i++) {
+        const struct job_run *run = &g_array_index(capture->job_runs, struct job_run, i);
+        if (run->release == only_job(capture)->worst_release && run->begin != UNKNOWN_TIME)
+            return run->end - run->release == only_job(capture)->worst_ns;
+    }
+    return false;
+}
+
+TEST(the_worst_miss_outlasts_the_ring_until_a_worse_one)
+{
+    machine_boot();
+    for (int i = 0; i < 3000; i++)
+        run_job(i == 100 ? 150 : i == 1000 ? 300 : i == 2000 ? 200 : 50);
+    g_autoptr(Capture) capture = machine_snapshot();
+    const struct job *job = only_job(capture);
+    CU_ASSERT(job->runs == 3000 && job->missed == 3);
+    CU_ASSERT(job->best_ns == 50000 && job->worst_ns == 300000 && job->deadline_ns == 100000);
+    CU_ASSERT(holds_worst_run(capture));
+    CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 1);
+}
+
+TEST(the_response_counts_from_the_wake_up_or_the_stated_release)
+{
+    machine_boot();
+    rtgprof_thread thread = rtgprof_thread_create(1, "control", 0);
+    rtgprof_thread_ready(thread);
+    machine_time += 70;
+    rtgprof_thread_switch(thread);
+    run_job(50);
+    g_autoptr(Capture) woken = machine_snapshot();
+    CU_ASSERT_EQUAL(only_job(woken)->worst_ns, 120000);
+
+    profile_job_begin_at("control", profile_now() - 400, 100);
+    profile_job_end();
+    g_autoptr(Capture) stated = machine_snapshot();
+    CU_ASSERT_EQUAL(only_job(stated)->worst_ns, 400000);
+    CU_ASSERT(holds_worst_run(stated));
+}
+
+TEST(a_run_that_has_not_ended_is_reported)
+{
+    machine_boot();
+    profile_job_begin("control", 100);
+    machine_time += 5000;
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(capture->run.ended - only_job(capture)->open_release, 5000000);
+    CU_ASSERT_EQUAL(only_job(capture)->runs, 0);
+}
+
+TEST(long_names_that_start_alike_are_different_jobs)
+{
+    machine_boot();
+    profile_job_begin("motor controller left", 100);
+    profile_job_begin("motor controller right", 100);
+    profile_job_end();
+    profile_job_end();
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(capture->jobs->len, 2);
+}

@@ -1,0 +1,146 @@
+#include <math.h>
+
+#include "machine.h"
+
+#define FUNCTION_BYTES 208 /* not a power of two, so that coarse bins straddle functions */
+#define FUNCTIONS (CODE_BYTES / FUNCTION_BYTES)
+#define HOT 10
+
+static void sample(uintptr_t pc)
+{
+    machine_time += 1000;
+    rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
+}
+
+/* Each function's share, a bin being spread evenly over its bytes as reports do. */
+static void add_shares(const struct capture *capture, double *shares)
+{
+    double total = (double)count_samples(capture);
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        for (uint64_t at = 0; at < bin->size; at += 16)
+            shares[(bin->start.address + at - CODE(0)) / FUNCTION_BYTES] +=
+                (double)bin->count * 16 / (double)bin->size / total;
+    }
+}
+
+/* Ten hot functions, each `hot_bytes` of busy code, over a tail that takes 40% of the time. The
+ * hottest starts only when two thirds of the run are over. Returns the worst error in points. */
+static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, unsigned threads)
+{
+    static const unsigned percent[HOT] = {0, 12, 10, 8, 7, 6, 5, 5, 4, 3};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    double truth[FUNCTIONS + 1] = {0}, shares[FUNCTIONS + 1] = {0};
+    unsigned hot[HOT];
+    machine_boot();
+    for (unsigned i = 0; i < HOT; i++)
+        hot[i] = g_rand_int_range(random, 0, FUNCTIONS);
+    for (unsigned i = 0; i < threads; i++)
+        rtgprof_thread_create(i, NULL, 0);
+    for (unsigned i = 0; i < samples; i++) {
+        int roll = g_rand_int_range(random, 0, 100);
+        unsigned rank = 0;
+        if (i < samples / 3 * 2 || g_rand_int_range(random, 0, 3))
+            while (rank < HOT && (roll -= (int)percent[rank]) >= 0)
+                rank++;
+        unsigned function = rank < HOT ? hot[rank] : (unsigned)g_rand_int_range(random, 0, FUNCTIONS);
+        rtgprof_thread_switch(2 + function % threads);
+        sample(CODE(function * FUNCTION_BYTES) +
+               g_rand_int_range(random, 0, rank < HOT ? (int)hot_bytes : FUNCTION_BYTES));
+        truth[function] += 1.0 / samples;
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(count_samples(capture), samples);
+    CU_ASSERT(capture->lost.coarsened > 0);
+    add_shares(capture, shares);
+    double worst = 0;
+    for (unsigned i = 0; i < HOT; i++)
+        worst = fmax(worst, 100 * fabs(shares[hot[i]] - truth[hot[i]]));
+    return worst;
+}
+
+TEST(the_ten_hottest_are_within_a_point_though_the_table_is_full)
+{
+    for (guint32 seed = 1; seed <= 4; seed++) {
+        CU_ASSERT(worst_error(seed, 20000, 32, 1) < 1);
+        CU_ASSERT(worst_error(seed, 20000, 64, 4) < 1);
+    }
+}
+
+TEST(explore)
+{
+    for (unsigned samples = 3000; samples <= 300000 && getenv("EXPLORE"); samples *= 10)
+        for (unsigned bytes = 32; bytes <= 208; bytes = bytes == 128 ? 208 : bytes * 2) {
+            printf("%u samples, %u hot bytes:", samples, bytes);
+            for (unsigned threads = 1; threads <= 4; threads += 3) {
+                double worst = 0;
+                for (guint32 seed = 1; seed <= 6; seed++)
+                    worst = fmax(worst, worst_error(seed, samples, bytes, threads));
+                g_autoptr(Capture) capture = machine_snapshot();
+                printf(" %.2f (lost %.1f%%)", worst, 100.0 * capture->lost.samples / samples);
+            }
+            printf("\n");
+        }
+}
+
+TEST(samples_outside_the_range_are_counted_as_such)
+{
+    machine_boot();
+    sample(CODE(0) - 2);
+    sample(CODE(0));
+    sample(CODE(CODE_BYTES) - 2);
+    sample(CODE(CODE_BYTES));
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(count_samples(capture), 4);
+    CU_ASSERT_EQUAL(capture->lost.samples, 2);
+}
+
+TEST(a_sample_in_a_handler_is_the_handlers)
+{
+    machine_boot();
+    rtgprof_thread_switch(rtgprof_thread_create(1, "worker", 0));
+    rtgprof_interrupt_enter(7);
+    sample(CODE(0));
+    rtgprof_interrupt_exit();
+    g_autoptr(Capture) capture = machine_snapshot();
+    uint32_t thread = g_array_index(capture->bins, struct sample_bin, 0).thread;
+    CU_ASSERT_STRING_EQUAL(capture_thread_at(capture, thread)->name, "IRQ 7");
+}
+
+TEST(the_dithered_interval_has_the_right_mean_and_fills_one_interval)
+{
+    machine_boot();
+    uint32_t least = UINT32_MAX, most = 0;
+    double sum = 0;
+    for (int i = 0; i < 100000; i++) {
+        uint32_t ticks = rtgprof_sample(CODE(0), RTGPROF_NO_INTERRUPT);
+        least = MIN(least, ticks);
+        most = MAX(most, ticks);
+        sum += ticks;
+    }
+    CU_ASSERT_EQUAL(least, TIMER_TICKS / 2);
+    CU_ASSERT_EQUAL(most, TIMER_TICKS * 3 / 2);
+    CU_ASSERT_DOUBLE_EQUAL(sum / 100000, TIMER_TICKS, 3);
+}
+
+TEST(no_sample_is_sent_twice_or_missed_while_the_table_churns_during_a_transfer)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    machine_boot();
+    unsigned before = 5000, during = 0;
+    for (unsigned i = 0; i < before; i++)
+        sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
+    struct rtgprof_export file;
+    CU_ASSERT(rtgprof_export_open(&file, RTGPROF_CONTENT_SNAPSHOT, 0));
+    uint8_t packet[64];
+    for (int size; (size = rtgprof_export_read(&file, packet, sizeof packet)) > 0; during++) {
+        g_byte_array_append(bytes, packet, (guint)size);
+        sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
+    }
+    rtgprof_export_close(&file);
+    g_autoptr(Capture) capture = machine_read(bytes);
+    CU_ASSERT(count_samples(capture) >= before && count_samples(capture) <= before + during);
+    g_autoptr(Capture) later = machine_snapshot();
+    CU_ASSERT_EQUAL(count_samples(later), before + during);
+}
