@@ -140,6 +140,15 @@ static bool write_sum(const struct request *request, GError **error)
            output_commit(output, OUTPUT_REPLACE, error);
 }
 
+static bool print_file_order(struct gprof_report *report, const char *path, GError **error)
+{
+    g_auto(ObjectMap) map = {0};
+    if (!nm_read_object_map(path, &map, error))
+        return false;
+    gprof_print_file_order(report, &map);
+    return true;
+}
+
 static bool print_sections(struct request *request, const struct profile *profile,
                            unsigned sections, GError **error)
 {
@@ -151,7 +160,14 @@ static bool print_sections(struct request *request, const struct profile *profil
         return false;
     g_autoptr(GprofReport) report = new_report(request, profile);
     print_tables(report, sections);
-    return true;
+    if (sections & SECTION_COUNTS)
+        gprof_print_counts(report);
+    if (sections & SECTION_SOURCE && !gprof_print_source(report, error))
+        return false;
+    if (sections & SECTION_FUNCTION_ORDER)
+        gprof_print_function_order(report);
+    return !(sections & SECTION_FILE_ORDER) ||
+           print_file_order(report, request->options->object_map, error);
 }
 
 struct thread_profile {

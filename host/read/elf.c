@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "read/nm.h"
 #include "support/error.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
@@ -76,6 +77,7 @@ static bfd *open_debug_file(bfd *object, struct object_file *file)
 
 static void close_file(struct object_file *file)
 {
+    g_clear_pointer(&file->lines, elf_lines_free);
     elf_end(file->debug_elf);
     elf_end(file->elf);
     g_free(file);
@@ -124,6 +126,16 @@ static bool identify(struct capture *capture, uint32_t module, const bfd *object
     return true;
 }
 
+static void split_into_lines(struct capture *capture, uint32_t module, struct symbol_table *table)
+{
+    g_autoptr(GArray) pieces = elf_line_pieces(table->file);
+    symbols_split(capture->symbols, module, table, pieces);
+    if (!pieces->len && module == PROGRAM_MODULE)
+        capture_warn(capture,
+                     "-l: %s has no line numbers, so the rows are functions; compile with -g",
+                     capture_module_at(capture, module)->path);
+}
+
 static bool read_functions(struct capture *capture, uint32_t module, struct symbol_table *table,
                            bfd *object, GError **error)
 {
@@ -132,10 +144,12 @@ static bool read_functions(struct capture *capture, uint32_t module, struct symb
     g_autoptr(bfd) debug = open_debug_file(object, file);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct code_symbol));
     if (module == PROGRAM_MODULE && options->symbol_list
-            ? !elf_read_symbol_list(file, options->symbol_list, candidates, error)
+            ? !nm_read_symbols(options->symbol_list, capture->symbols, table, candidates, error)
             : !elf_read_symbols(file, object, debug ? debug : object, table, candidates, error))
         return false;
     symbols_place(capture->symbols, module, table, candidates);
+    if (options->by_line)
+        split_into_lines(capture, module, table);
     if (table->stripped && module == PROGRAM_MODULE)
         capture_warn(capture,
                      "%s is stripped, so its functions have no names; give the ELF from before "
@@ -154,6 +168,7 @@ static bool load(struct capture *capture, uint32_t module, const char *path, GEr
     }
     struct symbol_table *table = symbols_add_table(capture->symbols, module);
     table->file = file;
+    table->find_source = elf_find_source;
     table->close = close_file;
     file->symbols = capture->symbols;
     file->table = table;

@@ -2,6 +2,7 @@
 #ifndef HOST_READ_ELF_FILE_H
 #define HOST_READ_ELF_FILE_H
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 #include "model/symbols_table.h"
@@ -32,8 +33,22 @@ struct bfd;
 bool elf_read_symbols(const struct object_file *file, struct bfd *program, struct bfd *debug,
                       struct symbol_table *table, GArray *candidates, GError **error);
 
-/* The same from nm's output. */
-bool elf_read_symbol_list(const struct object_file *file, const char *path, GArray *candidates,
-                          GError **error);
+struct source elf_find_source(struct object_file *file, uint64_t address);
+
+/* struct line_piece: one at each change of file, line or function, in order. */
+GArray *elf_line_pieces(struct object_file *file);
+void elf_lines_free(struct line_table *lines);
+
+/* Code of one function, which may have been inlined there. */
+struct scope {
+    Dwarf_Addr start, end;
+    const char *name; /* NULL where the symbol has the better one */
+};
+
+/* Adds outer scopes before those inside them. */
+void elf_add_scopes(const struct object_file *file, Dwarf_Die *unit, GArray *scopes);
+
+/* Where the unit declares the function that lies at address 0; negative if it does not. */
+int elf_line_of_function_at_zero(const struct object_file *file, Dwarf_Die *unit);
 
 #endif

@@ -7,8 +7,6 @@
 
 #include "support/error.h"
 
-#define ASSUMED_ALIGNMENT 4
-
 struct symbol_reading {
     const struct object_file *file;
     struct symbol_table *table;
@@ -126,51 +124,5 @@ bool elf_read_symbols(const struct object_file *file, bfd *program, bfd *debug,
                                                MAX(dynamic_count, 0), dynamic, &stubs);
     for (long i = 0; i < stub_count; i++)
         add_code(&reading, &stubs[i], (struct code_symbol){.typed = true, .minor = true});
-    return true;
-}
-
-/* Reads "ADDRESS [SIZE] CLASS NAME". False for a heading, or an undefined or data symbol. */
-static bool parse_listed(const struct object_file *file, char *line, struct code_symbol *code)
-{
-    char *rest;
-    *code = (struct code_symbol){.address = g_ascii_strtoull(line, &rest, 16), .typed = true};
-    if (rest == line || !g_ascii_isspace(*rest))
-        return false;
-    rest = g_strchug(rest);
-    if (*rest && !g_ascii_isspace(rest[1]))
-        code->size = g_ascii_strtoull(rest, &rest, 16);
-    rest = g_strstrip(rest);
-    if (!*rest || !strchr("tTW", *rest) || !g_ascii_isspace(rest[1]))
-        return false;
-    code->minor = *rest == 'W';
-    char *name = g_strchug(rest + 1);
-    name[strcspn(name, "\t")] = 0; /* nm -l and kallsyms add a field */
-    if (*name == '$')
-        return false;
-    code->name = symbols_keep(file->symbols, name);
-    code->address &= file->table->address_mask & ~(uint64_t)file->table->thumb;
-    const struct code_section *section = table_section(file->table, code->address);
-    code->section_end = section ? section->address + section->size : code->address;
-    code->alignment = ASSUMED_ALIGNMENT;
-    return true;
-}
-
-bool elf_read_symbol_list(const struct object_file *file, const char *path, GArray *candidates,
-                          GError **error)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return false;
-    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
-    for (char *line; (line = strsep(&rest, "\r\n"));) {
-        struct code_symbol code;
-        if (parse_listed(file, line, &code))
-            g_array_append_val(candidates, code);
-    }
-    if (!candidates->len)
-        return fail(error,
-                    "%s: no line names a function; -S takes what nm prints, such as "
-                    "'08000120 T main'",
-                    path);
     return true;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "analyse/call_graph.h"
-#include "model/symbols.h"
+#include "read/nm.h"
 
 struct gprof_style {
     bool brief;
@@ -61,9 +61,7 @@ void gprof_print_index(struct gprof_report *report);
 void gprof_print_counts(struct gprof_report *report);
 bool gprof_print_source(struct gprof_report *report, GError **error);
 void gprof_print_function_order(struct gprof_report *report);
-
-/* `objects` gives the object file of each symbol, and `all` lists every object file. */
-void gprof_print_file_order(struct gprof_report *report, GHashTable *objects, GPtrArray *all);
+void gprof_print_file_order(struct gprof_report *report, const struct object_map *map);
 
 /* What -i says of each gmon file. */
 void gprof_print_file_info(FILE *out, const struct capture *capture);

@@ -1,0 +1,278 @@
+/* Source files and lines, from DWARF. */
+#include "read/elf_file.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "read/line_program.h"
+#include "support/text.h"
+
+struct unit {
+    Dwarf_Die die;
+    Dwarf_Die functions; /* the same, unless they were split into a .dwo file */
+    const char **paths;  /* by file number; made on first use */
+    size_t path_count;
+};
+
+struct line_table {
+    Dwarf *dwarf;
+    GArray *units;
+    GArray *sequences; /* disjoint, in order */
+    GArray *rows;
+};
+
+static struct unit *unit_at(const struct line_table *lines, uint32_t index)
+{
+    return &g_array_index(lines->units, struct unit, index);
+}
+
+static struct line_sequence *sequence_at(const struct line_table *lines, guint index)
+{
+    return &g_array_index(lines->sequences, struct line_sequence, index);
+}
+
+static const struct line_row *rows_of(const struct line_table *lines,
+                                      const struct line_sequence *sequence)
+{
+    return &g_array_index(lines->rows, struct line_row, sequence->first);
+}
+
+/* libdw has uncompressed it in place by now. */
+static struct cursor line_section(const struct object_file *file)
+{
+    Elf *elf = object_file_debug(file);
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (g_strcmp0(name, ".debug_line") != 0 && g_strcmp0(name, ".zdebug_line") != 0)
+            continue;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        if (data && data->d_buf)
+            return (struct cursor){data->d_buf, data->d_size,
+                                   .big_endian = file->table->big_endian};
+    }
+    return (struct cursor){0};
+}
+
+static void read_units(const struct object_file *file, struct line_table *lines)
+{
+    struct cursor section = line_section(file);
+    g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
+    struct unit unit = {0};
+    uint8_t type;
+    for (Dwarf_CU *at = NULL;
+         dwarf_get_units(lines->dwarf, at, &at, NULL, &type, &unit.die, &unit.functions) == 0;) {
+        Dwarf_Attribute attribute;
+        Dwarf_Word offset;
+        if ((type != DW_UT_compile && type != DW_UT_skeleton) ||
+            dwarf_formudata(dwarf_attr(&unit.die, DW_AT_stmt_list, &attribute), &offset) != 0 ||
+            offset >= section.size || !g_hash_table_add(programs, GSIZE_TO_POINTER(offset)))
+            continue;
+        if (!unit.functions.addr)
+            unit.functions = unit.die;
+        section.at = offset;
+        line_program_run(section, lines->units->len, lines->sequences, lines->rows);
+        g_array_append_val(lines->units, unit);
+    }
+}
+
+static gint compare_sequences(gconstpointer first, gconstpointer second)
+{
+    const struct line_sequence *a = first, *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/* Of the first `count` sequences, which all start at address 0, the one whose code is really there:
+ * it fits before the next, and begins nearest the function of that name. NO_INDEX if none. */
+static guint choose_at_zero(const struct object_file *file, const struct line_table *lines,
+                            guint count)
+{
+    uint64_t room = count < lines->sequences->len ? sequence_at(lines, count)->start : UINT64_MAX;
+    guint best = NO_INDEX;
+    int64_t least = INT64_MAX;
+    int declared = -1;
+    for (guint i = 0; i < count && table_find(file->table, 0) != NO_INDEX; i++) {
+        const struct line_sequence *sequence = sequence_at(lines, i);
+        struct unit *unit = unit_at(lines, sequence->unit);
+        if (i == 0 || sequence->unit != sequence[-1].unit)
+            declared = elf_line_of_function_at_zero(file, &unit->functions);
+        if (sequence->end > room ||
+            (declared < 0 && dwarf_srclang(&unit->die) != DW_LANG_Mips_Assembler))
+            continue;
+        int64_t after = (int64_t)rows_of(lines, sequence)->line - declared;
+        int64_t distance = declared < 0 || after < 0 ? UINT32_MAX + llabs(after) : after;
+        if (distance < least) {
+            least = distance;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void drop_discarded(const struct object_file *file, struct line_table *lines)
+{
+    g_array_sort(lines->sequences, compare_sequences);
+    guint at_zero = 0, kept = 0;
+    while (at_zero < lines->sequences->len && sequence_at(lines, at_zero)->start == 0)
+        at_zero++;
+    guint real = choose_at_zero(file, lines, at_zero);
+    for (guint i = 0; i < lines->sequences->len; i++) {
+        const struct line_sequence *sequence = sequence_at(lines, i);
+        if (i < at_zero ? i == real : !kept || sequence->start >= sequence_at(lines, kept - 1)->end)
+            *sequence_at(lines, kept++) = *sequence;
+    }
+    g_array_set_size(lines->sequences, kept);
+}
+
+static const struct line_table *line_table(struct object_file *file)
+{
+    if (file->lines)
+        return file->lines;
+    file->lines = g_new(struct line_table, 1);
+    *file->lines = (struct line_table){
+        .dwarf = dwarf_begin_elf(object_file_debug(file), DWARF_C_READ, NULL),
+        .units = g_array_new(FALSE, FALSE, sizeof(struct unit)),
+        .sequences = g_array_new(FALSE, FALSE, sizeof(struct line_sequence)),
+        .rows = g_array_new(FALSE, FALSE, sizeof(struct line_row)),
+    };
+    if (file->lines->dwarf)
+        read_units(file, file->lines);
+    drop_discarded(file, file->lines);
+    return file->lines;
+}
+
+void elf_lines_free(struct line_table *lines)
+{
+    for (guint i = 0; i < lines->units->len; i++)
+        g_free(unit_at(lines, i)->paths);
+    g_array_unref(lines->units);
+    g_array_unref(lines->sequences);
+    g_array_unref(lines->rows);
+    dwarf_end(lines->dwarf);
+    g_free(lines);
+}
+
+static const char *whole_path(const struct object_file *file, struct unit *unit, const char *name)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    bool whole = *name == '/' || (*name && name[1] == ':') || !folder ||
+                 (g_str_has_prefix(name, folder) && name[strlen(folder)] == '/');
+    g_autofree char *path = whole ? g_strdup(name) : g_strconcat(folder, "/", name, NULL);
+    g_autofree char *printable = text_printable(path, -1);
+    return symbols_keep(file->symbols, printable);
+}
+
+static struct source source_of(const struct object_file *file, const struct line_sequence *sequence,
+                               const struct line_row *row)
+{
+    struct unit *unit = unit_at(file->lines, sequence->unit);
+    if (row->line && (row->file >= unit->path_count || !unit->paths[row->file])) {
+        Dwarf_Files *files;
+        if (dwarf_getsrcfiles(&unit->die, &files, &unit->path_count) != 0 ||
+            row->file >= unit->path_count) {
+            unit->path_count = 0;
+            return (struct source){0};
+        }
+        if (!unit->paths)
+            unit->paths = g_new0(const char *, unit->path_count);
+        unit->paths[row->file] =
+            whole_path(file, unit, dwarf_filesrc(files, row->file, NULL, NULL));
+    }
+    return (struct source){row->line ? unit->paths[row->file] : NULL, row->line};
+}
+
+static int compare_with_sequence(const void *key, const void *item)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct line_sequence *sequence = item;
+    return address < sequence->start ? -1 : address >= sequence->end;
+}
+
+struct source elf_find_source(struct object_file *file, uint64_t address)
+{
+    const struct line_table *lines = line_table(file);
+    const struct line_sequence *sequence =
+        lines->sequences->len ? bsearch(&address, lines->sequences->data, lines->sequences->len,
+                                        sizeof *sequence, compare_with_sequence)
+                              : NULL;
+    if (!sequence)
+        return (struct source){0};
+    const struct line_row *row = rows_of(lines, sequence);
+    for (uint32_t count = sequence->count; count > 1; count -= count / 2)
+        row += row[count / 2].address <= address ? count / 2 : 0;
+    return source_of(file, sequence, row);
+}
+
+/* Goes through the scopes by rising address. */
+struct sweep {
+    GArray *scopes;
+    guint next;
+    GPtrArray *open; /* innermost last */
+    GArray *pieces;
+};
+
+static gint compare_scopes(gconstpointer first, gconstpointer second)
+{
+    const struct scope *a = first, *b = second;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+/* The innermost function at `address`. Lowers `until` to where that may change. */
+static const char *function_at(struct sweep *sweep, uint64_t address, uint64_t *until)
+{
+    struct scope *scopes = (void *)sweep->scopes->data;
+    for (; sweep->next < sweep->scopes->len && scopes[sweep->next].start <= address; sweep->next++)
+        g_ptr_array_add(sweep->open, &scopes[sweep->next]);
+    if (sweep->next < sweep->scopes->len)
+        *until = MIN(*until, scopes[sweep->next].start);
+    for (; sweep->open->len; g_ptr_array_remove_index(sweep->open, sweep->open->len - 1)) {
+        const struct scope *inner = sweep->open->pdata[sweep->open->len - 1];
+        if (inner->end > address) {
+            *until = MIN(*until, inner->end);
+            return inner->name;
+        }
+    }
+    return NULL;
+}
+
+static void add_pieces(struct sweep *sweep, uint64_t start, uint64_t end, struct source source)
+{
+    for (uint64_t until = end; start < end; start = until, until = end) {
+        struct line_piece piece = {start, function_at(sweep, start, &until), source};
+        const struct line_piece *last =
+            sweep->pieces->len
+                ? &g_array_index(sweep->pieces, struct line_piece, sweep->pieces->len - 1)
+                : NULL;
+        if (!last || last->source.line != source.line ||
+            !g_str_equal(last->source.file, source.file) ||
+            g_strcmp0(last->function, piece.function) != 0)
+            g_array_append_val(sweep->pieces, piece);
+    }
+}
+
+GArray *elf_line_pieces(struct object_file *file)
+{
+    const struct line_table *lines = line_table(file);
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    for (guint i = 0; i < lines->units->len; i++)
+        elf_add_scopes(file, &unit_at(lines, i)->functions, scopes);
+    g_array_sort(scopes, compare_scopes);
+    struct sweep sweep = {scopes, 0, open, g_array_new(FALSE, FALSE, sizeof(struct line_piece))};
+    for (guint i = 0; i < lines->sequences->len; i++) {
+        const struct line_sequence *sequence = sequence_at(lines, i);
+        const struct line_row *rows = rows_of(lines, sequence);
+        for (uint32_t j = 0; j < sequence->count; j++) {
+            struct source source = source_of(file, sequence, &rows[j]);
+            if (source.file)
+                add_pieces(&sweep, rows[j].address,
+                           j + 1 < sequence->count ? rows[j + 1].address : sequence->end, source);
+        }
+    }
+    return sweep.pieces;
+}
