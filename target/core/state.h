@@ -45,7 +45,7 @@
 #endif
 
 _Static_assert(RTGPROF_RAM_BYTES >= RTGPROF_BYTES_BESIDE_SAMPLES +
-                                        32 * RTGPROF_CORES * sizeof(struct rtgprof_sample_record),
+                                        48 * RTGPROF_CORES * sizeof(struct rtgprof_sample_record),
                "RTGPROF_RAM_BYTES leaves no room for samples: raise it, or shrink another table");
 _Static_assert(RTGPROF_BLOCKS >= 2 * RTGPROF_CORES + 2, "RTGPROF_RING_BYTES is too small");
 _Static_assert(RTGPROF_ARC_SLOTS >= 32, "RTGPROF_ARCS must be at least 32");

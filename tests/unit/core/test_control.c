@@ -139,7 +139,8 @@ TEST(overlapping_calls_leave_the_profiler_whole)
             g_autoptr(Capture) after = machine_snapshot();
             CU_ASSERT_EQUAL(count_samples(after), count_samples(before) + 1);
             CU_ASSERT_EQUAL(count_calls(after), count_calls(before) + 1);
-            CU_ASSERT_EQUAL(count_events(after, EVENT_MUTEX_TAKE), count_events(before, EVENT_MUTEX_TAKE) + 1);
+            CU_ASSERT_EQUAL(count_events(after, EVENT_MUTEX_TAKE),
+                            count_events(before, EVENT_MUTEX_TAKE) + 1);
         }
     }
 }

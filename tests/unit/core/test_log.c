@@ -22,7 +22,8 @@ TEST(messages_come_out_as_printf_prints_them)
     CHECK_AS_PRINTF("plain, 100%%");
     CHECK_AS_PRINTF("%d %5d %-5d| %05d %+i %u", -1, 42, 42, -42, 7, 4000000000U);
     CHECK_AS_PRINTF("%#x %X %o %c %p", 255, 0xabcU, 8, 'z', (void *)0x1234);
-    CHECK_AS_PRINTF("%hhd %hu %ld %llu %zu", (char)-56, (short)-1, -5000000000L, ~0ULL, sizeof(int));
+    CHECK_AS_PRINTF("%hhd %hu %ld %llu %zu", (char)-56, (short)-1, -5000000000L, ~0ULL,
+                    sizeof(int));
     CHECK_AS_PRINTF("%f %.0f %8.2e %g", 1.5, 2.5, 12345.678, 1e-9);
     CHECK_AS_PRINTF("%s|%8s|%.2s|%.*s|%*d|%.0s", "a", "bc", "def", 1, "gh", -4, 9, "x");
 }

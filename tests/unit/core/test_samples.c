@@ -43,7 +43,8 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
         if (i < samples / 3 * 2 || g_rand_int_range(random, 0, 3))
             while (rank < HOT && (roll -= (int)percent[rank]) >= 0)
                 rank++;
-        unsigned function = rank < HOT ? hot[rank] : (unsigned)g_rand_int_range(random, 0, FUNCTIONS);
+        unsigned function =
+            rank < HOT ? hot[rank] : (unsigned)g_rand_int_range(random, 0, FUNCTIONS);
         rtgprof_thread_switch(2 + function % threads);
         sample(CODE(function * FUNCTION_BYTES) +
                g_rand_int_range(random, 0, rank < HOT ? (int)hot_bytes : FUNCTION_BYTES));
@@ -51,7 +52,7 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
     }
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL(count_samples(capture), samples);
-    CU_ASSERT(capture->lost.coarsened > 0);
+    CU_ASSERT(capture->lost.coarsened > 0 && capture->lost.samples == 0);
     add_shares(capture, shares);
     double worst = 0;
     for (unsigned i = 0; i < HOT; i++)
@@ -64,23 +65,8 @@ TEST(the_ten_hottest_are_within_a_point_though_the_table_is_full)
     for (guint32 seed = 1; seed <= 4; seed++) {
         CU_ASSERT(worst_error(seed, 20000, 32, 1) < 1);
         CU_ASSERT(worst_error(seed, 20000, 64, 4) < 1);
+        CU_ASSERT(worst_error(seed, 20000, 128, 8) < 1);
     }
-}
-
-TEST(explore)
-{
-    for (unsigned samples = 3000; samples <= 300000 && getenv("EXPLORE"); samples *= 10)
-        for (unsigned bytes = 32; bytes <= 208; bytes = bytes == 128 ? 208 : bytes * 2) {
-            printf("%u samples, %u hot bytes:", samples, bytes);
-            for (unsigned threads = 1; threads <= 4; threads += 3) {
-                double worst = 0;
-                for (guint32 seed = 1; seed <= 6; seed++)
-                    worst = fmax(worst, worst_error(seed, samples, bytes, threads));
-                g_autoptr(Capture) capture = machine_snapshot();
-                printf(" %.2f (lost %.1f%%)", worst, 100.0 * capture->lost.samples / samples);
-            }
-            printf("\n");
-        }
 }
 
 TEST(samples_outside_the_range_are_counted_as_such)
