@@ -71,6 +71,15 @@ static void switch_in(struct schedule *schedule, struct cpu_track *cpu, struct t
     thread->next_state = STATE_PREEMPTED;
 }
 
+static void infer_preemption(struct schedule *schedule, const struct cpu_track *cpu,
+                             struct thread_track *thread)
+{
+    if (thread->open.state != STATE_UNKNOWN || !schedule->has_wakeups || schedule->unwatched_cpus)
+        return;
+    schedule_revise_state(schedule, thread, STATE_PREEMPTED, schedule->watched_since);
+    thread->open.cpu = cpu->open.cpu;
+}
+
 /* A switch, a gap or its end. */
 static void hand_over(struct schedule *schedule, struct cpu_track *cpu, const struct event *event)
 {
@@ -80,6 +89,8 @@ static void hand_over(struct schedule *schedule, struct cpu_track *cpu, const st
         cpu->nesting = 0;
     if (next != cpu->open.thread) {
         switch_out(schedule, cpu, event);
+        if (next != NO_INDEX && event->kind == EVENT_SWITCH)
+            infer_preemption(schedule, cpu, &schedule->threads[next]);
         if (next != NO_INDEX)
             switch_in(schedule, cpu, &schedule->threads[next]);
         if (event->kind == EVENT_SWITCH)
@@ -248,6 +259,16 @@ struct window schedule_window(const struct capture *capture, const struct select
     return (struct window){begin, CLAMP(selection->to, begin, capture->end)};
 }
 
+static bool kernel_reports_wakeups(const struct capture *capture)
+{
+    for (size_t i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (event->kind == EVENT_READY && event->cpu != NO_CPU)
+            return true;
+    }
+    return false;
+}
+
 void schedule_walk(const struct capture *capture, const struct selection *selection,
                    const struct schedule_visitor *visitor)
 {
@@ -256,6 +277,7 @@ void schedule_walk(const struct capture *capture, const struct selection *select
         .visitor = visitor,
         .window = schedule_window(capture, selection),
         .has_blocks = schedule_has_event(capture, EVENT_BLOCK),
+        .has_wakeups = kernel_reports_wakeups(capture),
     };
     schedule_open(&schedule);
     for (size_t i = 0; i < capture->events->len; i++) {

@@ -26,6 +26,8 @@ struct wait {
     uint32_t holder; /* when the wait began */
 };
 
+#define NO_WAIT ((struct wait){WAIT_UNKNOWN, NO_INDEX, NO_INDEX, NO_INDEX})
+
 struct thread_interval {
     int64_t begin, end;
     uint32_t thread;

@@ -4,8 +4,6 @@
 
 #include "analyse/schedule.h"
 
-#define NO_WAIT ((struct wait){WAIT_UNKNOWN, NO_INDEX, NO_INDEX, NO_INDEX})
-
 /* A gap on a CPU hides what became of the threads that run there. Each CPU has a group of the
  * threads seen only on it, and the last group holds those that move. */
 struct thread_group {
@@ -54,6 +52,7 @@ struct schedule {
     uint32_t unwatched_cpus;
     int64_t watched_since;
     bool has_blocks;
+    bool has_wakeups; /* the kernel reports them, so a thread that runs without one never waited */
 };
 
 void schedule_open(struct schedule *schedule);

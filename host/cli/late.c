@@ -1,0 +1,80 @@
+#include "report/late.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "support/error.h"
+
+static const struct flag late_flags[] = {
+    {"deadline", 0, "TIME", "take each stretch from a thread's waking to its next wait as a run"},
+    {"job", 0, "NAME", "only this job"},
+    {0},
+};
+
+static bool keep_job(struct late *late, const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint i = late->jobs->len; name && i-- > 0;) {
+        if (g_str_equal(late_job_at(late, i)->name, name))
+            continue;
+        g_string_prepend(known, known->len ? ", " : "");
+        g_string_prepend(known, late_job_at(late, i)->name);
+        g_array_remove_index(late->jobs, i);
+    }
+    return late->jobs->len ||
+           fail(error, "--job: no job is named '%s'; there are: %s", name, known->str);
+}
+
+static bool check_jobs(const struct late *late, int64_t deadline_ns, GError **error)
+{
+    const struct capture *capture = late->capture;
+    if (late->jobs->len)
+        return true;
+    if (!deadline_ns && capture->jobs->len)
+        return fail(error, "that thread runs no job; add --deadline TIME to take each of its "
+                           "wake-ups as one");
+    if (!capture->events->len)
+        return fail(error, "the input has no jobs and no events; gmon.out never does, so fetch "
+                           "`snapshot` or give a kernel trace");
+    if (!deadline_ns)
+        return fail(error, "the input has no jobs; mark them with profile_job_begin() and "
+                           "profile_job_end(), or give --thread NAME --deadline TIME");
+    if (!capture->cpus)
+        return fail(error, "--deadline needs context switches, and the input has none; mark the "
+                           "job with profile_job_begin() and profile_job_end()");
+    return fail(error, "--deadline: no chosen thread both wakes and waits again in the events; "
+                       "`rtgprof threads` lists those that wake");
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error)
+{
+    int64_t deadline_ns = 0;
+    if (!argument_duration(arguments, "deadline", &deadline_ns, error))
+        return STATUS_FAILED;
+    if (argument_given(arguments, "deadline") && deadline_ns <= 0) {
+        error_set(error, "--deadline must be above zero");
+        return STATUS_FAILED;
+    }
+    struct selection selection;
+    g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
+    if (!capture)
+        return STATUS_FAILED;
+    g_autoptr(Late) late = late_analyse(capture, &selection, deadline_ns);
+    if (!check_jobs(late, deadline_ns, error) ||
+        !keep_job(late, argument_value(arguments, "job"), error))
+        return STATUS_FAILED;
+    if (argument_given(arguments, "json"))
+        inputs_print_json(json_pack("{so}", "jobs", late_json(late)), capture);
+    else
+        late_print(stdout, late);
+    inputs_print_warnings(capture);
+    return STATUS_DONE;
+}
+
+const struct command late_command = {
+    .name = "late",
+    .usage = "[OPTIONS] [ELF] FILE...",
+    .summary = "Show each job's response times, and itemise its worst deadline miss.",
+    .example = "rtgprof late app.elf snapshot\n"
+               "  rtgprof late --thread control --deadline 1ms trace.svdat",
+    .flags = {late_flags, selection_flags, json_flags, input_flags},
+    .run = run,
+};
