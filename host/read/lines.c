@@ -32,7 +32,7 @@ static char *take_line(struct lines *lines)
     char *line = lines->text;
     while (g_ascii_isspace(*line))
         line++;
-    return g_strchomp(line);
+    return *line ? g_strchomp(line) : line;
 }
 
 char *lines_next(struct lines *lines)

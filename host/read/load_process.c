@@ -5,8 +5,9 @@
 #include "support/error.h"
 
 #define PROCESSES_LISTED 20
-#define NO_PROCESSES \
-    "the input does not say which process a thread belongs to; for ftrace, set options/record-tgid"
+#define NO_PROCESSES                                                             \
+    "the input does not say which process a thread belongs to; for ftrace, set " \
+    "options/record-tgid"
 
 static bool is_named(const struct thread *thread, const char *process)
 {

@@ -182,6 +182,17 @@ def ftrace_example() -> bytes:
                   ftrace_line(1000, idle, "cpu_idle: state=1 cpu_id=0")])
 
 
+TRACE_CMD_EXAMPLE = """version = 6
+CPU 1 is empty
+cpus=2
+  <idle>-0  [000]  5.000000000: sched_switch:  swapper/0:0 [120] R ==> kworker/0:1:25 [49]
+  kworker/0:1-25 [000] 5.000000100: print:        tracing_mark_write: go
+  kworker/0:1-25 [000] 5.000000200: sched_wakeup: my app:9 [120] success=1 CPU:000
+  kworker/0:1-25 [000] 5.000001500: sched_switch: kworker/0:1:25 [49] I ==> my app:9 [120]
+  my app-9 [000] 5.000004000: sched_switch: my app:9 [120] Z ==> swapper/0:0 [120]
+"""
+
+
 def leb(*numbers: int) -> bytes:
     out = bytearray()
     for number in numbers:
@@ -209,19 +220,23 @@ def systemview_stream(packets: Iterable[Tuple[int, int, bytes]]) -> bytes:
 def svdat(*streams: bytes) -> bytes:
     offsets = [f"; Offset Core{core} {len(b''.join(streams[:core]))}"
                for core in range(len(streams)) if len(streams) > 1]
-    return lines([";", "; Version     SEGGER SystemViewer V3.60", *offsets, ";"]) + b"".join(streams)
+    header = lines([";", "; Version     SEGGER SystemViewer V3.60", *offsets, ";"])
+    return header + b"".join(streams)
+
+
+# In 1000 us: control 270, SysTick 20, an inner interrupt 10, logger 200, idle 500.
+SYSTEMVIEW_EXAMPLE = [
+    (0, 14, counted("N=App,O=FreeRTOS,I#15=SysTick")),
+    (0, 9, leb(0x40, 3) + counted("control")), (0, 9, leb(0x80, 1) + counted("logger")),
+    (0, 4, leb(0x40)), (10, 26, counted("speed %d of %u%%") + leb(0, 2, 2**32 - 5, 9)),
+    (20, 31, leb(1, 4) + counted("filter")), (20, 15, leb(4)), (30, 600, b"\1\2\3"),
+    (100, 2, leb(15)), (105, 2, leb(40)), (115, 3, b""), (120, 6, leb(0x80)), (130, 18, b""),
+    (300, 7, leb(0x40, 0)), (300, 4, leb(0x80)), (500, 7, leb(0x80, 0)), (500, 17, b""),
+    (1000, 11, b"")]
 
 
 def systemview_example() -> bytes:
-    """In 1000 us: control 270, SysTick 20, an inner interrupt 10, logger 200, idle 500."""
-    return systemview_stream([
-        (0, 14, counted("N=App,O=FreeRTOS,I#15=SysTick")),
-        (0, 9, leb(0x40, 3) + counted("control")), (0, 9, leb(0x80, 1) + counted("logger")),
-        (0, 4, leb(0x40)), (10, 26, counted("speed %d of %u%%") + leb(0, 2, 2**32 - 5, 9)),
-        (20, 31, leb(1, 4) + counted("filter")), (20, 15, leb(4)), (30, 600, b"\1\2\3"),
-        (100, 2, leb(15)), (105, 2, leb(40)), (115, 3, b""), (120, 6, leb(0x80)), (130, 18, b""),
-        (300, 7, leb(0x40, 0)), (300, 4, leb(0x80)), (500, 7, leb(0x80, 0)), (500, 17, b""),
-        (1000, 11, b"")])
+    return systemview_stream(SYSTEMVIEW_EXAMPLE)
 
 
 def tracex(records: Sequence[Sequence[int]], big_endian: bool = False, down: bool = False,

@@ -35,7 +35,7 @@ uint32_t foreign_idle(struct foreign *trace, const char *id);
 uint32_t foreign_interrupt(struct foreign *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Ignores an empty name. `size` is as for capture_text(). */
-void foreign_name(struct foreign *trace, uint32_t thread, const char *name, gssize size);
+void foreign_name(struct foreign *trace, uint32_t index, const char *name, gssize size);
 
 /* Valid until the next call. */
 void *foreign_state(struct foreign *trace, uint32_t thread);
@@ -49,7 +49,7 @@ void foreign_block(struct foreign *trace, int64_t time, uint16_t cpu, uint32_t t
 /* Does not add `lost` to capture.lost. */
 void foreign_gap(struct foreign *trace, int64_t time, uint16_t cpu, uint64_t lost);
 /* Records a priority if it differs from `*current`, which starts as zero and is set only here. */
-void foreign_priority(struct foreign *trace, int64_t time, uint16_t cpu, uint32_t thread,
+void foreign_priority(struct foreign *trace, int64_t time, uint16_t cpu, uint32_t index,
                       int32_t priority, int64_t *current);
 
 /* Fails, giving `remedy`, if the file yielded no event. */

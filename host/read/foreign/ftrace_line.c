@@ -7,6 +7,7 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
+#define MAX_FLAGS 16
 
 static char *skip_blanks(char *text)
 {
@@ -48,7 +49,9 @@ static char *parse_cpu_and_stamp(char *bracket, struct ftrace_line *line)
         return NULL;
     char *flags = skip_blanks(at + 1);
     char *rest = parse_stamp(flags, line);
-    size_t size = rest ? 0 : strcspn(flags, BLANKS);
+    size_t size = 0;
+    while (!rest && size < MAX_FLAGS && g_ascii_isgraph(flags[size]))
+        size++;
     line->in_interrupt = size > 2 && strchr("hHszZ", flags[2]);
     return rest ? rest : parse_stamp(skip_blanks(flags + size), line);
 }

@@ -10,34 +10,34 @@
 /* `id` and `value` are the keys of those fields; an empty key is a number that stands first. */
 static const struct label {
     const char *class, *name; /* the name's start, so that it covers the _64 forms */
-    enum qnx_kind kind;
     const char *id, *value;
+    enum qnx_kind kind;
     bool has_pid, has_tid;
 } labels[] = {
-    {"THREAD", "TH", QNX_STATE, NULL, "priority", true, true},
-    {"CONTROL", "TIME", QNX_TIME, "msb", "lsb(offset)", false, false},
-    {"CONTROL", "BUFFER_END", QNX_OTHER, NULL, NULL, false, false},
-    {"CONTROL", "BUFFER", QNX_BUFFER, "sequence", "num_events", false, false},
-    {"CONTROL", "DROPPED", QNX_DROPPED, NULL, "dropped", false, false},
-    {"PROCESS", "PROCCREATE_NAME", QNX_PROCESS_NAME, NULL, NULL, true, false},
-    {"PROCESS", "PROCDESTROY_NAME", QNX_PROCESS_NAME, NULL, NULL, true, false},
-    {"PROCESS", "PROCTHREAD_NAME", QNX_THREAD_NAME, NULL, NULL, true, true},
-    {"INT_ENTR", "", QNX_INTERRUPT_ENTER, "", NULL, false, false},
-    {"INT_EXIT", "", QNX_INTERRUPT_EXIT, "", NULL, false, false},
-    {"INT_HANDLER_ENTR", "", QNX_HANDLER_ENTER, "", NULL, false, false},
-    {"INT_HANDLER_EXIT", "", QNX_HANDLER_EXIT, "", NULL, false, false},
-    {"INTERRUPT", "INT_DELIVER", QNX_INTERRUPT_DELIVERY, "intr_id", NULL, false, false},
-    {"COMM", "SND_MESSAGE", QNX_SEND, "rcvid", NULL, true, false},
-    {"COMM", "REC_MESSAGE", QNX_RECEIVE, "rcvid", NULL, true, false},
-    {"COMM", "SND_PULSE", QNX_SEND_PULSE, "scoid", NULL, true, false},
-    {"COMM", "REC_PULSE", QNX_RECEIVE_PULSE, "scoid", NULL, true, false},
-    {"COMM", "REPLY_MESSAGE", QNX_REPLY, NULL, NULL, true, true},
-    {"COMM", "MSG_ERROR", QNX_REPLY, NULL, NULL, true, true},
-    {"KER_CALL", "SYNC_MUTEX_LOCK", QNX_MUTEX_LOCK, "sync_p", "owner", false, false},
-    {"SYSTEM", "FUNC_ENTER", QNX_FUNCTION_ENTER, "thisfn", "call_site", false, false},
-    {"SYSTEM", "FUNC_EXIT", QNX_FUNCTION_EXIT, "thisfn", "call_site", false, false},
-    {"SYSTEM", "MAPNAME", QNX_LIBRARY, "addr", "len", true, false},
-    {"USREVENT", "EVENT:", QNX_USER, "", NULL, false, false},
+    {"THREAD", "TH", NULL, "priority", QNX_STATE, true, true},
+    {"CONTROL", "TIME", "msb", "lsb(offset)", QNX_TIME, false, false},
+    {"CONTROL", "BUFFER_END", NULL, NULL, QNX_OTHER, false, false},
+    {"CONTROL", "BUFFER", "sequence", "num_events", QNX_BUFFER, false, false},
+    {"CONTROL", "DROPPED", NULL, "dropped", QNX_DROPPED, false, false},
+    {"PROCESS", "PROCCREATE_NAME", NULL, NULL, QNX_PROCESS_NAME, true, false},
+    {"PROCESS", "PROCDESTROY_NAME", NULL, NULL, QNX_PROCESS_NAME, true, false},
+    {"PROCESS", "PROCTHREAD_NAME", NULL, NULL, QNX_THREAD_NAME, true, true},
+    {"INT_ENTR", "", "", NULL, QNX_INTERRUPT_ENTER, false, false},
+    {"INT_EXIT", "", "", NULL, QNX_INTERRUPT_EXIT, false, false},
+    {"INT_HANDLER_ENTR", "", "", NULL, QNX_HANDLER_ENTER, false, false},
+    {"INT_HANDLER_EXIT", "", "", NULL, QNX_HANDLER_EXIT, false, false},
+    {"INTERRUPT", "INT_DELIVER", "intr_id", NULL, QNX_INTERRUPT_DELIVERY, false, false},
+    {"COMM", "SND_MESSAGE", "rcvid", NULL, QNX_SEND, true, false},
+    {"COMM", "REC_MESSAGE", "rcvid", NULL, QNX_RECEIVE, true, false},
+    {"COMM", "SND_PULSE", "scoid", NULL, QNX_SEND_PULSE, true, false},
+    {"COMM", "REC_PULSE", "scoid", NULL, QNX_RECEIVE_PULSE, true, false},
+    {"COMM", "REPLY_MESSAGE", NULL, NULL, QNX_REPLY, true, true},
+    {"COMM", "MSG_ERROR", NULL, NULL, QNX_REPLY, true, true},
+    {"KER_CALL", "SYNC_MUTEX_LOCK", "sync_p", "owner", QNX_MUTEX_LOCK, false, false},
+    {"SYSTEM", "FUNC_ENTER", "thisfn", "call_site", QNX_FUNCTION_ENTER, false, false},
+    {"SYSTEM", "FUNC_EXIT", "thisfn", "call_site", QNX_FUNCTION_EXIT, false, false},
+    {"SYSTEM", "MAPNAME", "addr", "len", QNX_LIBRARY, true, false},
+    {"USREVENT", "EVENT:", "", NULL, QNX_USER, false, false},
 };
 
 /* An event, whose fields may go on over several lines. */
@@ -46,6 +46,7 @@ struct record {
     const struct label *label; /* NULL if its fields do not matter */
     GString *fields;           /* starts with what follows the label's name */
     unsigned line;             /* 0 before the first event */
+    uint32_t words[MAX_USER_WORDS];
 };
 
 /* Returns what follows "t:0x... CPU:n ", or NULL. */
@@ -149,13 +150,12 @@ static bool read_fields(const struct label *label, char *fields, struct qnx_even
 /* False if a field is missing; the event's time still counts. */
 static bool add_record(struct qnx *qnx, struct record *record, bool big_endian)
 {
-    uint32_t words[MAX_USER_WORDS];
     const struct label *label = record->label;
     bool whole = !label || read_fields(label, record->fields->str, &record->event);
     if (label && whole)
         record->event.kind = label->kind;
     if (record->event.kind == QNX_USER)
-        read_user(record->fields->str, big_endian, words, &record->event);
+        read_user(record->fields->str, big_endian, record->words, &record->event);
     if (record->line)
         qnx_add(qnx, &record->event);
     return whole || label->kind == QNX_MUTEX_LOCK;

@@ -110,18 +110,12 @@ def test_ftrace_threads_interrupts_wakeups_and_markers(tmp_path):
     assert warnings(path) == ""
 
 
-@pytest.mark.parametrize("prefix, separator", [("", "-"), ("sched:", " ")])
-def test_ftrace_as_trace_cmd_and_perf_print_it(tmp_path, prefix, separator):
-    text = """version = 6
-CPU 1 is empty
-cpus=2
-  <idle>~0  [000]  5.000000000: @sched_switch:  swapper/0:0 [120] R ==> kworker/0:1:25 [49]
-  kworker/0:1~25 [000] 5.000000100: print:        tracing_mark_write: go
-  kworker/0:1~25 [000] 5.000000200: @sched_wakeup: my app:9 [120] success=1 CPU:000
-  kworker/0:1~25 [000] 5.000001500: @sched_switch: kworker/0:1:25 [49] I ==> my app:9 [120]
-  my app~9 [000] 5.000004000: @sched_switch: my app:9 [120] Z ==> swapper/0:0 [120]
-"""
-    path = write(tmp_path, text.replace("~", separator).replace("@", prefix).encode())
+@pytest.mark.parametrize("text", [
+    build.TRACE_CMD_EXAMPLE,
+    re.sub(r"-(\d+ +\[)", r" \1", build.TRACE_CMD_EXAMPLE).replace(" sched_", " sched:sched_"),
+], ids=["trace-cmd", "perf"])
+def test_ftrace_as_other_tools_print_it(tmp_path, text):
+    path = write(tmp_path, text.encode())
     assert running_us(path) == {"kworker/0:1": 1.5, "my app": 2.5}
     assert by_name(rtgprof_json("threads", path)["threads"])["kworker/0:1"]["priority"] == 50
     assert fields(events(path, kind="log"), "text") == [("go",)]

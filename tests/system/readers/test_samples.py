@@ -68,8 +68,8 @@ def test_traceprinter_running_times_and_names():
 def test_tracex_matches_the_vendors_report(name):
     words = SAMPLES / f"tracex/{name}.trx", "--clock-hz", "1e6"
     text = (SAMPLES / f"tracex/{name}.vendor-report.txt").read_text()
-    vendor = {thread.strip(): int(ticks)
-              for ticks, thread in re.findall(r"^ (\d{20}) +[<\d]+%  (.*)", text, re.M) if int(ticks)}
+    rows = re.findall(r"^ (\d{20}) +[<\d]+%  (.*)", text, re.M)
+    vendor = {thread.strip(): int(ticks) for ticks, thread in rows if int(ticks)}
     assert {"Interrupt" if thread.startswith("irq") else thread: us
             for thread, us in running_us(*words).items()} == vendor
     assert sum(vendor.values()) == expected("tracex", "span_ticks", file=f"{name}.trx")["-"]

@@ -1,0 +1,40 @@
+# make fuzz [FUZZ_SECONDS=300] [FUZZERS='kev gmon']: libFuzzer on each parser, one at a time.
+# Add an input that it saves in build/fuzz/found/ to tests/fuzz/cases/FUZZER/ for `make test`.
+
+FUZZ_SECONDS ?= 60
+FUZZERS ?= $$(ls $(FUZZ_DIR)/corpus)
+FUZZ_DIR := $(BUILD)/fuzz
+FUZZ_SOURCES := $(addprefix tests/fuzz/,fuzzers.c libfuzzer.c replay.c)
+# Not the archive, from which the linker would take no command that is referred to weakly.
+FUZZED := $(filter-out %/cli/main.o,$(HOST_OBJECTS)) $(BUILD)/host/tests/fuzz/fuzzers.o
+
+.PHONY: fuzz
+fuzz:
+	@scripts/install-packages build test fuzz
+	@+$(SUBMAKE) BUILD=$(FUZZ_DIR) CC=clang CFLAGS='-O1 -g' \
+	    SANITIZE='$(ADDRESS_SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_DIR)/bin/libfuzzer
+	@$(PYTHON) tests/tools/fuzz_seeds.py $(FUZZ_DIR)
+	@mkdir -p $(FUZZ_DIR)/found
+	@set -e; for name in $(FUZZERS); do \
+	    log=$(FUZZ_DIR)/$$name.log; \
+	    FUZZER=$$name FUZZ_PROGRAM=$(FUZZ_DIR)/program G_SLICE=always-malloc \
+	        $(FIXED_ADDRESSES) $(FUZZ_DIR)/bin/libfuzzer -max_total_time=$(FUZZ_SECONDS) \
+	        -max_len=8192 -timeout=10 -malloc_limit_mb=256 -close_fd_mask=3 \
+	        -artifact_prefix=$(FUZZ_DIR)/found/$$name- $(FUZZ_DIR)/corpus/$$name >$$log 2>&1 \
+	        || { grep -v '^#[0-9]' $$log; exit 1; }; \
+	    echo "$$name: $$(grep DONE $$log)"; \
+	done
+
+$(BUILD)/bin/libfuzzer: LDLIBS += -fsanitize=fuzzer
+$(BUILD)/bin/libfuzzer $(BUILD)/bin/replay: $(BUILD)/bin/%: $(BUILD)/host/tests/fuzz/%.o $(FUZZED)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) $(LDLIBS) -o $@
+
+# The system tests run the one that the unit tests' ASan build makes.
+run-unit-tests: | $(if $(SANITIZE),$(BUILD)/bin/replay)
+
+TIDY_SOURCES += $(FUZZ_SOURCES)
+$(BUILD)/tidy/tests/fuzz/%: TIDY_FLAGS = $(HOST_CPPFLAGS)
+
+-include $(FUZZ_SOURCES:%.c=$(BUILD)/host/%.d)
