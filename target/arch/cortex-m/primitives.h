@@ -1,9 +1,22 @@
 #ifndef RTGPROF_CORTEX_M_PRIMITIVES_H
 #define RTGPROF_CORTEX_M_PRIMITIVES_H
 
+#include <rtgprof/config.h>
 #include <rtgprof/port.h>
 
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
+
+/* Assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the core's C. */
+#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1
+#define RTGPROF_TUNED_MCOUNT
+#define RTGPROF_TUNED_SAMPLE
+#if RTGPROF_NAME_BYTES == 16 && RTGPROF_BLOCK_BYTES <= 1024
+#define RTGPROF_TUNED_SWITCH
+#endif
+#endif
+
+/* The body is one asm statement, whose operands are all constants. */
+#define RTGPROF_NAKED __attribute__((naked, used, noinline)) RTGPROF_UNPROFILED
 
 typedef uint32_t rtgprof_guard;
 

@@ -1,0 +1,7 @@
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x80000000, LENGTH = 4M
+    BANK2 (rx) : ORIGIN = 0x84000000, LENGTH = 1M
+    RAM (rwx) : ORIGIN = 0x82000000, LENGTH = 4M
+}
+INCLUDE sections.ld

@@ -1,0 +1,55 @@
+#include "waiting.h"
+
+/* Senders wait for room and receivers for an item, so each kind needs an address of its own. */
+#define ROOM(queue) (&(queue)->capacity)
+#define ITEM(queue) (&(queue)->count)
+
+void queue_init(struct queue *queue, const char *name, uintptr_t *items, unsigned capacity)
+{
+    *queue = (struct queue){.items = items, .capacity = capacity};
+    rtgprof_object_name(queue, name);
+}
+
+static bool await(const struct queue *queue, enum rtgprof_wait reason, uint32_t timeout_ticks,
+                  const void *site, uint32_t lock)
+{
+    bool sending = reason == RTGPROF_WAIT_SEND;
+    bool timed = timeout_ticks != FOREVER;
+    uint32_t last_tick = scheduler_ticks() + timeout_ticks;
+    while (queue->count == (sending ? queue->capacity : 0)) {
+        if (timed && tick_has_come(last_tick))
+            return false;
+        rtgprof_thread_block(reason, queue, site);
+        wait_for(sending ? ROOM(queue) : ITEM(queue), timed, last_tick, lock);
+    }
+    return true;
+}
+
+bool queue_send(struct queue *queue, uintptr_t item, uint32_t timeout_ticks)
+{
+    uint32_t lock = board_lock();
+    bool sent = await(queue, RTGPROF_WAIT_SEND, timeout_ticks, __builtin_return_address(0), lock);
+    if (sent) {
+        queue->items[(queue->first + queue->count++) % queue->capacity] = item;
+        rtgprof_message_send(queue, RTGPROF_NO_THREAD);
+        wake_one(ITEM(queue));
+    }
+    board_unlock(lock);
+    return sent;
+}
+
+bool queue_receive(struct queue *queue, uintptr_t *item, uint32_t timeout_ticks)
+{
+    uint32_t lock = board_lock();
+    bool received =
+        await(queue, RTGPROF_WAIT_RECEIVE, timeout_ticks, __builtin_return_address(0), lock);
+    if (received) {
+        *item = queue->items[queue->first];
+        queue->first = (queue->first + 1) % queue->capacity;
+        queue->count--;
+        rtgprof_message_receive(queue, RTGPROF_NO_THREAD);
+        wake_one(ROOM(queue));
+    }
+    board_unlock(lock);
+    return received;
+}

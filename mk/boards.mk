@@ -1,0 +1,30 @@
+# Firmware for the emulated boards. Parts that build their own include mk/firmware/rules.mk too.
+
+include mk/firmware/rules.mk
+
+HEAVY_TEST_PACKAGES += boards boards-test
+LINT_PACKAGES += boards
+
+ETHERNET_SOURCES := $(call with_pg,examples/ethernet/main.c examples/ethernet/vibration.c) \
+    examples/ethernet/servers.c $(call scheduler_sources,mps2-an385) $(NETWORK_SOURCES)
+$(eval $(call firmware,ethernet,mps2-an385,$(ETHERNET_SOURCES)))
+HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385/ethernet.elf
+
+$(foreach board,$(BOARDS),$(eval $(call firmware,bare-metal,$(board), \
+    $(call with_pg,examples/bare-metal/main.c) $(if $(filter mps2-an385,$(board)),$(NETWORK_SOURCES)))))
+$(FIRMWARE)/mps2-an385/examples/bare-metal/main.pg.o: FIRMWARE_CFLAGS += -DWITH_NETWORK
+HEAVY_TEST_INPUTS += $(BOARDS:%=$(FIRMWARE)/%/bare-metal.elf)
+
+$(foreach board,$(BOARDS),$(eval $(call firmware,threads,$(board), \
+    $(call with_pg,tests/firmware/threads.c) $(call scheduler_sources,$(board)))))
+HEAVY_TEST_INPUTS += $(BOARDS:%=$(FIRMWARE)/%/threads.elf)
+
+RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c)
+BOARD_TIDY_SOURCES := $(RISCV_ONLY) $(wildcard target/arch/cortex-m/*.c target/os/bare/*.c \
+    target/compat/cyg/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c,boards \
+    boards/cortex-m boards/network scheduler ethernet bare-metal deadline-miss)))
+TIDY_SOURCES += $(BOARD_TIDY_SOURCES)
+$(BOARD_TIDY_SOURCES:%=$(BUILD)/tidy/%): TIDY_FLAGS = $(FIRMWARE_CPPFLAGS) -ffreestanding \
+    $(if $(filter $<,$(RISCV_ONLY)),--target=riscv32,--target=thumbv7m-none-eabi \
+    -idirafter /usr/lib/arm-none-eabi/include)
+$(filter $(BUILD)/tidy/examples/boards/network/%,$(BOARD_TIDY_SOURCES:%=$(BUILD)/tidy/%)): | $(LWIP)

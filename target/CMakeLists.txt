@@ -1,0 +1,21 @@
+# add_subdirectory() this folder from a firmware project, and link the target `rtgprof`.
+# docs/firmware.md is the guide.
+#
+# RTGPROF_EXTRA_SOURCES names a kernel port or network adapter, such as tftpd/udp_lwip_raw.c.
+cmake_minimum_required(VERSION 3.13)
+
+get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
+
+# A file for another CPU compiles to nothing, and the linker takes only what is used.
+file(GLOB sources CONFIGURE_DEPENDS
+    core/*.c ../gmon/*.c arch/cortex-m/*.c arch/riscv/*.c os/bare/*.c compat/cyg/*.c console/*.c)
+foreach(source tftpd/files.c tftpd/words.c tftpd/server.c tftpd/serve.c ${RTGPROF_EXTRA_SOURCES})
+    list(APPEND sources "${root}/${source}")
+endforeach()
+
+add_library(rtgprof STATIC ${sources})
+target_include_directories(rtgprof PUBLIC include compat)
+set_target_properties(rtgprof PROPERTIES
+    C_STANDARD 11 C_EXTENSIONS ON INTERPROCEDURAL_OPTIMIZATION OFF)
+# Calls to mcount appear only after link-time optimisation has chosen what to keep.
+target_compile_options(rtgprof PRIVATE -O2 -fno-lto -ffunction-sections -fdata-sections)

@@ -1,0 +1,40 @@
+/* RISC-V in machine mode. */
+#ifndef RTGPROF_RISCV_PRIMITIVES_H
+#define RTGPROF_RISCV_PRIMITIVES_H
+
+#include <rtgprof/port.h>
+
+#define RTGPROF_CPU_FLAGS 0
+
+/* Spelled as encodings, which assemble whether or not -march names Zicsr. */
+#define RTGPROF_CSRRS(result, csr, bits) ".insn i 0x73, 2, " result ", " bits ", " csr
+#define RTGPROF_CSRRC(result, csr, bits) ".insn i 0x73, 3, " result ", " bits ", " csr
+#define RTGPROF_MSTATUS "0x300"
+#define RTGPROF_MSTATUS_MIE 8U
+
+typedef uintptr_t rtgprof_guard;
+
+RTGPROF_INLINE rtgprof_guard rtgprof_mask(void)
+{
+    rtgprof_guard status;
+    __asm__ volatile(RTGPROF_CSRRC("%0", RTGPROF_MSTATUS, "%1")
+                     : "=r"(status)
+                     : "r"(RTGPROF_MSTATUS_MIE)
+                     : "memory");
+    return status & RTGPROF_MSTATUS_MIE;
+}
+
+RTGPROF_INLINE void rtgprof_unmask(rtgprof_guard guard)
+{
+    __asm__ volatile(RTGPROF_CSRRS("zero", RTGPROF_MSTATUS, "%0") : : "r"(guard) : "memory");
+}
+
+/* No register says; rtgprof_interrupt_enter() does. */
+RTGPROF_INLINE unsigned rtgprof_active_interrupt(void)
+{
+    return RTGPROF_NO_INTERRUPT;
+}
+
+#include "../firmware.h"
+
+#endif

@@ -1,0 +1,67 @@
+/* What a board supplies to the profiler: a timer and a clock. docs/porting.md has examples. */
+#ifndef RTGPROF_BOARD_H
+#define RTGPROF_BOARD_H
+
+#include <rtgprof/config.h>
+#include <rtgprof/port.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * The sampling timer. A board that defines none of these three is driven through the eCos HAL
+ * contract in <cyg/profile/profile.h>.
+ */
+
+/* Starts the timer with the period that rtgprof_timer_ticks() gives, and enables its interrupt. A
+ * timer whose period is fixed stores that in timing->interval_ns instead. False on failure. */
+bool rtgprof_timer_start(struct rtgprof_timing *timing);
+
+/* Acknowledges the interrupt and asks for the next after `ticks`, which is between half and one and
+ * a half periods. A fixed timer ignores `ticks`. Runs at the start of every sample. */
+RTGPROF_UNPROFILED void rtgprof_timer_reload(uint32_t ticks);
+
+/* May be called while the timer is already stopped, but not before it was first started. */
+void rtgprof_timer_stop(void);
+
+/*
+ * The clock. Without one there are samples and call counts, but no events and no thread times.
+ */
+
+/* Makes the clock run, without setting it back, and returns its rate in Hz. */
+uint32_t rtgprof_clock_start(void);
+
+/* Counts upwards through all 32 bits, also in sleep, and is common to all cores. Called with
+ * interrupts masked, so keep it to a few instructions. */
+RTGPROF_UNPROFILED uintptr_t rtgprof_clock(void);
+
+/*
+ * What the profiler supplies to the board.
+ */
+
+/* The period, in ticks, of a timer that counts at `timer_hz`. Updates `timing` to match. */
+uint32_t rtgprof_timer_ticks(struct rtgprof_timing *timing, uint32_t timer_hz);
+
+/* The timer's handler. On Cortex-M it must itself be in the vector table: define this as the
+ * table's name for it, such as TIM2_IRQHandler. On RISC-V the trap handler calls it. */
+#ifndef RTGPROF_SAMPLE_HANDLER
+#define RTGPROF_SAMPLE_HANDLER rtgprof_sample_handler
+#endif
+void RTGPROF_SAMPLE_HANDLER(void);
+
+/* The body of the timer's handler on any other CPU. The arguments are those of rtgprof_sample(). */
+void rtgprof_timer_interrupt(uintptr_t pc, unsigned interrupt);
+
+/*
+ * A kernel port may define this. Every profile_on() calls it, perhaps before the scheduler runs,
+ * with the clock started and the timer not yet. Returns 0 or a profile_error.
+ */
+int rtgprof_kernel_start(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
