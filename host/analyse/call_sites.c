@@ -146,7 +146,7 @@ static void scan_span(struct profile *profile, const struct symbols *symbols,
         const struct function *called =
             callee == NO_INDEX ? NULL : symbols_function(symbols, callee);
         if (!called || called->address != target || called->entry != callee ||
-            is_profiler_code(called->symbol) || g_str_has_suffix(called->symbol, "@plt"))
+            is_compiler_hook(called->symbol) || g_str_has_suffix(called->symbol, "@plt"))
             continue;
         struct call_arc arc = {.caller = span->function, .callee = callee};
         g_array_append_val(profile->arcs, arc);

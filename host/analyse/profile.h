@@ -52,6 +52,9 @@ static inline bool sample_is_selected(const struct capture *capture,
            event->time <= selection->to && selection_has_thread(selection, capture, event->thread);
 }
 
+/* The function or row that an EVENT_SAMPLE counts for. */
+uint32_t sampled_function(const struct capture *capture, const struct event *event);
+
 /* Grows `costs` to hold it. */
 struct function_cost *profile_cost(struct profile *profile, uint32_t function);
 

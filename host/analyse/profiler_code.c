@@ -4,16 +4,19 @@
 
 #include "model/symbols.h"
 
+bool is_compiler_hook(const char *symbol)
+{
+    static const char *const hooks[] = {
+        "mcount", "gnu_mcount_nc", "fentry__", "cyg_profile_func_enter", "cyg_profile_func_exit",
+        NULL};
+    return g_strv_contains(hooks, symbol + strspn(symbol, "_"));
+}
+
 bool is_profiler_code(const char *symbol)
 {
-    static const char *const prefixes[] = {"mcount",       "gnu_mcount_nc", "fentry__",
-                                           "cyg_profile_", "rtgprof_",      "profile_"};
-    symbol += strspn(symbol, "_");
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(symbol, prefixes[i]))
-            return true;
-    }
-    return false;
+    const char *name = symbol + strspn(symbol, "_");
+    return is_compiler_hook(symbol) || g_str_has_prefix(name, "rtgprof_") ||
+           g_str_has_prefix(name, "profile_");
 }
 
 double profiler_share(const struct capture *capture, const struct profile *whole)

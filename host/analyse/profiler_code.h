@@ -4,6 +4,9 @@
 
 #include "analyse/profile.h"
 
+/* What -pg or -finstrument-functions makes every function call. */
+bool is_compiler_hook(const char *symbol);
+
 bool is_profiler_code(const char *symbol);
 
 /* The share of a whole run's sampled time that went to such functions and to taking samples. */

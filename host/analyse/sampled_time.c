@@ -8,12 +8,17 @@
 
 /* Bins this small hold an instruction or two: no finer one would help. */
 #define INSTRUCTION_BYTES 4
+/* A coarse bin this narrow exists only where some code is hot. */
+#define HOT_BIN_BYTES 256
+#define REFINEMENTS 3
+#define UNPLACED_ROW "<unplaced>"
 
 struct bin {
     struct location base;
     double start, end; /* in bytes from the base */
     double samples, seconds;
-    bool halfwords; /* round the functions' bounds down to even addresses, as gprof does */
+    bool halfwords;      /* round the functions' bounds down to even addresses, as gprof does */
+    const GArray *guide; /* earlier costs to weigh the functions' bytes by, or NULL */
 };
 
 static void credit(struct profile *profile, uint32_t function, double samples, double seconds)
@@ -29,10 +34,14 @@ static double bytes_from(uint64_t base, uint64_t address, bool halfwords)
     return address >= base ? (double)(address - base) : -(double)(base - address);
 }
 
-static double overlap(const struct bin *bin, uint64_t base, const struct span *span)
+static double weight(const struct bin *bin, uint64_t base, const struct span *span)
 {
-    return fmin(bin->end, bytes_from(base, span->end, bin->halfwords)) -
-           fmax(bin->start, bytes_from(base, span->start, bin->halfwords));
+    double bytes = MIN(bin->end, bytes_from(base, span->end, bin->halfwords)) -
+                   MAX(bin->start, bytes_from(base, span->start, bin->halfwords));
+    if (bytes <= 0 || !bin->guide)
+        return MAX(bytes, 0);
+    double samples = g_array_index(bin->guide, struct function_cost, span->function).samples;
+    return bytes * samples / (double)(span->end - span->start);
 }
 
 /* Shares the bin over the function bytes in it; holes hold no code that could have run. Returns
@@ -49,19 +58,17 @@ static double share(struct profile *profile, const struct capture *capture, cons
         const struct span *span = table_span(table, last);
         if (bytes_from(base, span->start, bin->halfwords) >= bin->end)
             break;
-        double bytes = fmax(overlap(bin, base, span), 0);
+        double bytes = weight(bin, base, span);
         covered += bytes;
         most = fmax(most, bytes);
     }
-    profile->samples += bin->samples;
-    profile->seconds += bin->seconds;
     if (covered == 0) {
         struct location location = {bin->base.address + skipped, bin->base.module};
         credit(profile, symbols_find_sampled(capture, location), bin->samples, bin->seconds);
         return 0;
     }
     for (uint32_t i = first; i < last; i++) {
-        double bytes = fmax(overlap(bin, base, table_span(table, i)), 0);
+        double bytes = weight(bin, base, table_span(table, i));
         credit(profile, table_span(table, i)->function, bytes * bin->samples / covered,
                bytes * bin->seconds / covered);
     }
@@ -122,56 +129,73 @@ static void add_histograms(struct profile *profile, struct capture *capture)
     }
 }
 
-static void add_to_row(struct profile *profile, const struct capture *capture, const char *name,
-                       double samples, double seconds)
+static struct bin snapshot_bin(const struct sample_bin *given, const GArray *guide)
 {
-    credit(profile, symbols_row(capture->symbols, PROGRAM_MODULE, name), samples, seconds);
-    profile->samples += samples;
-    profile->seconds += seconds;
+    return (struct bin){.base = given->start,
+                        .end = (double)MAX(given->size, 1),
+                        .samples = (double)given->count,
+                        .seconds = given->seconds,
+                        .guide = guide};
 }
 
 static void add_snapshot_bin(struct profile *profile, const struct capture *capture,
                              const struct sample_bin *given)
 {
-    struct bin bin = {.base = given->start,
-                      .end = (double)MAX(given->size, 1),
-                      .samples = (double)given->count,
-                      .seconds = given->seconds};
-    switch (given->kind) {
-    case SAMPLE_CODE:
+    static const char *const rows[] = {[SAMPLE_OUTSIDE] = "<outside the profiled range>",
+                                       [SAMPLE_KERNEL] = KERNEL_ROW,
+                                       [SAMPLE_UNPLACED] = UNPLACED_ROW};
+    struct bin bin = snapshot_bin(given, NULL);
+    if (given->kind == SAMPLE_CODE) {
         profile->split_seconds += share(profile, capture, &bin);
         profile->bin_bytes = MAX(profile->bin_bytes, (unsigned)MIN(given->size, UINT_MAX));
-        break;
-    case SAMPLE_COARSE:
+    } else if (given->kind == SAMPLE_COARSE) {
         share(profile, capture, &bin);
-        profile->coarse_seconds += bin.seconds;
-        break;
-    case SAMPLE_OUTSIDE:
-        add_to_row(profile, capture, "<outside the profiled range>", bin.samples, bin.seconds);
-        break;
-    case SAMPLE_KERNEL:
-        add_to_row(profile, capture, "<kernel>", bin.samples, bin.seconds);
-        break;
-    case SAMPLE_UNPLACED:
-        add_to_row(profile, capture, "<unplaced>", bin.samples, bin.seconds);
-        break;
+    } else {
+        credit(profile, symbols_row(capture->symbols, PROGRAM_MODULE, rows[given->kind]),
+               bin.samples, bin.seconds);
     }
 }
 
-static void add_event(struct profile *profile, const struct capture *capture,
-                      const struct event *event)
+/* An even split would give a hot function's edges to its cold neighbours. So each split after the
+ * first follows the samples per byte that the one before gave to the functions. */
+static void add_hot_bins(struct profile *profile, const struct capture *capture,
+                         const GPtrArray *bins)
 {
-    double seconds = event->value * 1e-9;
-    if (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign) {
-        add_to_row(profile, capture, "<other processes>", 1, seconds);
-    } else if (event->place == NO_INDEX) {
-        add_to_row(profile, capture, "<unplaced>", 1, seconds);
-    } else {
-        struct location place = capture_place_at(capture, event->place);
-        credit(profile, symbols_find_sampled(capture, place), 1, seconds);
-        profile->samples++;
-        profile->seconds += seconds;
+    g_autoptr(GArray) others = g_array_ref(profile->costs);
+    for (unsigned round = 0; bins->len && round <= REFINEMENTS; round++) {
+        g_autoptr(GArray) before = profile->costs;
+        profile->costs = g_array_copy(others);
+        for (guint i = 0; i < bins->len; i++) {
+            struct bin bin = snapshot_bin(bins->pdata[i], round ? before : NULL);
+            share(profile, capture, &bin);
+        }
     }
+}
+
+static void add_snapshot_bins(struct profile *profile, const struct capture *capture,
+                              const struct selection *selection)
+{
+    g_autoptr(GPtrArray) hot = g_ptr_array_new();
+    for (guint i = 0; i < capture->bins->len; i++) {
+        struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        if (!selection_has_thread(selection, capture, bin->thread))
+            continue;
+        profile->coarse_seconds += bin->kind == SAMPLE_COARSE ? bin->seconds : 0;
+        if (bin->kind == SAMPLE_COARSE && bin->size <= HOT_BIN_BYTES)
+            g_ptr_array_add(hot, bin);
+        else
+            add_snapshot_bin(profile, capture, bin);
+    }
+    add_hot_bins(profile, capture, hot);
+}
+
+uint32_t sampled_function(const struct capture *capture, const struct event *event)
+{
+    if (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign)
+        return symbols_row(capture->symbols, PROGRAM_MODULE, "<other processes>");
+    if (event->place == NO_INDEX)
+        return symbols_row(capture->symbols, PROGRAM_MODULE, UNPLACED_ROW);
+    return symbols_find_sampled(capture, capture_place_at(capture, event->place));
 }
 
 static void add_events(struct profile *profile, const struct capture *capture,
@@ -184,7 +208,7 @@ static void add_events(struct profile *profile, const struct capture *capture,
         profile->has_samples = true;
         profile->bin_bytes = 1;
         if (sample_is_selected(capture, selection, event))
-            add_event(profile, capture, event);
+            credit(profile, sampled_function(capture, event), 1, event->value * 1e-9);
     }
 }
 
@@ -197,18 +221,20 @@ void sampled_add_time(struct profile *profile, struct capture *capture,
         profile->has_samples = true;
         add_histograms(profile, capture);
     }
-    for (guint i = 0; whole_run && i < capture->bins->len; i++) {
-        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+    if (whole_run && capture->bins->len) {
         profile->has_samples = true;
         profile->rate = 0;
-        if (selection_has_thread(selection, capture, bin->thread))
-            add_snapshot_bin(profile, capture, bin);
+        add_snapshot_bins(profile, capture, selection);
     }
     if (!profile->has_samples)
         add_events(profile, capture, selection);
     profile->has_samples |= whole_run && capture->run.snapshots;
-    for (guint i = 0; profile->rate > 0 && i < profile->costs->len; i++) {
+    for (guint i = 0; i < profile->costs->len; i++) {
         struct function_cost *cost = profile_cost(profile, i);
-        cost->self_seconds = cost->samples / profile->rate; /* with one rounding, not many */
+        if (profile->rate > 0)
+            cost->self_seconds = cost->samples / profile->rate; /* with one rounding, not many */
+        profile->samples += cost->samples;
+        profile->seconds += cost->self_seconds;
     }
+    profile->samples = round(profile->samples);
 }

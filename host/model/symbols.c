@@ -229,8 +229,12 @@ uint32_t symbols_find_sampled(const struct capture *capture, struct location loc
         return found;
     if (location.module == PROGRAM_MODULE)
         return symbols_row(capture->symbols, PROGRAM_MODULE, "<outside any function>");
-    g_autofree char *name =
-        g_strdup_printf("<elsewhere in %s>", capture_module_at(capture, location.module)->name);
+    const char *module = capture_module_at(capture, location.module)->name;
+    if (g_str_equal(module, "[kernel]"))
+        return symbols_row(capture->symbols, PROGRAM_MODULE, KERNEL_ROW);
+    if (g_str_equal(module, "[anonymous]"))
+        return symbols_row(capture->symbols, PROGRAM_MODULE, "<outside any module>");
+    g_autofree char *name = g_strdup_printf("<elsewhere in %s>", module);
     return symbols_row(capture->symbols, location.module, name);
 }
 
@@ -250,6 +254,17 @@ bool symbols_source(struct symbols *symbols, uint32_t function, const char **fil
     *file = entry->source.file;
     *line = entry->source.line;
     return *file != NULL;
+}
+
+const char *symbols_index_file(struct symbols *symbols, uint32_t function)
+{
+    const struct entry *entry = entry_at(symbols, function);
+    const char *file;
+    unsigned line;
+    return entry->function.local && symbols_source(symbols, function, &file, &line) &&
+                   !entry->source.unindexed
+               ? file
+               : NULL;
 }
 
 static int compare_with_variable(const void *key, const void *item)

@@ -56,11 +56,16 @@ uint32_t symbols_find_traced(const struct capture *capture, struct location loca
 /* For a sampled PC: as symbols_find(), else the module's row for time outside every function. */
 uint32_t symbols_find_sampled(const struct capture *capture, struct location location);
 
-/* The row named `name`, such as "<kernel>", made on first use. */
+#define KERNEL_ROW "<kernel>"
+
+/* The row named `name`, made on first use. */
 uint32_t symbols_row(struct symbols *symbols, uint32_t module, const char *name);
 
 /* Where the function is defined. False without debug information. */
 bool symbols_source(struct symbols *symbols, uint32_t function, const char **file, unsigned *line);
+
+/* The file that the index prints after a static function, or NULL. */
+const char *symbols_index_file(struct symbols *symbols, uint32_t function);
 
 /* The variable that holds `location`, as `name` or `name+0x10`, or NULL. The capture owns it. */
 const char *symbols_variable(struct capture *capture, struct location location);

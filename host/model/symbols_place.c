@@ -140,6 +140,9 @@ void symbols_place(struct symbols *symbols, uint32_t module, struct symbol_table
         while (next < candidates->len && all[next].address == all[first].address)
             next++;
         struct code_symbol symbol = merge_aliases(&all[first], next - first);
+        /* With -l, gprof gives no number to a last symbol that lies beyond the code. */
+        symbol.minor |= symbols_options(symbols)->by_line && next == candidates->len &&
+                        !table_section(table, symbol.address);
         place(&placement, &symbol, next < candidates->len ? all[next].address : UINT64_MAX);
     }
     advance(&placement, UINT64_MAX);

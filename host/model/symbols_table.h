@@ -24,6 +24,7 @@ struct variable {
 struct source {
     const char *file; /* NULL if unknown */
     unsigned line;
+    bool unindexed; /* gprof's index does not name the file */
 };
 
 struct symbol_table {

@@ -182,7 +182,7 @@ static struct source source_of(const struct object_file *file, const struct line
         unit->paths[row->file] =
             whole_path(file, unit, dwarf_filesrc(files, row->file, NULL, NULL));
     }
-    return (struct source){row->line ? unit->paths[row->file] : NULL, row->line};
+    return (struct source){.file = row->line ? unit->paths[row->file] : NULL, .line = row->line};
 }
 
 static int compare_with_sequence(const void *key, const void *item)
@@ -190,6 +190,15 @@ static int compare_with_sequence(const void *key, const void *item)
     uint64_t address = *(const uint64_t *)key;
     const struct line_sequence *sequence = item;
     return address < sequence->start ? -1 : address >= sequence->end;
+}
+
+/* The assembler's DWARF keeps the Thumb bit, so to gprof its last function covers the next byte. */
+static bool follows_thumb_assembler(const struct object_file *file,
+                                    const struct line_sequence *sequence)
+{
+    return file->table->thumb && sequence != sequence_at(file->lines, 0) &&
+           sequence[-1].end == sequence->start && sequence[-1].unit != sequence->unit &&
+           dwarf_srclang(&unit_at(file->lines, sequence[-1].unit)->die) == DW_LANG_Mips_Assembler;
 }
 
 struct source elf_find_source(struct object_file *file, uint64_t address)
@@ -204,7 +213,9 @@ struct source elf_find_source(struct object_file *file, uint64_t address)
     const struct line_row *row = rows_of(lines, sequence);
     for (uint32_t count = sequence->count; count > 1; count -= count / 2)
         row += row[count / 2].address <= address ? count / 2 : 0;
-    return source_of(file, sequence, row);
+    struct source source = source_of(file, sequence, row);
+    source.unindexed = address == sequence->start && follows_thumb_assembler(file, sequence);
+    return source;
 }
 
 /* Goes through the scopes by rising address. */

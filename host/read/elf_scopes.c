@@ -81,6 +81,10 @@ static void add_ranges(const struct scope_walk *walk, Dwarf_Die *die, bool inlin
     if (!scope.name && (inlined || !walk->mangles))
         scope.name = string_of(die, DW_AT_name);
     for (; next > 0; next = dwarf_ranges(die, next, &base, &scope.start, &scope.end)) {
+        if (walk->file->table->thumb && scope.start % 2) { /* as the assembler writes them */
+            scope.start--;
+            scope.end--;
+        }
         if (scope.start < scope.end)
             g_array_append_val(walk->scopes, scope);
     }
@@ -108,7 +112,7 @@ static void walk_children(const struct scope_walk *walk, Dwarf_Die *parent, unsi
 void elf_add_scopes(const struct object_file *file, Dwarf_Die *unit, GArray *scopes)
 {
     int language = dwarf_srclang(unit);
-    bool is_c = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-                language == DW_LANG_C11;
-    walk_children(&(struct scope_walk){file, scopes, !is_c}, unit, 0);
+    bool plain = language == DW_LANG_Mips_Assembler || language == DW_LANG_C ||
+                 language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+    walk_children(&(struct scope_walk){file, scopes, !plain}, unit, 0);
 }

@@ -184,11 +184,16 @@ static void put_header(const struct graph_printer *printer)
                                "children");
 }
 
-static bool is_printed(const struct gprof_report *report, const struct node *node)
+static bool is_printed(const struct gprof_report *report, uint32_t entry)
 {
-    bool used = node->calls || node->inner_calls || node->shown_self + node->shown_children > 0;
-    return node->printed && (used || report->style->unused) &&
-           (node->calls || !symbols_options(report->capture->symbols)->by_line);
+    const struct call_graph *graph = report->graph;
+    const struct node *node = &graph->nodes[entry];
+    bool called = node->calls || node->inner_calls;
+    if (symbols_options(graph->symbols)->by_line &&
+        (entry >= graph->functions || !(called || symbols_function(graph->symbols, entry)->typed)))
+        return false;
+    return node->printed &&
+           (called || node->shown_self + node->shown_children > 0 || report->style->unused);
 }
 
 void gprof_print_graph(struct gprof_report *report)
@@ -204,7 +209,7 @@ void gprof_print_graph(struct gprof_report *report)
     put_header(&printer);
     for (guint i = 0; i < report->entries->len; i++) {
         uint32_t entry = g_array_index(report->entries, uint32_t, i);
-        if (!is_printed(report, &graph->nodes[entry]))
+        if (!is_printed(report, entry))
             continue;
         if (entry >= graph->functions) {
             put_cycle(&printer, entry);

@@ -27,10 +27,9 @@ static void put_item(struct gprof_report *report, GString *text, uint32_t entry)
         return;
     }
     gprof_put_name(report, text, entry);
-    const char *file;
-    unsigned line;
-    if (symbols_function(symbols, entry)->local && !symbols_options(symbols)->by_line &&
-        symbols_source(symbols, entry, &file, &line)) {
+    const char *file =
+        symbols_options(symbols)->by_line ? NULL : symbols_index_file(symbols, entry);
+    if (file) {
         g_string_append(text, " (");
         g_string_append(text, gprof_file_name(report, file));
         g_string_append_c(text, ')');

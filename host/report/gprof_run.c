@@ -15,7 +15,7 @@ static void print_losses(FILE *out, const struct losses *lost)
         {lost->samples, "samples without a place"},
         {lost->coarsened, "samples kept only in coarse bins"},
         {lost->arcs, "calls not counted"},
-        {lost->events, "events"},
+        {lost->events, "events dropped, or overwritten by later ones"},
     };
     const char *separator = "";
     fputs("Lost: ", out);
