@@ -1,0 +1,84 @@
+#include "report/export.h"
+#include "cli/commands.h"
+#include "cli/destination.h"
+#include "cli/inputs.h"
+#include "report/gmon_writer.h"
+#include "support/error.h"
+
+#define FORMAT_NAMES "chrome, folded, pprof, callgrind, gmon or csv"
+
+static const struct flag export_flags[] = {
+    {"format", 0, "FORMAT", FORMAT_NAMES},
+    {"by-thread", 0, NULL, "split by thread, without estimated callers (folded, pprof, csv)"},
+    {0},
+};
+
+static bool export_gmon(const struct export_request *request, GError **error)
+{
+    return gmon_write(request->out, request->capture, &request->selection, error);
+}
+
+static const struct format {
+    const char *name;
+    bool (*write)(const struct export_request *request, GError **error);
+    bool readable;
+    bool splits; /* takes --by-thread */
+} formats[] = {
+    {"chrome", export_chrome, .readable = true},
+    {"folded", export_folded, .readable = true, .splits = true},
+    {"pprof", export_pprof, .splits = true},
+    {"callgrind", export_callgrind, .readable = true},
+    {"gmon", export_gmon, .readable = false},
+    {"csv", export_csv, .readable = true, .splits = true},
+};
+
+static const struct format *format_named(const char *name, GError **error)
+{
+    for (size_t i = 0; name && i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(name, formats[i].name))
+            return &formats[i];
+    }
+    if (name)
+        error_set(error, "--format: '%s' is not one of " FORMAT_NAMES, name);
+    else
+        error_set(error, "give --format: " FORMAT_NAMES);
+    return NULL;
+}
+
+static bool write_export(const struct arguments *arguments, GError **error)
+{
+    const struct format *format = format_named(argument_value(arguments, "format"), error);
+    if (!format)
+        return false;
+    struct export_request request = {.by_thread = argument_given(arguments, "by-thread")};
+    if (request.by_thread && !format->splits)
+        return fail(error, "--by-thread is not for %s; choose one thread with --thread",
+                    format->name);
+    g_autoptr(Capture) capture = inputs_load(arguments, &request.selection, error);
+    if (!capture)
+        return false;
+    if (request.by_thread && !capture->threads->len)
+        return fail(error, "--by-thread: the input has no threads; a snapshot or a trace does");
+    g_autoptr(Output) output = destination_open(arguments, format->readable, error);
+    if (!output)
+        return false;
+    request.capture = capture;
+    request.out = output->stream;
+    bool written = format->write(&request, error) && output_commit(output, OUTPUT_REPLACE, error);
+    inputs_print_warnings(capture);
+    return written;
+}
+
+static enum exit_status run_export(const struct arguments *arguments, GError **error)
+{
+    return write_export(arguments, error) ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .usage = "--format FORMAT [OPTION...] [ELF] FILE...",
+    .summary = "Write the profile or the timeline for another tool.",
+    .example = "rtgprof export --format chrome firmware.elf snapshot -o trace.json",
+    .flags = {export_flags, destination_flags, selection_flags, input_flags},
+    .run = run_export,
+};

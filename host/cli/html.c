@@ -1,0 +1,56 @@
+#include "cli/commands.h"
+#include "cli/destination.h"
+#include "cli/inputs.h"
+#include "report/page.h"
+#include "support/error.h"
+
+static const struct flag html_flags[] = {
+    {"deadline", 0, "TIME",
+     "as for `late`: each run of --thread, from waking to waiting, is a job"},
+    {0},
+};
+
+static char *title_for(const struct arguments *arguments)
+{
+    GString *title = g_string_new(arguments->operand_count ? NULL : "a.out");
+    for (char **operand = arguments->operands; *operand; operand++) {
+        g_autofree char *name = g_path_get_basename(*operand);
+        g_string_append_printf(title, "%s%s", title->len ? " · " : "", name);
+    }
+    return g_string_free(title, FALSE);
+}
+
+static bool write_html(const struct arguments *arguments, GError **error)
+{
+    int64_t deadline_ns = 0;
+    if (!argument_duration(arguments, "deadline", &deadline_ns, error))
+        return false;
+    if (argument_given(arguments, "deadline") && deadline_ns <= 0)
+        return fail(error, "--deadline must be more than 0");
+    struct selection selection;
+    g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
+    g_autoptr(Output) output = capture ? destination_open(arguments, false, error) : NULL;
+    if (!output)
+        return false;
+    g_autofree char *title = title_for(arguments);
+    bool written = page_write(output->stream, capture, &selection, title, deadline_ns, error) &&
+                   output_commit(output, OUTPUT_REPLACE, error);
+    inputs_print_warnings(capture);
+    return written;
+}
+
+static enum exit_status run_html(const struct arguments *arguments, GError **error)
+{
+    return write_html(arguments, error) ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command html_command = {
+    .name = "html",
+    .usage = "[OPTION...] [ELF] FILE... -o PAGE",
+    .summary = "Write a web page with the timeline, a flame graph and the profile.\n"
+               "It needs no network or server. --from and --to cut it; the other choices only say\n"
+               "what it shows first.",
+    .example = "rtgprof html firmware.elf snapshot -o report.html",
+    .flags = {destination_flags, html_flags, selection_flags, input_flags},
+    .run = run_html,
+};

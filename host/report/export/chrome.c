@@ -1,0 +1,293 @@
+/* The Trace Event format, for Perfetto, chrome://tracing and speedscope. Slices on one track must
+ * nest, which states, calls and jobs do not; so each kind is a "process" of its own. */
+#include <inttypes.h>
+
+#include "analyse/calls.h"
+#include "analyse/landmarks.h"
+#include "analyse/late.h"
+#include "analyse/names.h"
+#include "analyse/profile.h"
+#include "report/export.h"
+#include "report/json_text.h"
+#include "support/error.h"
+
+#pragma weak late_analyse
+#pragma weak late_free
+
+enum group {
+    GROUP_CPUS = 1,
+    GROUP_STATES,
+    GROUP_CALLS,
+    GROUP_JOBS,
+    GROUP_GAPS,
+};
+
+static const struct {
+    const char *title, *category;
+} groups[] = {
+    [GROUP_CPUS] = {"CPUs", "cpu"},    [GROUP_STATES] = {"Thread states", "state"},
+    [GROUP_CALLS] = {"Calls", "call"}, [GROUP_JOBS] = {"Jobs", "job"},
+    [GROUP_GAPS] = {"Gaps", "gap"},
+};
+
+struct writer {
+    FILE *out;
+    struct capture *capture;
+    const struct selection *selection;
+    GHashTable *quoted;
+    GHashTable *tracks; /* those that have been named */
+    uint32_t last_id;   /* of a flow or a run */
+};
+
+struct track {
+    enum group group;
+    uint32_t index; /* of a CPU, thread or job; NO_INDEX for the unknown thread */
+    const char *name;
+};
+
+/* `text` must outlive the writer. */
+static const char *quote(const struct writer *writer, const char *text)
+{
+    char *quoted = g_hash_table_lookup(writer->quoted, text);
+    if (!quoted) {
+        json_t *string = json_string(text);
+        quoted = json_text(string);
+        json_decref(string);
+        g_hash_table_insert(writer->quoted, (char *)text, quoted);
+    }
+    return quoted;
+}
+
+/* Viewers take a track's number for a system-wide thread id. */
+static uint32_t number_of(struct track track)
+{
+    return track.group * 100000 + (track.index + 1);
+}
+
+static struct track thread_track(const struct writer *writer, enum group group, uint32_t thread)
+{
+    const char *name = thread_name(writer->capture, thread);
+    return (struct track){group, thread, name ? name : "unknown"};
+}
+
+static struct track cpu_track(const struct writer *writer, enum group group, uint16_t cpu)
+{
+    char name[16];
+    g_snprintf(name, sizeof name, "CPU %u", cpu);
+    return (struct track){group, MAX_THREADS + cpu, capture_text(writer->capture, name, -1)};
+}
+
+/* Microseconds, to the nanosecond. */
+static void put_time(const struct writer *writer, const char *key, int64_t ns)
+{
+    fprintf(writer->out, ",\"%s\":%s%" PRId64 ".%03d", key, ns < 0 ? "-" : "", ABS(ns) / 1000,
+            (int)(ABS(ns) % 1000));
+}
+
+/* The caller adds what else the event has, and its closing brace. */
+static void open_event(const struct writer *writer, struct track track, char phase,
+                       const char *category, const char *name, int64_t time)
+{
+    if (g_hash_table_add(writer->tracks, GUINT_TO_POINTER(number_of(track))))
+        fprintf(writer->out,
+                ",\n{\"ph\":\"M\",\"cat\":\"__metadata\",\"ts\":0,\"pid\":%d,\"tid\":%u,"
+                "\"name\":\"thread_name\",\"args\":{\"name\":%s}}",
+                track.group, number_of(track), quote(writer, track.name));
+    fprintf(writer->out, ",\n{\"ph\":\"%c\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%u,\"name\":%s",
+            phase, category, track.group, number_of(track), quote(writer, name));
+    put_time(writer, "ts", time - writer->capture->begin);
+}
+
+static void open_slice(const struct writer *writer, struct track track, const char *name,
+                       int64_t begin, int64_t end)
+{
+    open_event(writer, track, 'X', groups[track.group].category, name, begin);
+    put_time(writer, "dur", end - begin);
+}
+
+static bool is_selected(const struct writer *writer, uint32_t thread)
+{
+    return selection_has_thread(writer->selection, writer->capture, thread);
+}
+
+static void put_occupant(void *context, const struct cpu_interval *interval)
+{
+    const struct writer *writer = context;
+    if (interval->occupant == NO_INDEX || !is_selected(writer, interval->occupant))
+        return;
+    open_slice(writer, cpu_track(writer, GROUP_CPUS, interval->cpu),
+               thread_name(writer->capture, interval->occupant), interval->begin, interval->end);
+    fputs("}", writer->out);
+}
+
+static void put_wait(const struct writer *writer, const struct wait *wait)
+{
+    struct capture *capture = writer->capture;
+    const char *const facts[][2] = {{"object", object_name(capture, wait->object)},
+                                    {"site", site_name(capture, wait->site)},
+                                    {"holder", thread_name(capture, wait->holder)}};
+    fprintf(writer->out, ",\"args\":{\"reason\":\"%s\"", schedule_reason_name(wait->reason));
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        if (facts[i][1])
+            fprintf(writer->out, ",\"%s\":%s", facts[i][0], quote(writer, facts[i][1]));
+    }
+    fputs("}", writer->out);
+}
+
+static void put_state(void *context, const struct thread_interval *interval)
+{
+    const struct writer *writer = context;
+    if (interval->state == STATE_UNKNOWN || interval->state == STATE_ABSENT ||
+        !is_selected(writer, interval->thread))
+        return;
+    open_slice(writer, thread_track(writer, GROUP_STATES, interval->thread),
+               schedule_state_name(interval->state), interval->begin, interval->end);
+    if (interval->state == STATE_BLOCKED)
+        put_wait(writer, &interval->wait);
+    fputs("}", writer->out);
+}
+
+struct slice {
+    int64_t begin, end;
+    uint32_t thread, function, depth;
+};
+
+static void keep_call(void *slices, const struct traced_call *call)
+{
+    struct slice slice = {call->begin, call->end, call->thread, call->function, call->depth};
+    g_array_append_val(slices, slice);
+}
+
+/* A caller must come before a callee that has the same times. */
+static gint outermost_first(gconstpointer first, gconstpointer second)
+{
+    const struct slice *a = first, *b = second;
+    return a->begin != b->begin ? (a->begin > b->begin) - (a->begin < b->begin)
+                                : (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+static void put_calls(const struct writer *writer)
+{
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(struct slice));
+    struct calls_summary summary = calls_walk(writer->capture, writer->selection,
+                                              &(struct calls_visitor){slices, .call = keep_call});
+    summary.unscheduled = 0; /* slices show elapsed time */
+    calls_warn(writer->capture, &summary);
+    g_array_sort(slices, outermost_first);
+    for (guint i = 0; i < slices->len; i++) {
+        const struct slice *slice = &g_array_index(slices, struct slice, i);
+        open_slice(writer, thread_track(writer, GROUP_CALLS, slice->thread),
+                   function_name(writer->capture, slice->function), slice->begin, slice->end);
+        fputs("}", writer->out);
+    }
+}
+
+static void put_instants(const struct writer *writer)
+{
+    struct capture *capture = writer->capture;
+    for (guint i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        bool user = event->kind == EVENT_USER;
+        if ((!user && event->kind != EVENT_SAMPLE) || event->time < writer->selection->from ||
+            event->time > writer->selection->to || !is_selected(writer, event->thread))
+            continue;
+        open_event(writer, thread_track(writer, GROUP_STATES, event->thread), 'I',
+                   user ? "user" : "sample",
+                   user ? capture->texts->pdata[event->object]
+                        : function_name(capture, sample_function(capture, event)),
+                   event->time);
+        fputs(",\"s\":\"t\"}", writer->out);
+    }
+}
+
+static void put_arrows(struct writer *writer)
+{
+    g_autoptr(GArray) arrows = landmarks_arrows(writer->capture, writer->selection);
+    for (guint i = 0; i < arrows->len; i++) {
+        const struct arrow *arrow = &g_array_index(arrows, struct arrow, i);
+        if (!is_selected(writer, arrow->from) || !is_selected(writer, arrow->to))
+            continue;
+        const char *kind = arrow->message ? "message" : "wake";
+        open_event(writer, thread_track(writer, GROUP_STATES, arrow->from), 's', kind, kind,
+                   arrow->begin);
+        fprintf(writer->out, ",\"id\":%u}", ++writer->last_id);
+        open_event(writer, thread_track(writer, GROUP_STATES, arrow->to), 'f', kind, kind,
+                   arrow->end);
+        fprintf(writer->out, ",\"id\":%u,\"bp\":\"e\"}", writer->last_id);
+    }
+}
+
+static void put_gaps(const struct writer *writer)
+{
+    g_autoptr(GArray) gaps = landmarks_gaps(writer->capture, writer->selection);
+    for (guint i = 0; i < gaps->len; i++) {
+        const struct gap *gap = &g_array_index(gaps, struct gap, i);
+        if (gap->cpu == NO_CPU && !is_selected(writer, gap->thread))
+            continue;
+        open_slice(writer,
+                   gap->cpu == NO_CPU ? thread_track(writer, GROUP_GAPS, gap->thread)
+                                      : cpu_track(writer, GROUP_GAPS, gap->cpu),
+                   gap->cause == GAP_STOPPED ? "recording stopped" : "events lost", gap->begin,
+                   gap->end);
+        fputs("}", writer->out);
+    }
+}
+
+/* An overrunning job's runs overlap, so they are asynchronous events. */
+static void put_run(struct writer *writer, struct track track, const struct late_run *run)
+{
+    open_event(writer, track, 'b', "job", track.name, run->release);
+    fprintf(writer->out, ",\"id\":%u,\"args\":{\"missed\":%s", ++writer->last_id,
+            late_missed(run) ? "true" : "false");
+    put_time(writer, "deadline_us", run->deadline_ns);
+    fputs("}}", writer->out);
+    open_event(writer, track, 'e', "job", track.name, run->end);
+    fprintf(writer->out, ",\"id\":%u}", writer->last_id);
+    if (late_missed(run)) {
+        open_event(writer, track, 'I', "job", "deadline missed", run->release + run->deadline_ns);
+        fputs(",\"s\":\"t\"}", writer->out);
+    }
+}
+
+static void put_jobs(struct writer *writer)
+{
+    if (!late_analyse)
+        return;
+    g_autoptr(Late) late = late_analyse(writer->capture, writer->selection, 0);
+    for (guint i = 0; i < late->jobs->len; i++) {
+        const struct late_job *job = late_job_at(late, i);
+        for (guint j = 0; j < job->recorded->len; j++)
+            put_run(writer, (struct track){GROUP_JOBS, i, job->name},
+                    &g_array_index(job->recorded, struct late_run, j));
+    }
+}
+
+bool export_chrome(const struct export_request *request, GError **error)
+{
+    struct capture *capture = request->capture;
+    if (!capture->events->len)
+        return fail(error, "chrome is a timeline, and the input has no events; folded, pprof and "
+                           "callgrind hold a profile");
+    g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
+    struct writer writer = {request->out, capture, &request->selection, quoted, tracks, 0};
+
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", request->out);
+    for (enum group group = GROUP_CPUS; group <= GROUP_GAPS; group++)
+        fprintf(request->out,
+                "%s\n{\"ph\":\"M\",\"cat\":\"__metadata\",\"ts\":0,\"pid\":%d,\"tid\":0,"
+                "\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}",
+                group == GROUP_CPUS ? "" : ",", group, groups[group].title);
+    schedule_walk(capture, &request->selection,
+                  &(struct schedule_visitor){&writer, .thread = put_state, .cpu = put_occupant});
+    put_calls(&writer);
+    put_instants(&writer);
+    put_arrows(&writer);
+    put_gaps(&writer);
+    put_jobs(&writer);
+    fputs("\n],\"otherData\":{\"warnings\":[", request->out);
+    for (guint i = 0; i < capture->warnings->len; i++)
+        fprintf(request->out, "%s%s", i ? "," : "", quote(&writer, capture->warnings->pdata[i]));
+    fputs("]}}\n", request->out);
+    return true;
+}

@@ -1,0 +1,54 @@
+/* The profile and stacks that the exports of totals are made from. */
+#ifndef HOST_REPORT_EXPORT_FIGURES_H
+#define HOST_REPORT_EXPORT_FIGURES_H
+
+#include "analyse/stacks.h"
+#include "report/export.h"
+
+#define ESTIMATED_FRAME "[estimated from call counts]"
+#define MAX_EXPORTED_DEPTH 1000
+
+struct figures {
+    struct capture *capture;
+    struct profile *profile;
+    struct stacks *stacks;
+};
+
+/* Fails if there is no time to export, unless `calls_suffice` and some were counted. */
+struct figures *figures_gather(const struct export_request *request, bool calls_suffice,
+                               GError **error);
+void figures_free(struct figures *figures);
+
+typedef struct figures Figures;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figures, figures_free)
+
+/* "sampled", "cpu", "elapsed" or "scheduled". */
+const char *figures_basis(const struct figures *figures);
+
+/* A frame of an exported stack. One that stands for a thread or a note has no function. */
+struct export_frame {
+    const char *name;
+    uint32_t function;
+};
+
+struct export_stack {
+    double ns; /* a whole number; rounding is carried from stack to stack, so the total holds */
+    uint32_t thread;
+    uint32_t depth;
+    struct export_frame frames[MAX_EXPORTED_DEPTH + 1]; /* innermost first */
+};
+
+/* Visits each stack that has time of its own. */
+void figures_visit_stacks(const struct figures *figures,
+                          void (*visit)(void *context, const struct export_stack *stack),
+                          void *context);
+
+struct function_origin {
+    const char *module, *file; /* or NULL */
+    unsigned line;
+};
+
+/* All unknown for NO_INDEX. */
+struct function_origin figures_origin(const struct figures *figures, uint32_t function);
+
+#endif

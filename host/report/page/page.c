@@ -1,0 +1,93 @@
+#include "report/page.h"
+
+#include <string.h>
+
+#include "analyse/calls.h"
+#include "report/page/data.h"
+#include "support/error.h"
+
+/* host/viewer, as mk/viewer.mk puts it together. */
+static const unsigned char viewer[] = {
+#include "viewer.inc"
+    0};
+
+static json_t *threads_summary(const struct capture *capture)
+{
+    static const char *const kinds[] = {
+        [THREAD_ORDINARY] = "thread", [THREAD_IDLE] = "idle", [THREAD_INTERRUPT] = "interrupt"};
+    json_t *threads = json_array();
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        const struct thread *thread = capture_thread_at(capture, i);
+        json_t *priority =
+            thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
+        json_array_append_new(threads,
+                              json_pack("{ss ss ss so? ss?}", "name", thread->name, "id",
+                                        thread->id, "kind", kinds[thread->kind], "priority",
+                                        priority, "process", thread->process_name));
+    }
+    return threads;
+}
+
+static json_t *start_summary(const struct capture *capture, const struct selection *selection)
+{
+    static const char *const bases[] = {[BASIS_BEST] = "cpu",
+                                        [BASIS_CPU] = "cpu",
+                                        [BASIS_SAMPLED] = "sampled",
+                                        [BASIS_ELAPSED] = "elapsed"};
+    int thread = -1;
+    for (uint32_t i = capture->threads->len; selection_narrows_threads(selection) && i-- > 0;) {
+        if (selection_has_thread(selection, capture, i))
+            thread = (int)i;
+    }
+    return json_pack("{si ss}", "thread", thread, "basis", bases[selection->basis]);
+}
+
+static json_t *warnings_summary(const struct capture *capture)
+{
+    json_t *warnings = json_array();
+    for (guint i = 0; i < capture->warnings->len; i++)
+        json_array_append_new(warnings, json_string(capture->warnings->pdata[i]));
+    return warnings;
+}
+
+static uint32_t count_events(const struct capture *capture, const struct selection *selection)
+{
+    uint32_t count = 0;
+    for (guint i = 0; i < capture->events->len; i++) {
+        int64_t time = capture_event_at(capture, i)->time;
+        count += time >= selection->from && time <= selection->to;
+    }
+    return count;
+}
+
+bool page_write(FILE *out, struct capture *capture, const struct selection *selection,
+                const char *title, int64_t deadline_ns, GError **error)
+{
+    uint32_t events = count_events(capture, selection);
+    if (events > MAX_PAGE_EVENTS)
+        return fail(error, "a page holds %d events, and there are %u; narrow with --from and --to",
+                    MAX_PAGE_EVENTS, events);
+    if (selection->basis == BASIS_ELAPSED && !calls_available(capture))
+        return fail(error, "--elapsed needs timed calls; compile with -finstrument-functions");
+
+    g_autoptr(Page) page = page_new(capture, selection);
+    page_add_timeline(page);
+    page_add_profiles(page);
+    page_add_jobs(page, selection, deadline_ns);
+    struct window window = schedule_window(capture, selection);
+    int64_t origin = capture->events->len ? capture->begin : 0;
+    json_object_update_new(
+        page->summary,
+        json_pack("{ss sI sI si si so so so}", "title", capture_text(capture, title, -1), "begin",
+                  (json_int_t)(window.begin - origin), "end", (json_int_t)(window.end - origin),
+                  "events", (int)events, "cpus", (int)capture->cpus, "threads",
+                  threads_summary(capture), "start", start_summary(capture, selection), "warnings",
+                  warnings_summary(capture)));
+
+    const char *html = (const char *)viewer;
+    const char *ending = g_strrstr(html, "</body>");
+    fwrite(html, 1, (size_t)(ending - html), out);
+    page_write_data(out, page);
+    fputs(ending, out);
+    return true;
+}

@@ -1,0 +1,106 @@
+/* The page's tables of timed calls, and of the sampled profile. */
+#include "analyse/arcs.h"
+#include "analyse/calls.h"
+#include "analyse/diagnose.h"
+#include "analyse/stacks.h"
+#include "report/page/data.h"
+#include "support/text.h"
+
+/* `stacks` may be NULL, for an empty table. */
+static void add_stacks(struct page *page, const char *name, const struct stacks *stacks)
+{
+    struct page_table *table = page_table(page, name, "parent thread function self");
+    for (guint i = 0; stacks && stacks->source != STACKS_SCHEDULED && i < stacks->nodes->rows->len;
+         i++) {
+        const struct stack_node *node = stacks_at(stacks, i);
+        PAGE_ROW(table, page_index(node->parent ? node->parent->index : NO_INDEX),
+                 page_index(node->thread), page_function(page, node->function),
+                 page_amount(node->self_ns));
+    }
+}
+
+struct call_rows {
+    struct page *page;
+    struct page_table *table;
+    const uint32_t *next_stack;
+};
+
+static void add_call(void *context, const struct traced_call *call)
+{
+    struct call_rows *rows = context;
+    uint32_t stack = *rows->next_stack++;
+    PAGE_ROW(rows->table, page_time(rows->page, call->begin), call->end - call->begin,
+             page_amount(call->elapsed.total - call->cpu.total), stack, call->depth,
+             page_function(rows->page, call->caller), call->entered, call->ending, call->recursive);
+}
+
+static void add_measured(struct page *page)
+{
+    struct capture *capture = page->capture;
+    struct selection measured = page->shown;
+    measured.basis = BASIS_CPU;
+    g_autoptr(Profile) profile = profile_gather(capture, &measured, NULL);
+    g_autoptr(Stacks) stacks = profile ? stacks_build(capture, &measured, profile, true) : NULL;
+    add_stacks(page, "call_stacks", stacks);
+    struct call_rows rows = {
+        page,
+        page_table(page, "calls", "begin length away stack depth caller entered ending recursive"),
+        stacks ? (void *)stacks->of_calls->data : NULL};
+    if (stacks)
+        calls_walk(capture, &measured, &(struct calls_visitor){&rows, .call = add_call});
+    json_object_set_new(
+        page->summary, "hooks",
+        json_pack("{sf sf}", "inside", capture->hook_inside_ns, "pair", capture->hook_pair_ns));
+}
+
+static int64_t in_ns(double seconds)
+{
+    return page_amount(seconds * NS_PER_SECOND);
+}
+
+static void add_costs(struct page *page, struct profile *profile)
+{
+    struct page_table *costs = page_table(page, "costs", "function self total calls");
+    for (guint i = 0; i < profile->costs->len; i++) {
+        const struct function_cost *cost = profile_cost(profile, i);
+        if (cost->total_seconds > 0 || cost->calls || cost->recursive_calls)
+            PAGE_ROW(costs, page_function(page, i), in_ns(cost->self_seconds),
+                     in_ns(cost->total_seconds), page_amount((double)cost->calls));
+    }
+    struct page_table *arcs = page_table(page, "arcs", "caller callee calls time");
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        const struct call_arc *arc = arc_at(profile->arcs, i);
+        int64_t caller = page_function(page, arc->caller);
+        PAGE_ROW(arcs, caller, page_function(page, arc->callee), page_amount((double)arc->calls),
+                 in_ns(arc->self_seconds + arc->child_seconds));
+    }
+}
+
+static void add_sampled(struct page *page)
+{
+    struct capture *capture = page->capture;
+    struct selection sampled = page->shown;
+    sampled.basis = BASIS_SAMPLED;
+    g_autoptr(Profile) profile = profile_build(capture, &sampled, NULL);
+    g_autoptr(Stacks) stacks = stacks_build(capture, &sampled, profile, false);
+    g_autoptr(Stacks) by_thread = stacks_build(capture, &sampled, profile, true);
+    diagnose_samples(capture, profile, &sampled);
+    if (profile->unit)
+        capture_warn(capture, "the samples count %s, not time; each is shown as one second",
+                     profile->unit);
+    add_costs(page, profile);
+    add_stacks(page, "sample_stacks", stacks);
+    add_stacks(page, "thread_stacks", by_thread);
+    bool whole_run = !selection_has_window(&sampled) && (capture->gmon || capture->bins->len);
+    json_object_set_new(
+        page->summary, "sampled",
+        profile->seconds > 0 || profile->has_calls
+            ? json_pack("{sb sb}", "calls", profile->has_calls, "whole_run", whole_run)
+            : json_null());
+}
+
+void page_add_profiles(struct page *page)
+{
+    add_measured(page);
+    add_sampled(page);
+}

@@ -1,0 +1,100 @@
+/* The page's tables of states, cores, arrows, gaps, user events and samples. */
+#include "analyse/landmarks.h"
+#include "analyse/names.h"
+#include "analyse/profile.h"
+#include "report/page/data.h"
+
+struct intervals {
+    struct page *page;
+    struct page_table *states, *cores;
+};
+
+static void add_state(void *context, const struct thread_interval *interval)
+{
+    const struct intervals *tables = context;
+    struct page *page = tables->page;
+    if (interval->state == STATE_UNKNOWN || interval->state == STATE_ABSENT)
+        return;
+    bool blocked = interval->state == STATE_BLOCKED;
+    struct wait wait =
+        blocked ? interval->wait : (struct wait){WAIT_UNKNOWN, NO_INDEX, NO_INDEX, NO_INDEX};
+    uint32_t waker = blocked || interval->state == STATE_READY ? interval->waker : NO_INDEX;
+    int64_t object = page_text(page, object_name(page->capture, wait.object));
+    int64_t site = page_text(page, site_name(page->capture, wait.site));
+    PAGE_ROW(tables->states, page_time(page, interval->begin), interval->end - interval->begin,
+             interval->thread, interval->state, page_cpu(interval->cpu), wait.reason, object, site,
+             page_index(wait.holder), page_index(waker));
+}
+
+static void add_core(void *context, const struct cpu_interval *interval)
+{
+    const struct intervals *tables = context;
+    PAGE_ROW(tables->cores, page_time(tables->page, interval->begin),
+             interval->end - interval->begin, interval->cpu, page_index(interval->occupant));
+}
+
+static void add_intervals(struct page *page)
+{
+    struct intervals tables = {.page = page};
+    tables.states =
+        page_table(page, "states", "begin length thread state cpu reason object site holder waker");
+    tables.cores = page_table(page, "cores", "begin length cpu thread");
+    schedule_walk(page->capture, &page->shown,
+                  &(struct schedule_visitor){&tables, .thread = add_state, .cpu = add_core});
+
+    json_t *states = json_array(), *reasons = json_array();
+    for (enum thread_state state = 0; state < STATE_COUNT; state++)
+        json_array_append_new(states, json_string(schedule_state_name(state)));
+    for (enum wait_reason reason = 0; reason <= WAIT_IO; reason++)
+        json_array_append_new(reasons, json_string(schedule_reason_name(reason)));
+    json_object_set_new(page->summary, "state_names", states);
+    json_object_set_new(page->summary, "reason_names", reasons);
+}
+
+static void add_arrows(struct page *page)
+{
+    struct page_table *table = page_table(page, "arrows", "begin length from to message");
+    g_autoptr(GArray) arrows = landmarks_arrows(page->capture, &page->shown);
+    for (guint i = 0; i < arrows->len; i++) {
+        const struct arrow *arrow = &g_array_index(arrows, struct arrow, i);
+        PAGE_ROW(table, page_time(page, arrow->begin), arrow->end - arrow->begin, arrow->from,
+                 arrow->to, arrow->message);
+    }
+}
+
+static void add_gaps(struct page *page)
+{
+    struct page_table *table = page_table(page, "gaps", "begin length cpu thread stopped lost");
+    g_autoptr(GArray) gaps = landmarks_gaps(page->capture, &page->shown);
+    for (guint i = 0; i < gaps->len; i++) {
+        const struct gap *gap = &g_array_index(gaps, struct gap, i);
+        PAGE_ROW(table, page_time(page, gap->begin), gap->end - gap->begin, page_cpu(gap->cpu),
+                 page_index(gap->thread), gap->cause == GAP_STOPPED, gap->lost);
+    }
+}
+
+static void add_instants(struct page *page)
+{
+    struct capture *capture = page->capture;
+    struct page_table *marks = page_table(page, "marks", "begin thread text");
+    struct page_table *samples = page_table(page, "samples", "begin thread function weight");
+    for (guint i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (event->time < page->shown.from || event->time > page->shown.to)
+            continue;
+        if (event->kind == EVENT_USER)
+            PAGE_ROW(marks, page_time(page, event->time), page_index(event->thread),
+                     page_text(page, capture->texts->pdata[event->object]));
+        else if (event->kind == EVENT_SAMPLE)
+            PAGE_ROW(samples, page_time(page, event->time), page_index(event->thread),
+                     page_function(page, sample_function(capture, event)), event->value);
+    }
+}
+
+void page_add_timeline(struct page *page)
+{
+    add_intervals(page);
+    add_arrows(page);
+    add_gaps(page);
+    add_instants(page);
+}

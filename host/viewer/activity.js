@@ -1,0 +1,79 @@
+import { groupSpans, selectSpans } from "./spans.js";
+/** @import { Period, Report } from "./report.js" */
+/** @import { Spans } from "./spans.js" */
+
+// enum thread_state in host/analyse/schedule.h
+export const STATE = { running: 1, interrupted: 2, preempted: 3, ready: 4, blocked: 5 };
+const CPU_KEYS = 2048; // above any CPU's number
+
+/** How long threads ran and waited, and CPUs were busy, in any period. */
+export class Activity {
+  /** @param {Report} report */
+  constructor(report) {
+    const { states, cores, threads } = report;
+    /** @param {number[]} wanted */
+    const inStates = (...wanted) =>
+      groupSpans(states, (row) => (wanted.includes(states.state[row]) ? states.thread[row] : null));
+    this.interrupted = inStates(STATE.interrupted);
+    this.ready = inStates(STATE.preempted, STATE.ready);
+    this.blocked = inStates(STATE.blocked);
+
+    /** A handler or idle thread may run on several CPUs at once, so it has Spans for each. */
+    this.running = threads.map(() => /** @type {Spans[]} */ ([]));
+    const running = groupSpans(states, (row) => {
+      if (states.state[row] !== STATE.running) return null;
+      const shared = threads[states.thread[row]].kind !== "thread";
+      return states.thread[row] * CPU_KEYS + (shared ? states.cpu[row] : 0);
+    });
+    for (const [key, spans] of [...running].sort(([a], [b]) => a - b))
+      this.running[Math.floor(key / CPU_KEYS)].push(spans);
+
+    this.busy = groupSpans(cores, (row) =>
+      cores.thread[row] < 0 || threads[cores.thread[row]].kind === "idle" ? null : cores.cpu[row],
+    );
+    this.cores = groupSpans(cores, (row) => (cores.thread[row] < 0 ? null : cores.cpu[row]));
+    this.unknown = groupSpans(cores, (row) =>
+      cores.thread[row] < 0 && this.cores.has(cores.cpu[row]) ? cores.cpu[row] : null,
+    );
+    this.misses = selectSpans(report.runs, (row) => report.runs.missed[row] > 0);
+
+    const totals = threads.map((_, thread) => this.runningTime(thread, report));
+    /** Threads and handlers, busiest first. */
+    this.ranking = [...threads.keys()]
+      .filter((thread) => threads[thread].kind !== "idle")
+      .sort((a, b) => totals[b] - totals[a]);
+    this.ranks = threads.map(() => 0);
+    this.ranking.forEach((thread, rank) => (this.ranks[thread] = rank));
+  }
+
+  /**
+   * @param {number} thread
+   * @param {Period} period
+   */
+  runningTime(thread, period) {
+    return totalCovered(this.running[thread], period);
+  }
+
+  /**
+   * The time that a thread is known not to have been running.
+   * @param {number} thread
+   * @param {Period} period
+   */
+  awayTime(thread, period) {
+    const waits = [this.interrupted, this.ready, this.blocked];
+    return totalCovered(
+      waits.flatMap((wait) => wait.get(thread) ?? []),
+      period,
+    );
+  }
+}
+
+/**
+ * @param {Iterable<Spans>} several
+ * @param {Period} period
+ */
+export function totalCovered(several, period) {
+  let sum = 0;
+  for (const spans of several) sum += spans.covered(period);
+  return sum;
+}

@@ -1,0 +1,210 @@
+// The header, tool bars, tabs and page-wide keys.
+import { clamp, dispatchKey, find, findAs, followDrag, hideTooltip, make } from "./dom.js";
+import { formatCount, formatDuration, formatInstant, parseDuration, plural } from "./format.js";
+import { BASIS_NAMES } from "./profile.js";
+import { isDark, setTheme } from "./theme.js";
+import { ZOOM_STEP } from "./timeline-input.js";
+/** @import { Session } from "./session.js" */
+
+/** @param {Session} session */
+export function showHeader({ report }) {
+  const missed = report.jobs.reduce((sum, job) => sum + job.missed, 0);
+  /** @type {(figure: string, words: string, className?: string) => HTMLElement} */
+  const fact = (figure, words, className = "") =>
+    make("li", { className }, make("b", {}, figure), ` ${words}`);
+  /** @type {(count: number, noun: string) => HTMLElement[]} */
+  const counted = (count, noun) =>
+    count ? [fact(formatCount(count), count === 1 ? noun : `${noun}s`)] : [];
+
+  document.title = `${report.title} - rtgprof`;
+  find("#title").textContent = report.title;
+  find("#facts").append(
+    ...(report.events ? [fact(formatDuration(report.end - report.begin), "traced")] : []),
+    ...counted(report.events, "event"),
+    ...counted(report.threads.filter(({ kind }) => kind === "thread").length, "thread"),
+    ...counted(report.functions.length, "function"),
+    ...(report.jobs.length ? [fact(formatCount(missed), "missed", missed ? "bad" : "")] : []),
+  );
+
+  const { warnings } = report;
+  find("#warnings").hidden = !warnings.length;
+  find("#warnings summary").append(
+    make("b", {}, plural(warnings.length, "warning")),
+    `: ${warnings[0]}`,
+  );
+  find("#warnings ul").append(...warnings.map((warning) => make("li", {}, warning)));
+}
+
+/** @param {Session} session */
+export function startRangeControls(session) {
+  const fields = ["#from", "#to"].map((id) => findAs(id, HTMLInputElement));
+  find("#zoom-in").onclick = () => session.zoom(1 / ZOOM_STEP);
+  find("#zoom-out").onclick = () => session.zoom(ZOOM_STEP);
+  find("#zoom-all").onclick = () => session.zoomTo(session.whole);
+  find("#zoom-range").onclick = () => session.zoomTo(session.period);
+  find("#clear-range").onclick = () => session.setRange(null);
+  find("#range").onsubmit = (event) => {
+    event.preventDefault();
+    const { whole } = session;
+    const [begin, end] = [whole.begin, whole.end].map((unstated, index) =>
+      fields[index].value.trim() ? parseDuration(fields[index].value) : unstated,
+    );
+    if (begin < end && begin < whole.end && end > whole.begin) {
+      session.setRange({ begin, end });
+      return;
+    }
+    const wrong = fields[isNaN(begin) || begin >= whole.end ? 0 : 1];
+    wrong.setCustomValidity(
+      `Give times like 1.5ms, in order, between ${formatInstant(whole.begin)} and ` +
+        `${formatInstant(whole.end)}.`,
+    );
+    wrong.reportValidity();
+  };
+  const forgive = () => fields.forEach((field) => field.setCustomValidity(""));
+  find("#range").oninput = forgive;
+
+  const refresh = () => {
+    const { range } = session;
+    forgive();
+    fields[0].value = range ? formatInstant(range.begin) : "";
+    fields[1].value = range ? formatInstant(range.end) : "";
+    for (const id of ["#zoom-range", "#clear-range"])
+      findAs(id, HTMLButtonElement).disabled = !range;
+  };
+  session.on(["scope"], refresh);
+  refresh();
+}
+
+/**
+ * Says what the figures are of, and how they were got.
+ * @param {Session} session
+ */
+function describeScope(session) {
+  const { report, range, basis, thread } = session;
+  const everything =
+    basis === "sampled" && report.sampled?.whole_run ? "the whole run" : "the whole timeline";
+  const when = range ? `${formatInstant(range.begin)} to ${formatInstant(range.end)}` : everything;
+  if (!basis) return `Threads in ${when}. No functions were sampled or traced.`;
+  const { time, estimated } = session.profile;
+  const who = thread < 0 ? "" : ` of ${report.threads[thread].name}`;
+  const caveat = estimated ? " Totals and stacks are estimated from call counts." : "";
+  return `${BASIS_NAMES[basis]}${who} in ${when}: ${formatDuration(time)}.${caveat}`;
+}
+
+/** @param {Session} session */
+export function startScopeControls(session) {
+  const { threads } = session.report;
+  const thread = findAs("#thread", HTMLSelectElement);
+  const basis = findAs("#basis", HTMLSelectElement);
+  const search = findAs("#search", HTMLInputElement);
+  thread.append(new Option("All threads"));
+  for (const { name } of threads) thread.append(new Option(name));
+  basis.append(...session.bases.map((name) => new Option(BASIS_NAMES[name], name)));
+  thread.hidden = !threads.length;
+  basis.hidden = session.bases.length < 2;
+  thread.onchange = basis.onchange = () => {
+    session.thread = thread.selectedIndex - 1;
+    session.basis = session.bases[basis.selectedIndex];
+    session.tell("scope");
+  };
+  search.oninput = () => {
+    session.search = search.value.trim().toLowerCase();
+    session.tell("search");
+  };
+
+  const refresh = () => {
+    thread.selectedIndex = session.thread + 1;
+    basis.value = session.basis;
+    find("#scope").textContent = describeScope(session);
+  };
+  session.on(["scope"], refresh);
+  refresh();
+}
+
+/**
+ * @param {Session} session
+ * @param {string[]} panels the ids of those that apply
+ */
+export function startTabs(session, panels) {
+  /** @param {string} panel */
+  const tabOf = (panel) => find(`[aria-controls="${panel}"]`);
+  /** @param {string} chosen */
+  const open = (chosen) => {
+    hideTooltip();
+    for (const panel of panels) {
+      find(`#${panel}`).hidden = panel !== chosen;
+      tabOf(panel).ariaSelected = String(panel === chosen);
+      tabOf(panel).tabIndex = panel === chosen ? 0 : -1;
+    }
+  };
+  /** @param {number} index */
+  const reach = (index) => () => {
+    const panel = panels[(index + panels.length) % panels.length];
+    open(panel);
+    tabOf(panel).focus();
+  };
+  panels.forEach((panel, index) => {
+    tabOf(panel).hidden = false;
+    tabOf(panel).onclick = () => open(panel);
+    tabOf(panel).onkeydown = (event) =>
+      dispatchKey(event, { ArrowLeft: reach(index - 1), ArrowRight: reach(index + 1) });
+  });
+  session.on(["miss"], () => session.miss >= 0 && open("deadlines"));
+  open(panels[0]);
+  return Object.fromEntries(panels.map((_, index) => [index + 1, reach(index)]));
+}
+
+export function startSplitter() {
+  const splitter = find("#splitter");
+  const trace = find("#trace");
+  /** @param {number} height */
+  const resize = (height) => {
+    const percent = clamp((100 * height) / find("main").clientHeight, 20, 85);
+    trace.style.setProperty("--split", `${percent}%`);
+    splitter.ariaValueNow = percent.toFixed(0);
+  };
+  splitter.onpointerdown = (press) =>
+    followDrag(splitter, press, ({ clientY }) => resize(clientY - trace.offsetTop));
+  splitter.onkeydown = (event) =>
+    dispatchKey(event, {
+      ArrowUp: () => resize(trace.clientHeight - 40),
+      ArrowDown: () => resize(trace.clientHeight + 40),
+    });
+  return resize;
+}
+
+/**
+ * @param {Session} session
+ * @param {Record<string, () => void>} tabKeys
+ */
+export function startPageKeys(session, tabKeys) {
+  const help = findAs("#keys", HTMLDialogElement);
+  const preference = matchMedia("(prefers-color-scheme: dark)");
+  /** @param {boolean} dark */
+  const changeTheme = (dark) => {
+    setTheme(dark);
+    session.tell("theme");
+  };
+  preference.onchange = () => changeTheme(preference.matches);
+  find("#theme").onclick = () => changeTheme(!isDark());
+  find("#help").onclick = () => help.showModal();
+
+  addEventListener("keydown", (event) => {
+    const { target } = event;
+    if (help.open || target instanceof HTMLInputElement || target instanceof HTMLSelectElement)
+      return;
+    dispatchKey(event, {
+      ...tabKeys,
+      "/": () => find("#search").focus(),
+      "?": () => help.showModal(),
+      t: () => changeTheme(!isDark()),
+      n: () => session.stepMiss(1),
+      p: () => session.stepMiss(-1),
+      Escape() {
+        session.miss = -1;
+        session.setRange(null);
+        session.tell("miss");
+      },
+    });
+  });
+}

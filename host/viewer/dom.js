@@ -1,0 +1,102 @@
+// Names from the target reach the page only as text nodes, never as markup.
+
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T}
+ */
+export function findAs(selector, type) {
+  const found = document.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
+  return found;
+}
+
+/** @param {string} selector */
+export function find(selector) {
+  return findAs(selector, HTMLElement);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {...(Node | string)} children
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @typedef {{title: string, facts: [string, string][]}} Description */
+
+/**
+ * @param {Description} description
+ * @param {number} x in the window
+ * @param {number} y
+ */
+export function showTooltip({ title, facts }, x, y) {
+  const tooltip = find("#tooltip");
+  const terms = facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]);
+  tooltip.replaceChildren(make("b", {}, title), make("dl", {}, ...terms));
+  tooltip.hidden = false;
+  const left = Math.max(0, Math.min(x + 14, innerWidth - tooltip.offsetWidth - 8));
+  const below = y + 16 + tooltip.offsetHeight < innerHeight;
+  const top = below ? y + 16 : Math.max(0, y - 12 - tooltip.offsetHeight);
+  tooltip.style.translate = `${left}px ${top}px`;
+}
+
+export function hideTooltip() {
+  find("#tooltip").hidden = true;
+}
+
+/**
+ * Tells a screen reader what the keyboard has reached on a canvas.
+ * @param {Description} description
+ */
+export function speak({ title, facts }) {
+  find("#spoken").textContent = [title, ...facts.map((fact) => fact.join(" "))].join(", ");
+}
+
+/**
+ * Runs the action named by a key, if there is one, in place of the browser's own.
+ * @param {KeyboardEvent} event
+ * @param {Record<string, (() => void) | undefined>} actions
+ */
+export function dispatchKey(event, actions) {
+  const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}
+
+/**
+ * Follows the pointer from a press until it is released.
+ * @param {HTMLElement} element
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} move
+ * @param {() => void} [release]
+ */
+export function followDrag(element, press, move, release) {
+  const listening = new AbortController();
+  const { signal } = listening;
+  const finish = () => {
+    listening.abort();
+    release?.();
+  };
+  element.setPointerCapture(press.pointerId);
+  element.addEventListener("pointermove", move, { signal });
+  element.addEventListener("pointerup", finish, { signal });
+  element.addEventListener("pointercancel", finish, { signal });
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+export function clamp(value, least, most) {
+  return Math.max(least, Math.min(value, most));
+}

@@ -1,0 +1,195 @@
+// The flame graph, with callers above their callees.
+import { drawLabel, oncePerFrame, startDrawing } from "./canvas.js";
+import { clamp, dispatchKey, find, findAs, hideTooltip, showTooltip, speak } from "./dom.js";
+import { formatDuration, formatShare } from "./format.js";
+import { threadName } from "./report.js";
+import { colors } from "./theme.js";
+import { functionColor, paintNamedBox } from "./tracks.js";
+/** @import { Description } from "./dom.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Report } from "./report.js" */
+/** @import { Session } from "./session.js" */
+
+/**
+ * @typedef {object} Frame
+ * @property {string} name
+ * @property {number} function or -1
+ * @property {number} self
+ * @property {number} total
+ * @property {Frame | null} parent
+ * @property {Frame[]} children
+ * @typedef {{frame: Frame, x: number, y: number, width: number}} FrameBox
+ */
+
+const FRAME_HEIGHT = 17;
+const FLAME_MARGIN = 14;
+// Keeps the canvas within the size that browsers allow; zooming in shows deeper frames.
+const MOST_LEVELS = 400;
+const ANCESTORS_SHOWN = 50;
+
+/**
+ * @param {Report} report
+ * @param {Profile} profile
+ */
+function buildFrames(report, { stacks, estimated }) {
+  /** @type {(name: string, index: number, self: number) => Frame} */
+  const newFrame = (name, index, self) => {
+    return { name, function: index, self, total: self, parent: null, children: [] };
+  };
+  const root = newFrame(estimated ? "All (stacks estimated from call counts)" : "All", -1, 0);
+  const frames = Array.from(stacks.function, (index, row) => {
+    const name = report.functions[index]?.name ?? threadName(report, stacks.thread[row]);
+    return newFrame(name, index, stacks.self[row]);
+  });
+  for (let row = frames.length - 1; row >= 0; row--) {
+    const frame = frames[row];
+    frame.parent = frames[stacks.parent[row]] ?? root;
+    frame.parent.total += frame.total;
+    if (frame.total > 0) frame.parent.children.push(frame);
+  }
+  for (const { children } of [root, ...frames]) children.sort((a, b) => b.total - a.total);
+  return root;
+}
+
+/**
+ * The zoomed frame and its ancestors take the whole width. Frames under a pixel are left out.
+ * @param {Frame} zoomed
+ * @param {number} width
+ */
+function layOutFrames(zoomed, width) {
+  const above = [];
+  for (let frame = zoomed.parent; frame && above.length < ANCESTORS_SHOWN; frame = frame.parent)
+    above.unshift(frame);
+  /** @type {FrameBox[]} */
+  const boxes = [...above, zoomed].map((frame, level) => {
+    return { frame, x: FLAME_MARGIN, y: 8 + level * FRAME_HEIGHT, width };
+  });
+  for (let next = above.length; next < boxes.length; next++) {
+    const y = boxes[next].y + FRAME_HEIGHT;
+    let { x } = boxes[next];
+    for (const frame of boxes[next].frame.children) {
+      const size = (frame.total / zoomed.total) * width;
+      if (size < 1 || y > MOST_LEVELS * FRAME_HEIGHT) break;
+      boxes.push({ frame, x, y, width: size });
+      x += size;
+    }
+  }
+  return boxes;
+}
+
+export class FlameGraph {
+  canvas = findAs("#flame canvas", HTMLCanvasElement);
+  redraw = oncePerFrame(() => this.draw());
+  /** @type {FrameBox[]} */
+  boxes = [];
+  /** @type {{profile: Profile, root: Frame, zoomed: Frame, cursor: Frame} | null} */
+  built = null;
+
+  /** @param {Session} session */
+  constructor(session) {
+    const { canvas } = this;
+    this.session = session;
+    session.on(["scope", "search", "theme"], this.redraw);
+    new ResizeObserver(this.redraw).observe(find("#flame"));
+    canvas.addEventListener("pointermove", (event) => {
+      const frame = this.frameAt(event);
+      if (frame) showTooltip(this.describe(frame), event.clientX, event.clientY);
+      else hideTooltip();
+      canvas.style.cursor = frame ? "pointer" : "";
+    });
+    canvas.addEventListener("click", (event) => this.zoomTo(this.frameAt(event)));
+    canvas.addEventListener("keydown", (event) => this.press(event));
+    canvas.addEventListener("pointerleave", hideTooltip);
+    canvas.addEventListener("blur", hideTooltip);
+  }
+
+  get tree() {
+    const { profile, report } = this.session;
+    if (this.built?.profile !== profile) {
+      const root = buildFrames(report, profile);
+      this.built = { profile, root, zoomed: root, cursor: root };
+    }
+    return this.built;
+  }
+
+  draw() {
+    if (!this.canvas.clientWidth) return;
+    const { root, zoomed, cursor } = this.tree;
+    this.boxes = root.total ? layOutFrames(zoomed, this.canvas.clientWidth - 2 * FLAME_MARGIN) : [];
+    this.canvas.style.height = `${(this.boxes.at(-1)?.y ?? 8) + FRAME_HEIGHT + 8}px`;
+    const pen = startDrawing(this.canvas);
+    if (!root.total) drawLabel(pen, "No time was recorded here.", 14, 20, 400, colors.faint);
+    for (const { frame, x, y, width } of this.boxes) {
+      const color = frame.function < 0 ? colors.line : functionColor(this.session, frame.function);
+      const share = width > 120 ? `  ${formatShare(frame.total / root.total)}` : "";
+      paintNamedBox(pen, color, frame.name + share, x, y, width);
+      pen.strokeStyle = colors.text;
+      if (frame === cursor && frame !== root) pen.strokeRect(x + 0.5, y + 0.5, width - 1.5, 15);
+    }
+  }
+
+  /** @param {MouseEvent} event */
+  frameAt({ offsetX, offsetY }) {
+    return this.boxes.find(
+      ({ x, y, width }) =>
+        offsetX >= x && offsetX < x + width && offsetY >= y && offsetY < y + FRAME_HEIGHT,
+    )?.frame;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @returns {Description}
+   */
+  describe(frame) {
+    const { root, profile } = this.tree;
+    /** @param {number} time */
+    const amount = (time) => `${formatDuration(time)} (${formatShare(time / root.total)})`;
+    return {
+      title: frame.name,
+      facts: [
+        [profile.estimated ? "Total, estimated" : "Total", amount(frame.total)],
+        [profile.estimated ? "Self, estimated" : "Self", amount(frame.self)],
+      ],
+    };
+  }
+
+  /** @param {Frame | null | undefined} frame */
+  zoomTo(frame) {
+    if (!frame) return;
+    this.tree.zoomed = this.tree.cursor = frame;
+    hideTooltip();
+    this.redraw();
+  }
+
+  /** @param {Frame | null | undefined} frame */
+  moveTo(frame) {
+    const box = this.boxes.find((candidate) => candidate.frame === frame);
+    if (!box) return;
+    const panel = find("#flame");
+    panel.scrollTop = clamp(panel.scrollTop, box.y + 2 * FRAME_HEIGHT - panel.clientHeight, box.y);
+    const { left, top } = this.canvas.getBoundingClientRect();
+    this.tree.cursor = box.frame;
+    showTooltip(this.describe(box.frame), left + box.x, top + box.y + 8);
+    speak(this.describe(box.frame));
+    this.redraw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    this.draw();
+    const { cursor, zoomed } = this.tree;
+    const at = this.boxes.findIndex(({ frame }) => frame === cursor);
+    /** @param {number} step */
+    const beside = (step) => () => {
+      if (this.boxes[at + step]?.y === this.boxes[at]?.y) this.moveTo(this.boxes[at + step]?.frame);
+    };
+    dispatchKey(event, {
+      ArrowUp: () => this.moveTo(cursor.parent),
+      ArrowDown: () => this.moveTo(cursor.children[0]),
+      ArrowLeft: beside(-1),
+      ArrowRight: beside(1),
+      Enter: () => this.zoomTo(cursor),
+      Backspace: () => this.zoomTo(zoomed.parent),
+    });
+  }
+}

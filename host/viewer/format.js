@@ -1,0 +1,61 @@
+// Numbers as text, in the units that the command line uses.
+
+/** @type {[string, number][]} */
+const TIME_UNITS = [
+  ["s", 1e9],
+  ["ms", 1e6],
+  ["us", 1e3],
+  ["ns", 1],
+];
+
+/** @param {number} ns */
+function unitFor(ns) {
+  return TIME_UNITS.find(([, size]) => Math.abs(ns) >= size) ?? TIME_UNITS[3];
+}
+
+/** @param {number} ns */
+export function formatDuration(ns) {
+  const [name, size] = unitFor(ns);
+  return `${(ns / size).toFixed(size > 1 ? 3 : 0)} ${name}`;
+}
+
+/**
+ * An instant, with enough digits to tell it from one `step` away.
+ * @param {number} ns
+ * @param {number} [step]
+ * @param {number} [largest] the time that chooses the unit
+ */
+export function formatInstant(ns, step = 1, largest = ns) {
+  const [name, size] = unitFor(largest);
+  const digits = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
+  const text = (ns / size).toFixed(digits);
+  return `${step === 1 && digits ? text.replace(/\.?0+$/, "") : text} ${name}`;
+}
+
+/**
+ * Reads "1.5ms", "250 us" or a bare number of seconds; NaN for anything else.
+ * @param {string} text
+ */
+export function parseDuration(text) {
+  const match = /^\s*(\d+\.?\d*|\.\d+)\s*(s|ms|us|ns|)\s*$/.exec(text.replace("µ", "u"));
+  const unit = TIME_UNITS.find(([name]) => name === (match?.[2] || "s"));
+  return match && unit ? Math.round(Number(match[1]) * unit[1]) : NaN;
+}
+
+/** @param {number} count */
+export function formatCount(count) {
+  return count.toLocaleString("en-US");
+}
+
+/** @param {number} share from 0 to 1 */
+export function formatShare(share) {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function plural(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

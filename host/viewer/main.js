@@ -1,0 +1,72 @@
+import {
+  showHeader,
+  startPageKeys,
+  startRangeControls,
+  startScopeControls,
+  startSplitter,
+  startTabs,
+} from "./controls.js";
+import { find } from "./dom.js";
+import { FlameGraph } from "./flame.js";
+import { startFunctions } from "./functions.js";
+import { startDeadlines, startLog, startThreads } from "./lists.js";
+import { loadReport } from "./report.js";
+import { Session } from "./session.js";
+import { setTheme } from "./theme.js";
+import { listenToTimeline } from "./timeline-input.js";
+import { Timeline } from "./timeline.js";
+import { startOverview } from "./usage.js";
+
+// The tool bar and overview that surround the timeline's canvas.
+const TRACE_TRIMMINGS = 76;
+
+/** @param {Session} session */
+function startTimeline(session) {
+  const timeline = new Timeline(session);
+  if (!timeline.lanes.all.length) return;
+  find("#trace").hidden = find("#splitter").hidden = false;
+  listenToTimeline(timeline);
+  startOverview(session);
+  startRangeControls(session);
+  const needed = timeline.lanesTop + timeline.lanes.height + TRACE_TRIMMINGS;
+  startSplitter()(Math.min(needed, 0.62 * find("main").clientHeight));
+  timeline.canvas.focus(/** @type {FocusOptions} */ ({ focusVisible: false }));
+}
+
+/**
+ * Starts the panels that the report has something for.
+ * @param {Session} session
+ */
+function startPanels(session) {
+  const { report, bases } = session;
+  /** @type {[string, unknown, (session: Session) => void][]} */
+  const panels = [
+    ["functions", bases.length || !report.states.rows, startFunctions],
+    ["flame", bases.length, () => new FlameGraph(session)],
+    ["threads", report.states.rows, startThreads],
+    ["deadlines", report.jobs.length, startDeadlines],
+    ["log", report.marks.rows, startLog],
+  ];
+  const wanted = panels.filter(([, applies]) => applies);
+  for (const [, , start] of wanted) start(session);
+  return wanted.map(([id]) => id);
+}
+
+const status = find("#status");
+setTheme(matchMedia("(prefers-color-scheme: dark)").matches);
+status.textContent = "Loading…";
+try {
+  const session = new Session(await loadReport());
+  showHeader(session);
+  status.hidden = true;
+  find("main").hidden = false;
+  startTimeline(session);
+  startScopeControls(session);
+  startPageKeys(session, startTabs(session, startPanels(session)));
+  // For the browser's console, and for tests.
+  Object.assign(window, { rtgprof: session });
+} catch (error) {
+  status.hidden = false;
+  status.textContent = `This report cannot be shown: ${error}`;
+  throw error;
+}

@@ -1,0 +1,111 @@
+// What `rtgprof html` put in the page; host/report/page/ writes it.
+// Times are nanoseconds from the first event, and -1 is "none" for any index.
+import { find } from "./dom.js";
+
+/**
+ * @typedef {object} ThreadInfo
+ * @property {string} name
+ * @property {string} id
+ * @property {"thread" | "idle" | "interrupt"} kind
+ * @property {number | null} priority
+ * @property {string | null} process
+ *
+ * @typedef {object} Summary
+ * @property {string} title
+ * @property {string[]} warnings
+ * @property {number} begin
+ * @property {number} end
+ * @property {number} events
+ * @property {number} cpus
+ * @property {ThreadInfo[]} threads
+ * @property {{name: string, module: string | null, source: string | null}[]} functions
+ * @property {string[]} texts
+ * @property {string[]} state_names
+ * @property {string[]} reason_names
+ * @property {{name: string, missed: number}[]} jobs
+ * @property {number} late the text that `rtgprof late` prints
+ * @property {{inside: number, pair: number}} hooks the cost of tracing a call
+ * @property {{calls: boolean, whole_run: boolean} | null} sampled
+ * @property {{thread: number, basis: string}} start
+ * @property {Record<string, {rows: number, columns: string[]}>} tables
+ */
+
+/**
+ * @template {string} Name
+ * @typedef {Record<Name, Float64Array> & {rows: number}} Columns
+ */
+
+/**
+ * A tree of call stacks, parents first. A root without a function stands for its thread.
+ * @typedef {Columns<"parent" | "thread" | "function" | "self">} StackTable
+ *
+ * @typedef {object} Tables
+ * @property {Columns<"begin" | "length" | "thread" | "state" | "cpu" | "reason" | "object" |
+ *   "site" | "holder" | "waker">} states
+ * @property {Columns<"begin" | "length" | "cpu" | "thread">} cores
+ * @property {Columns<"begin" | "length" | "cpu" | "thread" | "stopped" | "lost">} gaps
+ * @property {Columns<"begin" | "length" | "from" | "to" | "message">} arrows
+ * @property {Columns<"begin" | "thread" | "text">} marks
+ * @property {Columns<"begin" | "thread" | "function" | "weight">} samples
+ * @property {Columns<"begin" | "length" | "job" | "thread" | "deadline" | "missed" |
+ *   "unfinished" | "explanation">} runs
+ * @property {Columns<"begin" | "length" | "away" | "stack" | "depth" | "caller" | "entered" |
+ *   "ending" | "recursive">} calls callees before their callers
+ * @property {StackTable} call_stacks
+ * @property {Columns<"function" | "self" | "total" | "calls">} costs of the whole run's samples
+ * @property {Columns<"caller" | "callee" | "calls" | "time">} arcs
+ * @property {StackTable} sample_stacks
+ * @property {StackTable} thread_stacks the whole run's samples by thread
+ *
+ * @typedef {Summary & Tables} Report
+ * @typedef {{begin: number, end: number}} Period
+ */
+
+/** @param {string} base64 */
+async function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/**
+ * Returns a function that decodes the next column. Each value is its difference from the one
+ * before, zigzagged, in seven-bit groups. JavaScript's shifts would cut it to 32 bits.
+ * @param {Uint8Array} bytes
+ */
+function columnReader(bytes) {
+  let at = 0;
+  /** @param {number} rows */
+  return (rows) => {
+    const column = new Float64Array(rows);
+    for (let row = 0, value = 0; row < rows; row++) {
+      const negative = bytes[at] & 1;
+      let size = (bytes[at] & 0x7f) >> 1;
+      for (let scale = 64; bytes[at++] & 0x80; scale *= 128) size += (bytes[at] & 0x7f) * scale;
+      value += negative ? -size - 1 : size;
+      column[row] = value;
+    }
+    return column;
+  };
+}
+
+/** @returns {Promise<Report>} */
+export async function loadReport() {
+  const report = JSON.parse(find("#summary").textContent);
+  const nextColumn = columnReader(await inflate(find("#columns").textContent));
+  for (const [name, { rows, columns }] of Object.entries(/** @type {Summary} */ (report).tables)) {
+    report[name] = { rows };
+    for (const column of columns) report[name][column] = nextColumn(rows);
+  }
+  return report;
+}
+
+/**
+ * @param {Report} report
+ * @param {number} thread
+ */
+export function threadName(report, thread) {
+  return report.threads[thread]?.name ?? "unknown";
+}

@@ -1,0 +1,128 @@
+import { Activity } from "./activity.js";
+import { clamp } from "./dom.js";
+import { availableBases, buildProfile } from "./profile.js";
+/** @import { Period, Report } from "./report.js" */
+/** @import { Profile } from "./profile.js" */
+
+const NARROWEST_VIEW_NS = 20;
+
+/**
+ * What the user has chosen. `scope` is what a profile is of: the range, thread and basis.
+ * @typedef {"view" | "scope" | "search" | "function" | "miss" | "theme"} Change
+ */
+
+/** The state that the parts of the page share. They talk only through it. */
+export class Session {
+  /** @type {Period | null} */
+  range = null;
+  search = "";
+  function = -1;
+  miss = -1;
+  /** @type {Profile | null} */
+  cachedProfile = null;
+  changes = new EventTarget();
+
+  /** @param {Report} report */
+  constructor(report) {
+    this.report = report;
+    this.activity = new Activity(report);
+    this.view = { begin: report.begin, end: Math.max(report.end, report.begin + 1) };
+    this.whole = this.view;
+    this.thread = report.start.thread;
+    this.bases = availableBases(report);
+    this.basis = this.bases.find((basis) => basis === report.start.basis) ?? this.bases[0];
+  }
+
+  /**
+   * @param {Change[]} changes
+   * @param {() => void} listener
+   */
+  on(changes, listener) {
+    for (const change of changes) this.changes.addEventListener(change, listener);
+  }
+
+  /** @param {Change} change */
+  tell(change) {
+    if (change === "scope") this.cachedProfile = null;
+    this.changes.dispatchEvent(new Event(change));
+  }
+
+  get profile() {
+    return (this.cachedProfile ??= buildProfile(this));
+  }
+
+  get period() {
+    return this.range ?? this.whole;
+  }
+
+  /**
+   * @param {number} begin
+   * @param {number} length
+   */
+  setView(begin, length) {
+    const { whole } = this;
+    length = clamp(whole.end - whole.begin, NARROWEST_VIEW_NS, Math.max(length, 0));
+    begin = clamp(begin, whole.begin, whole.end - length);
+    this.view = { begin, end: begin + length };
+    this.tell("view");
+  }
+
+  /**
+   * @param {number} factor above 1 shows more
+   * @param {number} [pivot] the time that stays in place
+   */
+  zoom(factor, pivot = (this.view.begin + this.view.end) / 2) {
+    const { begin, end } = this.view;
+    factor = Math.max(factor, NARROWEST_VIEW_NS / (end - begin));
+    this.setView(pivot - (pivot - begin) * factor, (end - begin) * factor);
+  }
+
+  /** @param {number} views how far, in widths of the view */
+  pan(views) {
+    const { begin, end } = this.view;
+    this.setView(begin + views * (end - begin), end - begin);
+  }
+
+  /** @param {Period} period */
+  zoomTo({ begin, end }) {
+    this.setView(begin - (end - begin) * 0.15, (end - begin) * 1.3);
+  }
+
+  /** @param {number} time */
+  centreOn(time) {
+    const length = this.view.end - this.view.begin;
+    this.setView(time - length / 2, length);
+  }
+
+  /** @param {Period | null} period an empty one clears the range */
+  setRange(period) {
+    /** @param {number} time */
+    const inside = (time) => clamp(Math.round(time), this.whole.begin, this.whole.end);
+    const range = period && { begin: inside(period.begin), end: inside(period.end) };
+    this.range = range && range.begin < range.end ? range : null;
+    this.tell("scope");
+  }
+
+  /** @param {number} index */
+  chooseFunction(index) {
+    this.function = index;
+    this.tell("function");
+  }
+
+  /** @param {number} run */
+  chooseMiss(run) {
+    const begin = this.report.runs.begin[run];
+    const period = { begin, end: begin + this.report.runs.length[run] };
+    this.miss = run;
+    this.setRange(period);
+    this.zoomTo(period);
+    this.tell("miss");
+  }
+
+  /** @param {1 | -1} step */
+  stepMiss(step) {
+    const { rows } = this.activity.misses;
+    const at = rows.indexOf(this.miss);
+    if (rows.length) this.chooseMiss(rows[(Math.max(at + step, -1) + rows.length) % rows.length]);
+  }
+}
