@@ -4,10 +4,10 @@
 
 #if defined(RTGPROF_PRIMITIVES)
 #include RTGPROF_PRIMITIVES
-#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#include "cortex-m/primitives.h"
 #elif defined(__ECOS)
 #include "../os/ecos/primitives.h"
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#include "cortex-m/primitives.h"
 #elif defined(__unix__) || defined(__QNX__)
 #include "../os/posix/primitives.h"
 #elif defined(__riscv)

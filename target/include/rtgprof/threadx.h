@@ -1,0 +1,46 @@
+/* Include this at the end of tx_user.h, and rebuild ThreadX. docs/threadx.md is the guide. */
+#ifndef RTGPROF_THREADX_H
+#define RTGPROF_THREADX_H
+
+/* Either name makes the scheduler call the hooks; this one needs no Execution Profile Kit. */
+#if !defined(TX_EXECUTION_PROFILE_ENABLE) && !defined(TX_ENABLE_EXECUTION_CHANGE_NOTIFY)
+#define TX_ENABLE_EXECUTION_CHANGE_NOTIFY
+#endif
+
+/* A project that has its own TX_THREAD_USER_EXTENSION adds RTGPROF_THREAD_EXTENSION to it. */
+#define RTGPROF_THREAD_EXTENSION struct rtgprof_threadx rtgprof_add_to_TX_THREAD_USER_EXTENSION;
+#ifndef TX_THREAD_USER_EXTENSION
+#define TX_THREAD_USER_EXTENSION RTGPROF_THREAD_EXTENSION
+#endif
+
+#ifdef TX_THREAD_STATE_CHANGE
+#error "Redefine TX_THREAD_STATE_CHANGE after this header, and call rtgprof_threadx_state() in it"
+#endif
+#define TX_THREAD_STATE_CHANGE(thread, state) rtgprof_threadx_state(thread, state);
+
+#ifndef __ASSEMBLER__
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Private. tx_thread_create() zeroes it. */
+struct rtgprof_threadx {
+    const void *named; /* the object of the last wait */
+    unsigned short number;
+    unsigned short priority; /* as last reported */
+    unsigned char waiting;
+};
+
+struct TX_THREAD_STRUCT;
+void rtgprof_threadx_state(struct TX_THREAD_STRUCT *thread, unsigned state);
+
+/* Call these first and last in every interrupt handler but the sampling timer's. */
+void _tx_execution_isr_enter(void);
+void _tx_execution_isr_exit(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
+
+#endif

@@ -1,0 +1,213 @@
+/* Threads, waits and interrupts, from the kernel's instrumentation. This cyg_instrument() is linked
+ * ahead of the kernel's own, which is then left out with its buffer. */
+#include <cyg/kernel/instrmnt.h>
+#include <cyg/kernel/kapi.h>
+
+#include "../../core/state.h"
+#include "ecos.h"
+
+/* Bits of a thread's state, which the C API does not name. */
+enum { RUNNABLE = 0, ASLEEP = 1 | 2, SUSPENDED = 4, EXITED = 16 };
+
+/* The kernel reserves this word of each thread, zeroes it, and never uses it. */
+#define NUMBER(thread) ((thread)->thread_data[CYGNUM_KERNEL_THREADS_DATA_KERNEL])
+
+/* Other HALs report no interrupts, or only the CPU's exception in place of the vector. */
+#if defined(__i386__) || defined(__arm__) || defined(__sh__)
+#define HAL_REPORTS_VECTORS true
+#else
+#define HAL_REPORTS_VECTORS false
+#endif
+
+/* What the running thread is about to wait for. The scheduler stays locked until it does. */
+static struct wait {
+    enum rtgprof_wait reason;
+    const void *object;
+} wait;
+
+/* An interrupt lasts until its DSRs have run: until it returns, or switches threads. */
+static unsigned open_interrupts;
+static unsigned raised_vector;
+/* The sampler's interrupt opens after its sample, or every sample would be the sampler's. */
+static unsigned sampler_vector = RTGPROF_NO_INTERRUPT;
+static bool sample_due;
+
+/* Threads are met here, not at their CREATE event, which comes before they have a name. */
+RTGPROF_UNPROFILED static rtgprof_thread number_of(cyg_thread *thread)
+{
+    if (!NUMBER(thread) && !(thread->state & EXITED)) {
+#ifdef CYGVAR_KERNEL_THREADS_NAME
+        const char *name = thread->name;
+#else
+        const char *name = NULL;
+#endif
+        NUMBER(thread) = rtgprof_thread_create(thread->unique_id, name, -(int)thread->priority);
+        if ((cyg_handle_t)thread == cyg_thread_idle_thread())
+            rtgprof_thread_idle(NUMBER(thread));
+    }
+    return NUMBER(thread);
+}
+
+RTGPROF_UNPROFILED static void forget(cyg_thread *thread)
+{
+    if (NUMBER(thread))
+        rtgprof_thread_exit(NUMBER(thread));
+    NUMBER(thread) = RTGPROF_NO_THREAD;
+}
+
+RTGPROF_UNPROFILED static void open_interrupt(unsigned vector)
+{
+    open_interrupts++;
+    rtgprof_interrupt_enter(vector);
+}
+
+RTGPROF_UNPROFILED static void close_interrupt(void)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    if (open_interrupts) {
+        open_interrupts--;
+        rtgprof_interrupt_exit();
+    }
+    rtgprof_unmask(guard);
+}
+
+RTGPROF_UNPROFILED static void open_sampler_interrupt(void)
+{
+    if (sample_due) {
+        sample_due = false;
+        open_interrupt(sampler_vector);
+    }
+}
+
+RTGPROF_UNPROFILED void rtgprof_ecos_sample(uintptr_t pc)
+{
+    /* The very first hit only shows which vector is the sampler's. */
+    if (sampler_vector == RTGPROF_NO_INTERRUPT && open_interrupts) {
+        sampler_vector = raised_vector;
+        return;
+    }
+    rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
+    open_sampler_interrupt();
+}
+
+RTGPROF_UNPROFILED static void interrupt_event(cyg_uint32 type, unsigned vector)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    if (type == CYGINST_EVENT(CLOCK, ISR)) {
+        rtgprof_ecos_tick_done();
+    } else if (type == CYGINST_EVENT(INTR, END)) {
+        open_sampler_interrupt();
+    } else if (HAL_REPORTS_VECTORS) {
+        if (vector == CYGNUM_HAL_INTERRUPT_RTC)
+            rtgprof_ecos_tick();
+        raised_vector = vector;
+        if (vector == sampler_vector)
+            sample_due = true;
+        else
+            open_interrupt(vector);
+    }
+    rtgprof_unmask(guard);
+}
+
+RTGPROF_UNPROFILED static void report_wait(const cyg_thread *thread)
+{
+    if (!(thread->state & ASLEEP)) {
+        rtgprof_thread_block(RTGPROF_WAIT_SUSPENDED, NULL, NULL);
+    } else if (thread->sleep_reason == CYG_REASON_DELAY) {
+        rtgprof_thread_block(RTGPROF_WAIT_SLEEP, NULL, NULL);
+    } else if (wait.reason == RTGPROF_WAIT_MUTEX) {
+        cyg_thread *holder = ((const cyg_mutex_t *)wait.object)->owner;
+        rtgprof_mutex_wait(wait.object, holder ? number_of(holder) : RTGPROF_NO_THREAD, NULL);
+    } else {
+        rtgprof_thread_block(wait.reason, wait.object, NULL);
+    }
+}
+
+RTGPROF_UNPROFILED static void switch_threads(cyg_thread *from, cyg_thread *to)
+{
+    while (open_interrupts)
+        close_interrupt();
+    if (from->state & EXITED)
+        forget(from);
+    else if (from->state != RUNNABLE)
+        report_wait(from);
+    rtgprof_thread_switch(number_of(to));
+}
+
+/* Events come before the change of state that they announce. */
+RTGPROF_UNPROFILED static void thread_event(cyg_uint32 type, cyg_thread *thread, CYG_ADDRWORD other)
+{
+    switch (type) {
+    case CYGINST_EVENT(THREAD, SWITCH):
+        switch_threads(thread, (cyg_thread *)other);
+        break;
+    case CYGINST_EVENT(THREAD, ENTER): /* the first thread starts without a switch */
+        rtgprof_thread_switch(number_of(thread));
+        break;
+    case CYGINST_EVENT(THREAD, SLEEP):
+        wait = (struct wait){RTGPROF_WAIT_UNKNOWN, NULL};
+        break;
+    case CYGINST_EVENT(THREAD, WAKE):
+        if (thread->state & EXITED) /* the last that is heard of a killed thread */
+            forget(thread);
+        else if (thread->state & ASLEEP && !(thread->state & ~ASLEEP))
+            rtgprof_thread_ready(number_of(thread));
+        break;
+    case CYGINST_EVENT(THREAD, RESUME):
+        if (thread->state == SUSPENDED && thread->suspend_count == 1)
+            rtgprof_thread_ready(number_of(thread));
+        break;
+    case CYGINST_EVENT(THREAD, SUSPEND):
+        if (thread->state == RUNNABLE && thread != (cyg_thread *)other)
+            rtgprof_thread_suspend(number_of(thread));
+        break;
+    case CYGINST_EVENT(THREAD, PRIORITY):
+        if (NUMBER(thread))
+            rtgprof_thread_priority(NUMBER(thread), -(int)other);
+        break;
+    }
+}
+
+RTGPROF_UNPROFILED static void object_event(cyg_uint32 type, const void *object, CYG_ADDRWORD value)
+{
+    switch (type) {
+    case CYGINST_EVENT(MUTEX, WAIT):
+        wait = (struct wait){RTGPROF_WAIT_MUTEX, object};
+        break;
+    case CYGINST_EVENT(BINSEM, WAIT):
+    case CYGINST_EVENT(CNTSEM, WAIT):
+        wait = (struct wait){RTGPROF_WAIT_SEMAPHORE, object};
+        break;
+    case CYGINST_EVENT(CONDVAR, WAIT):
+    case CYGINST_EVENT(CONDVAR, TIMED_WAIT):
+    case CYGINST_EVENT(FLAG, WAIT):
+        wait = (struct wait){RTGPROF_WAIT_SIGNAL, object};
+        break;
+    case CYGINST_EVENT(MBOXT, WAIT): /* `value` messages are in it */
+        wait = (struct wait){value ? RTGPROF_WAIT_SEND : RTGPROF_WAIT_RECEIVE, object};
+        break;
+    case CYGINST_EVENT(MUTEX, TRY):
+        if (value)
+            rtgprof_mutex_take(object);
+        break;
+    case CYGINST_EVENT(MUTEX, LOCKED):
+        rtgprof_mutex_take(object);
+        break;
+    case CYGINST_EVENT(MUTEX, UNLOCK):
+        rtgprof_mutex_give(object);
+        break;
+    }
+}
+
+RTGPROF_UNPROFILED void cyg_instrument(cyg_uint32 type, CYG_ADDRWORD arg1, CYG_ADDRWORD arg2)
+{
+    if (type == CYGINST_EVENT(INTR, RAISE) || type == CYGINST_EVENT(INTR, END) ||
+        type == CYGINST_EVENT(CLOCK, ISR))
+        interrupt_event(type, (unsigned)arg1);
+    else if (type == CYGINST_EVENT(INTR, RESTORE))
+        close_interrupt();
+    else if ((type & ~0xffU) == CYG_INSTRUMENT_CLASS_THREAD)
+        thread_event(type, (cyg_thread *)arg1, arg2);
+    else
+        object_event(type, (const void *)arg1, arg2);
+}
