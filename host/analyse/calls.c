@@ -137,6 +137,7 @@ static void visit(struct walk *walk, const struct stack *stack, const struct fra
         .function = frame->function,
         .caller = frame->caller,
         .depth = stack->frames->len,
+        .stack = stack - walk->stacks,
         .cpu = settle(walk->capture, frame->cpu, below ? &below->cpu : NULL,
                       clock_of(walk, stack) - frame->clock, hooks),
         .elapsed = settle(walk->capture, frame->elapsed, below ? &below->elapsed : NULL,
@@ -461,7 +462,7 @@ void calls_warn(struct capture *capture, const struct calls_summary *summary)
     if (summary->unscheduled)
         capture_warn(capture,
                      "no context switches were recorded around %" PRIu64 " of %" PRIu64
-                     " calls, so their CPU time includes any time switched out",
+                     " calls, so their time includes any time switched out",
                      summary->unscheduled, summary->calls);
     if (summary->too_deep)
         capture_warn(capture, "more than %d calls were open at once, and were cut short",

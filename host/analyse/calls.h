@@ -23,6 +23,7 @@ struct traced_call {
     uint32_t function;  /* as in symbols.h */
     uint32_t caller;    /* the frame below; at depth 0 the call site's function, or NO_INDEX */
     uint32_t depth;
+    uint32_t stack;       /* calls nest only within one: a handler has one on each CPU */
     struct call_time cpu; /* without the time known to be switched out or in interrupts */
     struct call_time elapsed;
     enum call_ending ending;

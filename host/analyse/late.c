@@ -96,9 +96,10 @@ static void take_counts(struct late_job *job, const struct job *counts)
     job->worst_ns = counts->worst_ns;
     job->mean_ns =
         counts->total_ns < 0 ? UNKNOWN_TIME : (int64_t)((uint64_t)counts->total_ns / counts->runs);
-    if (counts->worst_release != UNKNOWN_TIME && counts->worst_ns >= 0)
-        job->worst =
-            counted_run(job, counts->worst_release, counts->worst_release + counts->worst_ns);
+    bool undated = counts->worst_release == UNKNOWN_TIME;
+    int64_t release = undated ? -2 * MAX_TIME : counts->worst_release;
+    job->worst = counted_run(job, release, release + MAX(counts->worst_ns, 0));
+    job->worst.undated = undated;
 }
 
 static uint16_t *cpus_of_runs(const struct capture *capture)
@@ -152,7 +153,7 @@ static void add_marked_jobs(struct late *late, const struct selection *selection
         if (selected && all[i].open_release != UNKNOWN_TIME)
             add_run(job, selection,
                     (struct late_run){all[i].open_release, UNKNOWN_TIME, now, job->deadline_ns,
-                                      job->thread, NO_CPU, true});
+                                      job->thread, NO_CPU, .unfinished = true});
         if (!selected && !job->runs)
             g_array_remove_index(late->jobs, i);
         else if (!selected)

@@ -12,6 +12,7 @@ struct late_run {
     uint32_t thread; /* or NO_INDEX */
     uint16_t cpu;    /* or NO_CPU */
     bool unfinished;
+    bool undated; /* only its length is known; it is placed before every event */
 };
 
 static inline int64_t late_response(const struct late_run *run)

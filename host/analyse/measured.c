@@ -18,13 +18,6 @@ struct summing {
     struct tally *arcs;
 };
 
-static struct function_cost *cost_of(struct profile *profile, uint32_t function)
-{
-    if (function >= profile->costs->len)
-        g_array_set_size(profile->costs, function + 1);
-    return &g_array_index(profile->costs, struct function_cost, function);
-}
-
 static void add_call(void *context, const struct traced_call *call)
 {
     struct summing *summing = context;
@@ -33,7 +26,7 @@ static void add_call(void *context, const struct traced_call *call)
     /* The outermost frame's total already holds the time of the frames that repeat it. */
     double total = call->recursive ? 0 : time.total / NS_PER_SECOND;
     double own = time.own / NS_PER_SECOND;
-    struct function_cost *cost = cost_of(summing->profile, call->function);
+    struct function_cost *cost = profile_cost(summing->profile, call->function);
     cost->self_seconds += self;
     cost->total_seconds += total;
     *(call->caller == call->function ? &cost->recursive_calls : &cost->calls) += call->entered;
@@ -50,7 +43,7 @@ static void add_call(void *context, const struct traced_call *call)
 static void clamp_costs(struct profile *profile)
 {
     for (guint i = 0; i < profile->costs->len; i++) {
-        struct function_cost *cost = cost_of(profile, i);
+        struct function_cost *cost = profile_cost(profile, i);
         cost->self_seconds = MAX(cost->self_seconds, 0);
         cost->total_seconds = MAX(cost->total_seconds, cost->self_seconds);
         profile->seconds += cost->self_seconds;
@@ -71,7 +64,8 @@ static void add_arcs(struct profile *profile, const struct tally *arcs)
         arc.child_seconds = MAX(arc.child_seconds, 0);
         g_array_append_val(profile->arcs, arc);
         if (arc.caller != NO_INDEX && !g_hash_table_contains(traced, GUINT_TO_POINTER(arc.caller)))
-            cost_of(profile, arc.caller)->total_seconds += arc.self_seconds + arc.child_seconds;
+            profile_cost(profile, arc.caller)->total_seconds +=
+                arc.self_seconds + arc.child_seconds;
     }
 }
 
@@ -96,8 +90,9 @@ bool measured_available(const struct capture *capture)
 struct profile *measured_profile(struct capture *capture, const struct selection *selection,
                                  GError **error)
 {
-    g_autoptr(Profile) profile =
-        profile_new(selection->basis == BASIS_ELAPSED ? BASIS_ELAPSED : BASIS_CPU);
+    bool cpu_time_known = capture->cpus || schedule_has_event(capture, EVENT_BLOCK);
+    g_autoptr(Profile) profile = profile_new(
+        selection->basis == BASIS_ELAPSED || !cpu_time_known ? BASIS_ELAPSED : BASIS_CPU);
     g_autoptr(Tally) arcs = tally_new(sizeof(struct arc_row));
     struct summing summing = {profile, arcs};
     struct calls_summary summary =
@@ -112,6 +107,8 @@ struct profile *measured_profile(struct capture *capture, const struct selection
     profile->has_calls = true;
     clamp_costs(profile);
     add_arcs(profile, arcs);
+    if (selection->basis == BASIS_ELAPSED)
+        summary.unscheduled = 0;
     calls_warn(capture, &summary);
     if (!selection_has_window(selection))
         warn_of_coverage(capture, summary.traced);

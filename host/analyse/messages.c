@@ -4,6 +4,7 @@
 
 /* One end of a message whose other end is still to come. */
 struct message_end {
+    int64_t time;
     uint32_t thread;
     struct message_route *counted; /* the route with an unknown end that holds it meanwhile */
 };
@@ -20,6 +21,8 @@ struct pairing {
     int64_t from;
     struct tally *routes;
     struct tally *queues;
+    GArray *list;          /* struct message, or NULL if not wanted */
+    int64_t *last_send;    /* by sender; UNKNOWN_TIME once received */
     uint32_t *last_sender; /* by receiver, plus one */
     uint32_t epoch;        /* gaps so far */
 };
@@ -70,6 +73,29 @@ static const struct message_end *take_other_end(struct pairing *pairing, uint32_
     return NULL;
 }
 
+static void list_message(struct pairing *pairing, struct message message)
+{
+    if (pairing->list && message.sender != NO_INDEX && message.receiver != NO_INDEX &&
+        message.received >= pairing->from)
+        g_array_append_val(pairing->list, message);
+}
+
+static void list_end(struct pairing *pairing, const struct event *event,
+                     const struct message_end *other, uint32_t peer)
+{
+    int64_t now = event->time;
+    if (event->kind == EVENT_SEND) {
+        pairing->last_send[event->thread] = other ? UNKNOWN_TIME : now;
+        if (other)
+            list_message(pairing, (struct message){now, now, event->thread, peer, false});
+    } else if (peer != NO_INDEX) {
+        int64_t sent = other ? other->time : pairing->last_send[peer];
+        pairing->last_send[peer] = UNKNOWN_TIME;
+        list_message(pairing, (struct message){sent == UNKNOWN_TIME ? now : sent, now, peer,
+                                               event->thread, false});
+    }
+}
+
 static void add_end(struct pairing *pairing, const struct event *event)
 {
     bool sending = event->kind == EVENT_SEND;
@@ -84,7 +110,9 @@ static void add_end(struct pairing *pairing, const struct event *event)
     if (receiver != NO_INDEX)
         pairing->last_sender[receiver] = sender + 1;
 
-    struct message_end end = {event->thread, NULL};
+    list_end(pairing, event, other, peer);
+
+    struct message_end end = {event->time, event->thread, NULL};
     if (in_window) {
         struct message_route *route = route_of(pairing, sender, receiver, event->object);
         if (!sending && !other && peer != NO_INDEX) {
@@ -111,6 +139,8 @@ static void on_event(void *context, const struct schedule *schedule, const struc
         uint32_t client =
             event->peer != NO_INDEX ? event->peer : pairing->last_sender[event->thread] - 1;
         route_of(pairing, client, event->thread, NO_INDEX)->replies++;
+        list_message(pairing,
+                     (struct message){event->time, event->time, event->thread, client, true});
     }
 }
 
@@ -127,17 +157,38 @@ static void merge_ends(struct tally *routes)
     }
 }
 
-GArray *messages_routes(const struct capture *capture, const struct selection *selection)
+static struct tally *pair_ends(const struct capture *capture, const struct selection *selection,
+                               GArray *list)
 {
-    g_autoptr(Tally) routes = tally_new(sizeof(struct message_route));
     g_autoptr(Tally) queues = tally_new(sizeof(struct queue));
     g_autofree uint32_t *last_sender = g_new0(uint32_t, capture->threads->len);
-    struct pairing pairing = {
-        .from = selection->from, .routes = routes, .queues = queues, .last_sender = last_sender};
-    schedule_walk(capture, selection, &(struct schedule_visitor){&pairing, .event = on_event});
+    g_autofree int64_t *last_send = g_new(int64_t, capture->threads->len);
+    for (guint i = 0; i < capture->threads->len; i++)
+        last_send[i] = UNKNOWN_TIME;
+    struct pairing pairing = {.from = selection->from,
+                              .routes = tally_new(sizeof(struct message_route)),
+                              .queues = queues,
+                              .list = list,
+                              .last_send = last_send,
+                              .last_sender = last_sender};
+    if (schedule_has_event(capture, EVENT_SEND) || schedule_has_event(capture, EVENT_RECEIVE) ||
+        schedule_has_event(capture, EVENT_REPLY))
+        schedule_walk(capture, selection, &(struct schedule_visitor){&pairing, .event = on_event});
     for (guint i = 0; i < queues->rows->len; i++)
         g_array_unref(((struct queue *)queues->rows->pdata[i])->ends);
+    return pairing.routes;
+}
 
+GArray *messages_list(const struct capture *capture, const struct selection *selection)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct message));
+    tally_free(pair_ends(capture, selection, list));
+    return list;
+}
+
+GArray *messages_routes(const struct capture *capture, const struct selection *selection)
+{
+    g_autoptr(Tally) routes = pair_ends(capture, selection, NULL);
     merge_ends(routes);
     tally_sort(routes, offsetof(struct message_route, messages));
     GArray *result = g_array_new(FALSE, FALSE, sizeof(struct message_route));

@@ -18,4 +18,13 @@ struct message_route {
  * Where events do not name the other end, a queue is taken to be first in, first out. */
 GArray *messages_routes(const struct capture *capture, const struct selection *selection);
 
+struct message {
+    int64_t sent, received; /* equal where only one of the two was recorded */
+    uint32_t sender, receiver;
+    bool reply;
+};
+
+/* An array of struct message, by arrival: all in the window whose two threads are known. */
+GArray *messages_list(const struct capture *capture, const struct selection *selection);
+
 #endif

@@ -40,6 +40,16 @@ static void follow_nesting(struct schedule *schedule, struct cpu_track *cpu)
     schedule_set_state(schedule, thread, STATE_RUNNING);
 }
 
+/* A thread that gives way to such a one must be waiting. */
+static bool is_less_urgent(const struct schedule *schedule, uint32_t thread, uint32_t than)
+{
+    if (!is_kind(schedule, thread, THREAD_ORDINARY))
+        return is_kind(schedule, thread, THREAD_IDLE);
+    int32_t priority = capture_thread_at(schedule->capture, thread)->priority;
+    return priority != UNKNOWN_PRIORITY && !schedule->capture->run.snapshots &&
+           priority < capture_thread_at(schedule->capture, than)->priority;
+}
+
 static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const struct event *event)
 {
     struct thread_track *thread = thread_on(schedule, cpu);
@@ -51,7 +61,7 @@ static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const s
     } else if (state == STATE_PREEMPTED && thread->open.state == STATE_READY) {
         state = STATE_READY;
     } else if (state == STATE_PREEMPTED && !schedule->has_blocks &&
-               is_kind(schedule, event->thread, THREAD_IDLE)) {
+               is_less_urgent(schedule, event->thread, thread->open.thread)) {
         state = STATE_BLOCKED;
         thread->next_wait = NO_WAIT;
     }

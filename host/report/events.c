@@ -178,8 +178,6 @@ static void write_line(struct listing *listing, const struct event *event)
     g_string_append_printf(text, "  %-*s  %-9s  ", listing->name_width, thread ? thread : "-",
                            event_kind_name(event->kind));
     event_describe(text, listing->capture, event);
-    if (event->kind == EVENT_SWITCH)
-        append_phrase(text, text->len, "from ", thread_name(listing->capture, event->peer));
     fprintf(listing->out, "%s\n", g_strchomp(text->str));
 }
 
@@ -228,7 +226,7 @@ static void list_events(struct listing *listing)
             (event.kind == EVENT_SWITCH || event.kind == EVENT_RESUME || event.kind == EVENT_GAP)) {
             uint32_t before = listing->running[event.cpu] - 1;
             listing->running[event.cpu] = event.kind == EVENT_GAP ? 0 : event.thread + 1;
-            if (event.kind == EVENT_SWITCH)
+            if (event.kind == EVENT_SWITCH && before != event.thread)
                 event.peer = before;
         }
         if (event.time >= listing->selection->from && is_selected(listing, &event)) {

@@ -70,11 +70,12 @@ static json_t *cause_json(struct capture *capture, const struct explanation *exp
 static json_t *outline_json(struct late *late, const struct explanation *explanation)
 {
     const struct late_run *run = &explanation->run;
-    return json_pack(
-        "{so so so sb ss? so}", "response_seconds", json_known_seconds(late_response(run)),
-        "release_seconds", json_known_time(late->capture, run->release), "deadline_seconds",
-        json_known_seconds(run->deadline_ns), "missed", late_missed(run), "thread",
-        thread_name(late->capture, run->thread), "cause", cause_json(late->capture, explanation));
+    return json_pack("{so so so sb ss? so}", "response_seconds",
+                     json_known_seconds(late_response(run)), "release_seconds",
+                     json_known_time(late->capture, run->undated ? UNKNOWN_TIME : run->release),
+                     "deadline_seconds", json_known_seconds(run->deadline_ns), "missed",
+                     late_missed(run), "thread", thread_name(late->capture, run->thread), "cause",
+                     cause_json(late->capture, explanation));
 }
 
 json_t *late_run_json(struct late *late, struct late_job *job, const struct late_run *run)

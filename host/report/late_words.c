@@ -200,8 +200,8 @@ static void append_wait(GString *text, struct late *late, const struct explanati
     append_usual(text, explanation, cause);
     append(text, " blocked");
     append_awaited(text, late, &item->wait);
-    if (item->wait.holder != NO_INDEX)
-        append_thread(text, late, item->wait.holder, item->first_at);
+    if (item->wait.holder != NO_INDEX) /* with its priority before it could inherit the job's */
+        append_thread(text, late, item->wait.holder, explanation->run.release - 1);
     append_meanwhile(text, late, cause);
 }
 
