@@ -34,7 +34,9 @@ union endpoint {
 #endif
     struct rtgprof_peer peer;
 };
-_Static_assert(sizeof(union endpoint) == sizeof(struct rtgprof_peer), "a peer holds any address");
+/* eCos pads its IPv4 addresses to more than that, with zeros. */
+_Static_assert(!RTGPROF_HOSTED || sizeof(union endpoint) == sizeof(struct rtgprof_peer),
+               "a peer holds any address");
 
 static int descriptor = -1;
 static socklen_t endpoint_bytes;

@@ -1,5 +1,7 @@
 /* Threads, waits and interrupts, from the kernel's instrumentation. This cyg_instrument() is linked
  * ahead of the kernel's own, which is then left out with its buffer. */
+#include <pkgconf/kernel.h>
+/* eCos wants its configuration first. */
 #include <cyg/kernel/instrmnt.h>
 #include <cyg/kernel/kapi.h>
 
@@ -7,7 +9,12 @@
 #include "ecos.h"
 
 /* Bits of a thread's state, which the C API does not name. */
-enum { RUNNABLE = 0, ASLEEP = 1 | 2, SUSPENDED = 4, EXITED = 16 };
+enum {
+    RUNNABLE = 0,
+    ASLEEP = 1 | 2,
+    SUSPENDED = 4,
+    EXITED = 16
+};
 
 /* The kernel reserves this word of each thread, zeroes it, and never uses it. */
 #define NUMBER(thread) ((thread)->thread_data[CYGNUM_KERNEL_THREADS_DATA_KERNEL])

@@ -2,6 +2,13 @@
 #ifndef RTGPROF_CYG_PROFILE_PROFILE_H
 #define RTGPROF_CYG_PROFILE_PROFILE_H
 
+/* Under eCos these come with this header. The first must precede <stdbool.h>: it has its own bool.
+ */
+#if __has_include(<pkgconf/profile_gprof.h>)
+#include <cyg/infra/cyg_type.h>
+#include <pkgconf/profile_gprof.h>
+#endif
+
 #include <rtgprof/profile.h>
 
 #ifdef __cplusplus
