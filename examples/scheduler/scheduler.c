@@ -4,8 +4,9 @@
 #define IDLE_PRIORITY 0
 
 /* Visits every thread, `last` after all the others. */
-#define FOR_EACH_THREAD(each, last) \
-    for (struct thread *each = (last)->next; each; each = each == (last) ? NULL : each->next)
+#define FOR_EACH_THREAD(each, last)                     \
+    for (struct thread * (each) = (last)->next; (each); \
+         (each) = (each) == (last) ? NULL : (each)->next)
 
 static struct thread idle_thread = {.next = &idle_thread};
 static struct thread *current;

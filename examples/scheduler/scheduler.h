@@ -12,7 +12,7 @@
 #define FOREVER UINT32_MAX
 
 /* Declares a stack; `bytes` is a multiple of 16. */
-#define STACK(name, bytes) _Alignas(16) char name[(bytes) + BOARD_HANDLER_STACK_BYTES]
+#define STACK(name, bytes) _Alignas(16) char(name)[(bytes) + BOARD_HANDLER_STACK_BYTES]
 
 struct thread {
     void *stack_pointer;
