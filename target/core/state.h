@@ -91,6 +91,9 @@ struct rtgprof_live {
     uint32_t clearing_counts; /* likewise for rtgprof_clear_counts() */
     uint32_t exports;         /* transfers under way; sample records hold still for them */
     uint32_t kept_blocks;     /* in this lap of the ring */
+    /* The Cortex-M handler in which the kernel idles, or 0. Its samples are the current thread's.
+     */
+    uint32_t idle_exception;
     /* A port may set these. Only the program's own addresses go into gmon.out. */
     uintptr_t program_bias, program_start, program_size;
     /* Writes record number `index` of the port's own, up to RTGPROF_BLOCK_BYTES, and its `section`.

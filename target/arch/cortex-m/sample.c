@@ -86,6 +86,10 @@ RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
                      "    lsls    r6, r6, #23                  \n"
                      "    beq     0b                           \n"
                      "    lsrs    r6, r6, #23                  \n"
+                     "    ldr     r1, =%c[idles_in]            \n"
+                     "    ldr     r1, [r1]                     \n"
+                     "    cmp     r6, r1                       \n"
+                     "    beq     0b                           \n"
                      "    add     r6, r6, %[interrupt]         \n"
                      "    b       1b                           \n"
                      "    .ltorg"
@@ -93,6 +97,7 @@ RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
                      : [sampler] "i"(rtgprof_samplers), [thread] "i"(&rtgprof.streams[0].thread),
                        [reload] "i"(rtgprof_timer_reload), [count] "i"(rtgprof_sample_count),
                        [detour] "i"(rtgprof_sample_detour), [homes] "i"(HOMES),
+                       [idles_in] "i"(&rtgprof_live.idle_exception),
                        [ways] "i"(RTGPROF_SAMPLE_WAYS), [interrupt] "i"(RTGPROF_CONTEXT_INTERRUPT));
 }
 #else
@@ -103,7 +108,8 @@ struct exception_frame {
 RTGPROF_UNPROFILED static void sample_frame(const struct exception_frame *frame)
 {
     unsigned exception = frame->xpsr & EXCEPTION_MASK;
-    rtgprof_timer_interrupt(frame->pc, exception ? exception : RTGPROF_NO_INTERRUPT);
+    bool in_thread = !exception || exception == rtgprof_live.idle_exception;
+    rtgprof_timer_interrupt(frame->pc, in_thread ? RTGPROF_NO_INTERRUPT : exception);
 }
 
 RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)

@@ -144,6 +144,7 @@ DEFINE_HOOK(thread_exit)
     if (!idle) {
         idle = rtgprof_thread_create(0, "idle", -TX_MAX_PRIORITIES);
         rtgprof_thread_idle(idle);
+        rtgprof_live.idle_exception = rtgprof_active_interrupt();
     }
     rtgprof_thread_switch(idle);
 }
