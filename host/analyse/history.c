@@ -8,7 +8,7 @@ struct history {
     GPtrArray *tracks[TRACK_COUNT]; /* by owner, each a GArray of struct mark or NULL */
     GArray *waits;                  /* struct past_wait */
     GArray *gaps;                   /* struct window */
-    bool *scheduled;
+    bool *scheduled, *resting;
     struct places *places;
 };
 
@@ -54,6 +54,25 @@ static void add_state(void *context, const struct thread_interval *interval)
         mark.state = STATE_RUNNING;
     }
     add_mark(history, TRACK_STATE, interval->thread, mark);
+}
+
+/* A wake-up that took no time leaves no interval. */
+static void add_wakeup(void *history, uint32_t thread, int64_t ready, int64_t running)
+{
+    if (ready == running)
+        add_mark(history, TRACK_STATE, thread,
+                 (struct mark){ready, NO_INDEX, .cpu = NO_CPU, .state = STATE_READY});
+}
+
+static void note_final_states(void *context, const struct schedule *schedule)
+{
+    struct history *history = context;
+    for (uint32_t i = 0; i < history->capture->threads->len; i++) {
+        enum thread_state state = schedule_state(schedule, i);
+        history->resting[i] =
+            state == STATE_ABSENT ||
+            (state == STATE_BLOCKED && schedule_wait(schedule, i).reason != WAIT_MUTEX);
+    }
 }
 
 static void add_occupant(void *history, const struct cpu_interval *interval)
@@ -138,11 +157,17 @@ struct history *history_new(const struct capture *capture, bool use_calls)
         .waits = g_array_new(FALSE, FALSE, sizeof(struct past_wait)),
         .gaps = schedule_gaps(capture),
         .scheduled = g_new0(bool, capture->threads->len),
+        .resting = g_new0(bool, capture->threads->len),
         .places = places_new(capture),
     };
     for (size_t track = 0; track < TRACK_COUNT; track++)
         history->tracks[track] = g_ptr_array_new_with_free_func(free_track);
-    struct schedule_visitor visitor = {history, add_state, add_occupant, .event = add_event};
+    struct schedule_visitor visitor = {history,
+                                       add_state,
+                                       add_occupant,
+                                       .woke = add_wakeup,
+                                       .event = add_event,
+                                       .finish = note_final_states};
     schedule_walk(capture, &SELECT_ALL, &visitor);
     if (use_calls)
         calls_walk(capture, &SELECT_ALL,
@@ -160,6 +185,7 @@ void history_free(struct history *history)
     g_array_unref(history->waits);
     g_array_unref(history->gaps);
     g_free(history->scheduled);
+    g_free(history->resting);
     places_free(history->places);
     g_free(history);
 }
@@ -215,6 +241,11 @@ int32_t history_priority(const struct history *history, uint32_t thread, int64_t
 bool history_is_scheduled(const struct history *history, uint32_t thread)
 {
     return history->scheduled[thread];
+}
+
+bool history_ends_resting(const struct history *history, uint32_t thread)
+{
+    return history->resting[thread];
 }
 
 bool history_has_gap(const struct history *history, uint32_t thread, struct window window)

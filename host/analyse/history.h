@@ -63,6 +63,9 @@ int32_t history_priority(const struct history *history, uint32_t thread, int64_t
 /* Whether context switches ever show the thread running. */
 bool history_is_scheduled(const struct history *history, uint32_t thread);
 
+/* Whether the last event leaves it ended, or waiting for anything but a mutex. */
+bool history_ends_resting(const struct history *history, uint32_t thread);
+
 /* Whether events of any CPU, or of `thread` itself, are missing in the window. */
 bool history_has_gap(const struct history *history, uint32_t thread, struct window window);
 

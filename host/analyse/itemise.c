@@ -144,6 +144,13 @@ static struct awaited find_awaited(struct trail trail, struct moment state, stru
     return awaited;
 }
 
+/* The CPU that the thread gets after a wait that ends at `next`. */
+static uint16_t next_cpu(struct trail trail, uint32_t thread, const struct mark *next)
+{
+    next = history_at(trail.ledger->history, TRACK_STATE, thread, next->time).current;
+    return next->state == STATE_UNKNOWN ? trail.home_cpu : next->cpu;
+}
+
 static void follow_wait(struct trail trail, uint32_t thread, struct moment state,
                         struct window window)
 {
@@ -156,7 +163,7 @@ static void follow_wait(struct trail trail, uint32_t thread, struct moment state
             struct wait wait = history_wait(trail.ledger->history, state.current)->wait;
             wait.holder = known ? awaited.thread : NO_INDEX;
             next.wait = ledger_item(trail.ledger, ITEM_BLOCKED, thread, &wait, window.begin);
-            next.home_cpu = state.next->state == STATE_UNKNOWN ? trail.home_cpu : state.next->cpu;
+            next.home_cpu = next_cpu(trail, thread, state.next);
         }
         if (known && !awaited.released && trail.depth < MAX_CHAIN) {
             next.depth++;

@@ -208,7 +208,7 @@ static uint64_t add_stretches(struct late *late, struct late_job *job,
                                 job->thread,
                                 .cpu = mark->cpu};
     }
-    run.unfinished = true;
+    run.unfinished = !history_ends_resting(history, job->thread);
     if (late_run_exists(&run))
         add_run(job, selection, run);
     return cut;

@@ -229,14 +229,17 @@ static void apply_to_thread(struct schedule *schedule, struct thread_track *thre
             schedule_set_state(schedule, thread, STATE_ABSENT);
         return;
     case EVENT_PRIORITY:
+        return;
     case EVENT_SAMPLE:
     case EVENT_RESUME:
+        thread->acted_at = schedule->now;
         return;
     case EVENT_GAP:
         if (thread->announced)
             note_activity(schedule, thread);
         return;
     default:
+        thread->acted_at = schedule->now;
         if (event->cpu == NO_CPU)
             note_activity(schedule, thread);
     }

@@ -87,6 +87,7 @@ int64_t schedule_recorded_ns(const struct capture *capture, struct window window
 /* For use in `event` and `finish`. The clocks stand still outside the window. */
 int64_t schedule_now(const struct schedule *schedule);
 enum thread_state schedule_state(const struct schedule *schedule, uint32_t thread);
+struct wait schedule_wait(const struct schedule *schedule, uint32_t thread);
 uint32_t schedule_occupant(const struct schedule *schedule, uint16_t cpu);
 uint32_t schedule_depth(const struct schedule *schedule, uint16_t cpu);
 /* Advances unless the thread is known not to be running. */

@@ -37,6 +37,7 @@ void schedule_open(struct schedule *schedule)
         schedule->threads[i] = (struct thread_track){
             .open = {begin, begin, i, STATE_UNKNOWN, NO_CPU, NO_WAIT, NO_INDEX},
             .next_state = STATE_PREEMPTED,
+            .acted_at = begin,
             .ordinary = capture_thread_at(capture, i)->kind == THREAD_ORDINARY,
         };
     }
@@ -123,6 +124,7 @@ void schedule_set_state(struct schedule *schedule, struct thread_track *thread,
 void schedule_revise_state(struct schedule *schedule, struct thread_track *thread,
                            enum thread_state state, int64_t since)
 {
+    since = MAX(since, thread->acted_at);
     if (since > thread->open.begin)
         end_thread_interval(schedule, thread, since);
     thread->open.state = state;
@@ -178,6 +180,11 @@ int64_t schedule_now(const struct schedule *schedule)
 enum thread_state schedule_state(const struct schedule *schedule, uint32_t thread)
 {
     return schedule->threads[thread].open.state;
+}
+
+struct wait schedule_wait(const struct schedule *schedule, uint32_t thread)
+{
+    return schedule->threads[thread].open.wait;
 }
 
 uint32_t schedule_occupant(const struct schedule *schedule, uint16_t cpu)

@@ -17,6 +17,7 @@ struct thread_track {
     struct wait next_wait;
     enum thread_state next_state; /* on leaving the CPU */
     int64_t ready_at;
+    int64_t acted_at; /* its latest event of its own doing, which no inference may contradict */
     int64_t off_ns;
     bool ordinary;
     bool switched_in;
