@@ -24,7 +24,3 @@ ecos-package:
 	@sed 's|@SOURCES@|$(ECOS_SOURCES)|; s|@TFTP_SOURCES@|$(ECOS_TFTP_SOURCES)|' \
 	    target/os/ecos/rtgprof.cdl >$(ECOS_FOLDER)/cdl/rtgprof.cdl
 	tar -czf $(ECOS_EPK) --format=ustar -C $(ECOS_STAGE) pkgadd.db services
-
-ECOS_STAND_IN := -D__ECOS -isystem tests/stand-ins/ecos -include stand_in.h -Itarget/compat
-TIDY_SOURCES += $(wildcard target/os/ecos/*.c)
-$(BUILD)/tidy/target/os/ecos/%: TIDY_FLAGS = $(CORE_CPPFLAGS) $(ECOS_STAND_IN)

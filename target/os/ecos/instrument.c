@@ -20,7 +20,7 @@ enum {
 #define NUMBER(thread) ((thread)->thread_data[CYGNUM_KERNEL_THREADS_DATA_KERNEL])
 
 /* Other HALs report no interrupts, or only the CPU's exception in place of the vector. */
-#if defined(__i386__) || defined(__arm__) || defined(__sh__)
+#if defined(CYGPKG_HAL_I386) || defined(CYGPKG_HAL_ARM) || defined(CYGPKG_HAL_SH)
 #define HAL_REPORTS_VECTORS true
 #else
 #define HAL_REPORTS_VECTORS false

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#define CYGPKG_HAL_I386 1
 #define CYGPKG_PROFILE_CALLGRAPH 1
 #define CYGPKG_PROFILE_THREADS 1
 #define CYGFUN_HAL_I386_PCMB_GPROF_SUPPORT 1

@@ -7,6 +7,15 @@
 #if __has_include(<pkgconf/profile_gprof.h>)
 #include <cyg/infra/cyg_type.h>
 #include <pkgconf/profile_gprof.h>
+#include <pkgconf/system.h>
+#endif
+
+/* eCos's network headers define int32_t as int, where a cross compiler's <stdint.h> has long. */
+#ifdef CYGPKG_NET
+#undef __INT32_TYPE__
+#undef __UINT32_TYPE__
+#define __INT32_TYPE__ int
+#define __UINT32_TYPE__ unsigned
 #endif
 
 #include <rtgprof/profile.h>

@@ -1,0 +1,105 @@
+#include "journal.h"
+
+#include <glib.h>
+#include <rtgprof/port.h>
+
+#define NOTE(...) g_string_append_printf(journal(), __VA_ARGS__)
+
+static const char *names[64] = {"nobody"};
+static rtgprof_thread threads = RTGPROF_OTHER_THREADS;
+
+static GString *journal(void)
+{
+    static GString *text;
+    return text = text ? text : g_string_new(NULL);
+}
+
+const char *journal_take(void)
+{
+    static char taken[512];
+    g_strlcpy(taken, journal()->str, sizeof taken);
+    g_string_truncate(journal(), 0);
+    return g_strchomp(taken);
+}
+
+void journal_expect(const char *expected, const char *file, unsigned line)
+{
+    const char *taken = journal_take();
+    g_autofree char *complaint = g_strdup_printf("\"%s\", not \"%s\"", taken, expected);
+    CU_assertImplementation(g_str_equal(taken, expected), line, complaint, file, "", CU_FALSE);
+}
+
+rtgprof_thread rtgprof_thread_create(uintptr_t id, const char *name, int priority)
+{
+    (void)id;
+    NOTE("create(%s,%d) ", name, priority);
+    names[++threads] = name;
+    return threads;
+}
+
+#define THREAD_HOOK(verb)                             \
+    void rtgprof_thread_##verb(rtgprof_thread thread) \
+    {                                                 \
+        NOTE(#verb "(%s) ", names[thread]);           \
+    }
+THREAD_HOOK(exit)
+THREAD_HOOK(idle)
+THREAD_HOOK(ready)
+THREAD_HOOK(suspend)
+THREAD_HOOK(switch)
+
+void rtgprof_thread_priority(rtgprof_thread thread, int priority)
+{
+    NOTE("priority(%s,%d) ", names[thread], priority);
+}
+
+void rtgprof_thread_block(enum rtgprof_wait reason, const void *object, const void *site)
+{
+    static const char *const reasons[] = {"unknown", "sleep", "mutex",  "semaphore", "receive",
+                                          "send",    "reply", "signal", "suspended", "io"};
+    (void)site;
+    NOTE("block(%s%s) ", reasons[reason], object ? ",object" : "");
+}
+
+void rtgprof_mutex_wait(const void *mutex, rtgprof_thread holder, const void *site)
+{
+    (void)site;
+    NOTE("mutex_wait(%s) ", mutex ? names[holder] : "no mutex");
+}
+
+void rtgprof_mutex_take(const void *mutex)
+{
+    NOTE("take(%s) ", mutex ? "object" : "");
+}
+
+void rtgprof_mutex_give(const void *mutex)
+{
+    NOTE("give(%s) ", mutex ? "object" : "");
+}
+
+void rtgprof_object_name(const void *object, const char *name)
+{
+    NOTE("name(%s) ", object ? name : "no object");
+}
+
+void rtgprof_interrupt_enter(unsigned number)
+{
+    NOTE("enter(%u) ", number);
+}
+
+void rtgprof_interrupt_exit(void)
+{
+    NOTE("leave ");
+}
+
+uint32_t rtgprof_sample(uintptr_t pc, unsigned interrupt)
+{
+    (void)interrupt;
+    NOTE("sample(%u) ", (unsigned)pc);
+    return 0;
+}
+
+void rtgprof_call(uintptr_t caller, uintptr_t callee)
+{
+    NOTE("call(%u,%u) ", (unsigned)caller, (unsigned)callee);
+}
