@@ -4,9 +4,15 @@
 FUZZ_SECONDS ?= 60
 FUZZERS ?= $$(ls $(FUZZ_DIR)/corpus)
 FUZZ_DIR := $(BUILD)/fuzz
-FUZZ_SOURCES := $(addprefix tests/fuzz/,fuzzers.c libfuzzer.c replay.c)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+FUZZ_TARGET_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz-target/%.o, \
+    $(CORE_SOURCES) $(TFTPD_SOURCES) tests/fuzz/tftpd.c)
+FUZZ_TARGET_CPPFLAGS = $(HOST_CPPFLAGS) $(CORE_CPPFLAGS) -Itests/unit/core \
+    -DRTGPROF_PRIMITIVES='"tests/unit/core/primitives.h"' \
+    -DRTGPROF_TFTP_BLKSIZE=512 -DRTGPROF_TFTP_CLIENTS=2
 # Not the archive, from which the linker would take no command that is referred to weakly.
-FUZZED := $(filter-out %/cli/main.o,$(HOST_OBJECTS)) $(BUILD)/host/tests/fuzz/fuzzers.o
+FUZZED := $(filter-out %/cli/main.o,$(HOST_OBJECTS)) $(BUILD)/host/tests/fuzz/fuzzers.o \
+    $(FUZZ_TARGET_OBJECTS)
 
 .PHONY: fuzz
 fuzz:
@@ -25,6 +31,11 @@ fuzz:
 	    echo "$$name: $$(grep DONE $$log)"; \
 	done
 
+$(BUILD)/fuzz-target/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(FUZZ_TARGET_CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
 $(BUILD)/bin/libfuzzer: LDLIBS += -fsanitize=fuzzer
 $(BUILD)/bin/libfuzzer $(BUILD)/bin/replay: $(BUILD)/bin/%: $(BUILD)/host/tests/fuzz/%.o $(FUZZED)
 	@mkdir -p $(@D)
@@ -35,6 +46,6 @@ $(BUILD)/bin/libfuzzer $(BUILD)/bin/replay: $(BUILD)/bin/%: $(BUILD)/host/tests/
 run-unit-tests: | $(if $(SANITIZE),$(BUILD)/bin/replay)
 
 TIDY_SOURCES += $(FUZZ_SOURCES)
-$(BUILD)/tidy/tests/fuzz/%: TIDY_FLAGS = $(HOST_CPPFLAGS)
+$(BUILD)/tidy/tests/fuzz/%: TIDY_FLAGS = $(FUZZ_TARGET_CPPFLAGS)
 
--include $(FUZZ_SOURCES:%.c=$(BUILD)/host/%.d)
+-include $(FUZZ_SOURCES:%.c=$(BUILD)/host/%.d) $(FUZZ_TARGET_OBJECTS:.o=.d)

@@ -1,6 +1,7 @@
 #include "fuzzers.h"
 
 #include <glib/gstdio.h>
+#include <zlib.h>
 
 #include "analyse/schedule.h"
 #include "cli/commands.h"
@@ -8,11 +9,11 @@
 
 static const struct fuzzer {
     const char *name;
-    const struct reader *reader;
+    const struct reader *reader; /* NULL for the target's TFTP server */
     bool needs_elf;
 } fuzzers[] = {
     {"snapshot", &snapshot_reader, true},
-    {"console", &console_log_reader, true},
+    {"tftpd", NULL, false},
     {"gmon", &gmon_reader, true},
     {"bsd-gmon", &bsd_gmon_reader, true},
     {"ptrace", &ptrace_reader, true},
@@ -56,7 +57,7 @@ static void remove_input(void)
 void fuzz_select(const char *name, const char *program)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(fuzzers); i++) {
-        if (g_strcmp0(fuzzers[i].name, name) == 0 && fuzzers[i].reader)
+        if (g_strcmp0(fuzzers[i].name, name) == 0)
             selected = &fuzzers[i];
     }
     if (!selected)
@@ -110,8 +111,9 @@ static void run_reports(const struct input *input, enum fuzz_effort effort)
     g_assert_true(g_file_set_contents_full(input_path, (const char *)input->data,
                                            (gssize)input->size, G_FILE_SET_CONTENTS_NONE, 0600,
                                            NULL));
+    size_t chosen = crc32_z(0, input->data, input->size) % G_N_ELEMENTS(reports);
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-        if (effort == FUZZ_EVERY_REPORT || i == input->size % G_N_ELEMENTS(reports))
+        if (effort == FUZZ_EVERY_REPORT || i == chosen)
             run_report(&reports[i]);
     }
 }
@@ -126,6 +128,10 @@ static char *describe_warnings(const struct capture *capture)
 
 char *fuzz_run(const uint8_t *data, size_t size, enum fuzz_effort effort)
 {
+    if (!selected->reader) {
+        fuzz_tftpd(data, size);
+        return g_strdup("clean");
+    }
     struct load_request request = {.elf = elf};
     struct input input = {.name = "input", .data = data, .size = size};
     g_autoptr(GError) error = NULL;

@@ -7,7 +7,7 @@
 
 enum fuzz_effort {
     FUZZ_NO_REPORT,
-    FUZZ_ONE_REPORT, /* chosen by the input's size, which keeps libFuzzer fast and repeatable */
+    FUZZ_ONE_REPORT, /* chosen by the input's CRC, which keeps libFuzzer fast and repeatable */
     FUZZ_EVERY_REPORT,
 };
 
@@ -16,5 +16,7 @@ void fuzz_select(const char *name, const char *program);
 
 /* Returns a new line of text: "error: ...", "warning: ..." or "clean". */
 char *fuzz_run(const uint8_t *data, size_t size, enum fuzz_effort effort);
+
+void fuzz_tftpd(const uint8_t *data, size_t size);
 
 #endif

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Iterable
 
 import foreign_traces as build
+from snapshot_writer import IDLE, INTERRUPT, Event, Snapshot, Wait
 
 SOURCE = "void leaf(void) {} void work(void) { leaf(); } int main(void) { work(); return 0; }"
 
@@ -72,10 +73,64 @@ def systemview_seeds() -> list[Seed]:
     return [Seed(stream, ends), Seed(build.svdat(stream, stream))]
 
 
+def snapshot(at: dict[str, int], bits: int, big_endian: bool = False) -> Snapshot:
+    """A job that is late because it waits for a mutex, with one of most other things."""
+    made = Snapshot(bits, big_endian)
+    idle, control, logger = made.thread("idle", 0, IDLE), made.thread("a", 3), made.thread("b", 1)
+    job, core, mutex = made.job("loop", control, 100), made.stream(thread=idle), 0x2000
+    core.add(0, Event.SWITCH, logger)
+    core.add(5, Event.MUTEX_TAKE, 0, mutex)
+    core.add(10, Event.INTERRUPT_ENTER, 15)
+    core.add(12, Event.READY, control)
+    core.add(14, Event.INTERRUPT_EXIT)
+    core.add(15, Event.SWITCH, control)
+    core.job_begin(20, job)
+    core.add(21, Event.FUNCTION_ENTER, 0, at["work"], at["main"] + 4)
+    core.add(30, Event.MUTEX_WAIT, logger, mutex, at["work"] + 4)
+    core.add(31, Event.SWITCH, logger)
+    core.add(90, Event.SAMPLE, 0, at["leaf"])
+    core.log(100, b"%d of %s\0" + bytes(8))
+    core.add(200, Event.MUTEX_GIVE, 0, mutex)
+    core.add(201, Event.SWITCH, control)
+    core.add(210, Event.FUNCTION_EXIT, 0, at["work"])
+    core.job_end(220, job)
+    core.lose(3)
+    core.add(500, Event.BLOCK, Wait.SLEEP)
+    made.name_object(mutex, "bus")
+    made.sample(at["leaf"], 7, logger)
+    made.sample(at["work"], 2, INTERRUPT | 15, coarseness=3)
+    made.arc(at["main"] + 4, at["work"] + 4, 5)
+    made.module("/lib/libsum.so", 0x70000000, 0x70001000, 0x70000000)
+    made.note("a note")
+    return made
+
+
+def snapshot_seeds(at: dict[str, int]) -> list[Seed]:
+    """Mutants of the memory dumps get furthest, since those have no checksum."""
+    checked = snapshot(at, 64).to_bytes()
+    return [Seed(checked), Seed(snapshot(at, 64).to_bytes("M")),
+            Seed(snapshot(at, 32, big_endian=True).to_bytes("M")),
+            Seed(checked + snapshot(at, 64).to_bytes("E"))]
+
+
+def tftpd_seeds() -> list[Seed]:
+    """In the steps that tests/fuzz/tftpd.c describes."""
+    def send(peer: int, packet: str) -> bytes:
+        return bytes([peer, len(packet)]) + packet.replace(" ", "\0").encode()
+
+    acknowledge, wait, reset = b"\x80\0", b"\x10\0", b"\xa0\0"
+    return [Seed(send(0, f" \1{name} {mode} ") + acknowledge + wait + send(1, " \1status octet ") +
+                 send(2, " \2a octet ") + acknowledge * 3 + reset + acknowledge + send(0, " \5   "))
+            for name in ("snapshot", "gmon.out", "status", "events/1", "reset")
+            for mode in ("octet", "netascii blksize 8 timeout 2 tsize 0")]
+
+
 def seeds(program: Path) -> dict[str, list[Seed]]:
     """By fuzzer. Links `program` first."""
     at = link_program(program)
     return {
+        "tftpd": tftpd_seeds(),
+        "snapshot": snapshot_seeds(at),
         **gmon_seeds(at),
         **qnx_seeds(),
         "ptrace": [text(build.ptrace_example(base + at["work"], base + at["leaf"]))

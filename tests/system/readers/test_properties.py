@@ -11,7 +11,8 @@ import fuzz_seeds
 from product import BUILD, ROOT, run
 from reading import running_us, write
 
-FUZZERS = ["gmon", "bsd-gmon", "ptrace", "kev", "traceprinter", "systemview", "tracex", "ftrace"]
+READERS = ["snapshot", "gmon", "bsd-gmon", "ptrace", "kev", "traceprinter", "systemview", "tracex",
+           "ftrace"]
 MUTANTS = 60
 
 
@@ -26,7 +27,7 @@ def replay(fuzzer, program, mode, *paths):
                errors="replace", env={**os.environ, "G_SLICE": "always-malloc"}).stdout
 
 
-@pytest.mark.parametrize("fuzzer", FUZZERS)
+@pytest.mark.parametrize("fuzzer", READERS)
 def test_every_prefix_that_ends_inside_a_record_gives_an_error_or_a_warning(
         corpus, tmp_path, fuzzer):
     program, seeds = corpus
@@ -48,11 +49,12 @@ def mutate(rng, data):
     return data
 
 
-@pytest.mark.parametrize("fuzzer", FUZZERS)
+@pytest.mark.parametrize("fuzzer", [*READERS, "tftpd"])
 def test_seeds_past_finds_and_mutants_break_nothing(corpus, tmp_path, fuzzer):
     program, seeds = corpus
     valid = [write(tmp_path, seed.data, f"seed{n}") for n, seed in enumerate(seeds[fuzzer])]
-    assert replay(fuzzer, program, "reports", *valid, *ROOT.glob(f"tests/fuzz/cases/{fuzzer}/*"))
+    printed = replay(fuzzer, program, "reports", *valid, *ROOT.glob(f"tests/fuzz/cases/{fuzzer}/*"))
+    assert bool(printed) == (fuzzer in READERS)
     rng = random.Random(fuzzer)
     replay(fuzzer, program, "one", *(
         write(tmp_path, mutate(rng, rng.choice(seeds[fuzzer]).data), f"mutant{n}")
