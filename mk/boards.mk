@@ -19,6 +19,27 @@ $(foreach board,$(BOARDS),$(eval $(call firmware,threads,$(board), \
     $(call with_pg,tests/firmware/threads.c) $(call scheduler_sources,$(board)))))
 HEAVY_TEST_INPUTS += $(BOARDS:%=$(FIRMWARE)/%/threads.elf)
 
+$(eval $(call firmware,deadline-miss,mps2-an385,examples/deadline-miss/main.c \
+    $(call scheduler_sources,mps2-an385)))
+$(eval $(call firmware,late-causes,mps2-an385,tests/firmware/late_causes.c \
+    $(call scheduler_sources,mps2-an385)))
+HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385/deadline-miss.elf $(FIRMWARE)/mps2-an385/late-causes.elf
+
+.PHONY: demo-board demo-late
+demo-board:
+	@scripts/install-packages build boards
+	@+$(SUBMAKE) $(RTGPROF) $(FIRMWARE)/mps2-an385/ethernet.elf
+	@install -D -m 644 $(FIRMWARE)/mps2-an385/ethernet.elf $(BUILD)/$@/app.elf
+	@scripts/demo-board $(RTGPROF) $(BUILD)/$@
+
+demo-late:
+	@scripts/install-packages build boards
+	@+$(SUBMAKE) $(RTGPROF) $(FIRMWARE)/mps2-an385/deadline-miss.elf
+	@install -D -m 644 $(FIRMWARE)/mps2-an385/deadline-miss.elf $(BUILD)/$@/app.elf
+	@cd $(BUILD)/$@ && rm -f snapshot && $(abspath $(BOARDS_DIR))/emulate mps2-an385 app.elf \
+	    -icount shift=5,sleep=off -serial file:console.log 2>qemu.log || { cat *.log; exit 1; }
+	$(RTGPROF) late $(BUILD)/$@/app.elf $(BUILD)/$@/snapshot
+
 RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c)
 BOARD_TIDY_SOURCES := $(RISCV_ONLY) $(wildcard target/arch/cortex-m/*.c target/os/bare/*.c \
     target/compat/cyg/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c,boards \

@@ -6,7 +6,7 @@
 #define SEPARATE __attribute__((noinline, noclone))
 
 /* Two parabolas make a fair sine. A whole turn is WINDOW steps, and the peak 1024. */
-SEPARATE static int sine(unsigned step)
+static inline int sine(unsigned step)
 {
     int within_half = (int)(step % (WINDOW / 2));
     int height = 4 * within_half * (WINDOW / 2 - within_half);

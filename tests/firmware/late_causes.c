@@ -1,0 +1,112 @@
+/* A 1 ms job that is late once, by 2 ms, for the cause that the argument names. It then runs on
+ * until the ring has been overwritten many times. */
+#include "scheduler.h"
+#include "work.h"
+
+#define PLANTED_US 2000
+#define LATE_TICK 100
+#define LAST_TICK 300
+#define STORM_INTERRUPTS 8
+#define STORM_PERIOD_US 275
+
+static bool inversion, storm, slow, preemption;
+static struct mutex bus;
+static struct queue alarms;
+
+SEPARATE static void usual_path(void)
+{
+    spend_us(300);
+}
+
+SEPARATE static void slow_path(void)
+{
+    spend_us(PLANTED_US);
+}
+
+SEPARATE static void long_calculation(void)
+{
+    spend_us(PLANTED_US);
+}
+
+SEPARATE static void handle_alarm(void)
+{
+    spend_us(PLANTED_US);
+}
+
+SEPARATE static void use_bus(void)
+{
+    while (scheduler_ticks() < LATE_TICK)
+        continue;
+    spend_us(50);
+}
+
+SEPARATE static void storm_handler(void)
+{
+    static int count;
+    spend_us(PLANTED_US / STORM_INTERRUPTS);
+    if (++count == STORM_INTERRUPTS)
+        board_timer_stop(BOARD_URGENT_TIMER);
+}
+
+static void control(void)
+{
+    while (scheduler_ticks() < LAST_TICK) {
+        thread_sleep(1);
+        bool late = scheduler_ticks() == LATE_TICK;
+        profile_job_begin("control", 1000);
+        if (late && storm)
+            board_timer_start(BOARD_URGENT_TIMER, STORM_PERIOD_US, storm_handler);
+        if (late && slow)
+            slow_path();
+        if (late && preemption)
+            queue_send(&alarms, 0, 0);
+        mutex_lock(&bus);
+        usual_path();
+        usual_path();
+        mutex_unlock(&bus);
+        profile_job_end();
+    }
+    save_and_exit();
+}
+
+static void urgent(void)
+{
+    for (uintptr_t alarm; queue_receive(&alarms, &alarm, FOREVER);)
+        handle_alarm();
+}
+
+static void middle(void)
+{
+    thread_sleep_until(LATE_TICK);
+    if (inversion)
+        long_calculation();
+}
+
+static void low(void)
+{
+    thread_sleep_until(LATE_TICK - 1);
+    if (inversion) {
+        mutex_lock(&bus);
+        use_bus();
+        mutex_unlock(&bus);
+    }
+}
+
+int main(void)
+{
+    static uintptr_t alarm;
+    static struct thread threads[4];
+    static STACK(stacks[4], 768);
+    inversion = board_has_argument("inversion");
+    storm = board_has_argument("storm");
+    slow = board_has_argument("slow");
+    preemption = board_has_argument("preemption");
+    mutex_init(&bus, "bus", false);
+    queue_init(&alarms, "alarms", &alarm, 1);
+    thread_create(&threads[0], "low", 1, low, stacks[0], sizeof stacks[0]);
+    thread_create(&threads[1], "middle", 2, middle, stacks[1], sizeof stacks[1]);
+    thread_create(&threads[2], "control", 3, control, stacks[2], sizeof stacks[2]);
+    thread_create(&threads[3], "urgent", 4, urgent, stacks[3], sizeof stacks[3]);
+    CHECK(profile_on(_stext, _etext, 4, 250) == 0);
+    scheduler_start();
+}
