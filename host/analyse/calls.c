@@ -30,7 +30,8 @@ struct frame {
 /* A thread has one for the events of CPUs and one for its own, since they have separate gaps. Each
  * depth of interrupt on each CPU has one too. */
 struct stack {
-    GArray *frames;
+    GArray *room; /* struct frame; it only grows, since resizing would cost more than a call */
+    uint32_t frames;
     uint32_t thread;
     uint32_t start; /* index of the first event since a gap */
     uint16_t cpu;   /* NO_CPU for a thread's */
@@ -79,8 +80,7 @@ static struct stack *depth_stack(const struct walk *walk, uint16_t cpu, uint32_t
 
 static struct frame *top_of(const struct stack *stack)
 {
-    guint count = stack->frames ? stack->frames->len : 0;
-    return count ? &g_array_index(stack->frames, struct frame, count - 1) : NULL;
+    return stack->frames ? &g_array_index(stack->room, struct frame, stack->frames - 1) : NULL;
 }
 
 static int64_t clock_of(const struct walk *walk, const struct stack *stack)
@@ -101,13 +101,13 @@ static bool is_open(const struct walk *walk, const struct stack *stack, uint32_t
     return row && row->open;
 }
 
-static void announce_top(const struct walk *walk, const struct stack *stack)
+static inline void announce_top(const struct walk *walk, const struct stack *stack)
 {
+    if (!walk->visitor || !walk->visitor->innermost || stack->thread == NO_INDEX)
+        return;
     const struct frame *top = top_of(stack);
-    if (walk->visitor && walk->visitor->innermost && stack->thread != NO_INDEX)
-        walk->visitor->innermost(walk->visitor->context, stack->thread,
-                                 schedule_now(walk->schedule), top ? top->function : NO_INDEX,
-                                 top ? stack->frames->len - 1 : 0);
+    walk->visitor->innermost(walk->visitor->context, stack->thread, schedule_now(walk->schedule),
+                             top ? top->function : NO_INDEX, top ? stack->frames - 1 : 0);
 }
 
 /* Each of a call's two hooks costs half of `inside` to the call, and the rest to its caller. */
@@ -136,7 +136,7 @@ static void visit(struct walk *walk, const struct stack *stack, const struct fra
         .thread = stack->thread,
         .function = frame->function,
         .caller = frame->caller,
-        .depth = stack->frames->len,
+        .depth = stack->frames,
         .stack = stack - walk->stacks,
         .cpu = settle(walk->capture, frame->cpu, below ? &below->cpu : NULL,
                       clock_of(walk, stack) - frame->clock, hooks),
@@ -158,42 +158,46 @@ static void visit(struct walk *walk, const struct stack *stack, const struct fra
     summary->inherited += !call.entered;
     summary->unwound += ending == CALL_UNWOUND;
     summary->cut += ending == CALL_CUT;
-    if (walk->visitor->call)
-        walk->visitor->call(walk->visitor->context, &call);
+    walk->visitor->call(walk->visitor->context, &call);
 }
 
 static void pop(struct walk *walk, struct stack *stack, enum call_ending ending)
 {
-    struct frame frame = *top_of(stack);
-    g_array_set_size(stack->frames, stack->frames->len - 1);
-    frame.recursion->open--;
+    const struct frame *frame = top_of(stack);
+    stack->frames--;
     walk->open_frames--;
-    if (!walk->visitor && ending == CALL_RETURNED)
-        walk->will_exit[frame.entry / 8] |= 1U << frame.entry % 8;
-    else if (walk->visitor && (frame.entered || schedule_now(walk->schedule) > frame.begin))
-        visit(walk, stack, &frame, ending);
+    if (!walk->visitor) {
+        walk->will_exit[frame->entry / 8] |= (ending == CALL_RETURNED) << frame->entry % 8;
+        return;
+    }
+    frame->recursion->open--;
+    if (walk->visitor->call && (frame->entered || schedule_now(walk->schedule) > frame->begin))
+        visit(walk, stack, frame, ending);
 }
 
 static struct frame *push(struct walk *walk, struct stack *stack, uint32_t function)
 {
+    if (!stack->room)
+        stack->room = g_array_new(FALSE, FALSE, sizeof(struct frame));
+    if (stack->frames == stack->room->len)
+        g_array_set_size(stack->room, stack->frames + 1);
     const struct frame *below = top_of(stack);
-    struct frame frame = {
-        .begin = schedule_now(walk->schedule),
-        .clock = clock_of(walk, stack),
-        .recursion = tally_row(walk->recursions, recursion_key(walk, stack, function)),
-        .function = function,
-        .caller = below ? below->function : NO_INDEX,
-        .host = function,
-        .site = NO_INDEX,
-        .entry = walk->index,
-        .will_exit = true,
-    };
-    frame.recursion->open++;
+    struct frame *frame = &g_array_index(stack->room, struct frame, stack->frames++);
+    frame->function = frame->host = function;
+    frame->entry = walk->index;
     walk->open_frames++;
-    if (!stack->frames)
-        stack->frames = g_array_new(FALSE, FALSE, sizeof frame);
-    g_array_append_val(stack->frames, frame);
-    return top_of(stack);
+    if (walk->visitor) {
+        frame->recursion = tally_row(walk->recursions, recursion_key(walk, stack, function));
+        frame->recursion->open++;
+        frame->begin = schedule_now(walk->schedule);
+        frame->clock = clock_of(walk, stack);
+        frame->cpu = frame->elapsed = (struct call_time){0};
+        frame->caller = below ? below->function : NO_INDEX;
+        frame->site = NO_INDEX;
+        frame->entered = false;
+        frame->will_exit = true;
+    }
+    return frame;
 }
 
 static void cut(struct walk *walk, struct stack *stack)
@@ -226,10 +230,8 @@ static void open_inherited(struct walk *walk, struct stack *stack)
     }
 }
 
-static void start(struct walk *walk, struct stack *stack, const struct event *event)
+static void restart(struct walk *walk, struct stack *stack, const struct event *event)
 {
-    if (stack->started && stack->thread == event->thread)
-        return;
     cut(walk, stack);
     stack->started = true;
     stack->thread = event->thread;
@@ -240,6 +242,12 @@ static void start(struct walk *walk, struct stack *stack, const struct event *ev
     }
     if (walk->visitor)
         open_inherited(walk, stack);
+}
+
+static inline void start(struct walk *walk, struct stack *stack, const struct event *event)
+{
+    if (!stack->started || stack->thread != event->thread)
+        restart(walk, stack, event);
 }
 
 /* An inlined function reports the call site of its host. */
@@ -258,7 +266,7 @@ static void unwind_to_caller(struct walk *walk, struct stack *stack, uint32_t si
     if (!top || top->will_exit)
         return;
     uint32_t caller = places_caller(walk->places, site);
-    uint32_t below_all = g_array_index(stack->frames, struct frame, 0).caller;
+    uint32_t below_all = g_array_index(stack->room, struct frame, 0).caller;
     if (caller == NO_INDEX || (caller != below_all && !is_open(walk, stack, caller)))
         return;
     for (; top && !top->will_exit && top->host != caller; top = top_of(stack))
@@ -275,10 +283,14 @@ static void enter(struct walk *walk, struct stack *stack, const struct event *ev
         return;
     }
     uint32_t function = places_traced(walk->places, event->place);
+    if (!walk->visitor) {
+        push(walk, stack, function);
+        return;
+    }
     uint32_t host = function;
-    if (walk->visitor && is_inlined(walk, stack, function, event->site))
+    if (is_inlined(walk, stack, function, event->site))
         host = top_of(stack)->host;
-    else if (walk->visitor)
+    else
         unwind_to_caller(walk, stack, event->site);
 
     struct frame *frame = push(walk, stack, function);
@@ -432,19 +444,15 @@ struct calls_summary calls_walk(const struct capture *capture, const struct sele
     schedule_walk(capture, selection, &events);
 
     for (size_t i = 0; i < walk.stack_count; i++)
-        g_clear_pointer(&walk.stacks[i].frames, g_array_unref);
+        g_clear_pointer(&walk.stacks[i].room, g_array_unref);
     g_free(walk.stacks);
     return walk.summary;
 }
 
 bool calls_available(const struct capture *capture)
 {
-    for (size_t i = 0; i < capture->events->len; i++) {
-        enum event_kind kind = capture_event_at(capture, i)->kind;
-        if (kind == EVENT_FUNCTION_ENTER || kind == EVENT_FUNCTION_EXIT)
-            return true;
-    }
-    return false;
+    return schedule_has_event(capture, EVENT_FUNCTION_ENTER) ||
+           schedule_has_event(capture, EVENT_FUNCTION_EXIT);
 }
 
 void calls_warn(struct capture *capture, const struct calls_summary *summary)

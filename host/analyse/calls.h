@@ -31,7 +31,7 @@ struct traced_call {
     bool recursive; /* a frame of the same function is below it, whose total includes this one */
 };
 
-/* Either function may be NULL. */
+/* Either function may be NULL. Without `call`, the summary counts nothing. */
 struct calls_visitor {
     void *context;
     /* When the call ends, so callees come before their callers. */

@@ -68,6 +68,17 @@ enum source {
     FROM_SAMPLES,
 };
 
+static bool has_untold_calls(const struct hottest *all, const struct capture *capture)
+{
+    for (size_t i = 0; calls_available(capture) && i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if ((event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT) &&
+            event->thread != NO_INDEX && all[event->thread].all_seconds == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Fills in the threads that earlier sources left empty. */
 static void take_source(struct hottest *all, enum source source, const struct capture *capture,
                         const struct selection *selection)
@@ -98,7 +109,7 @@ struct hottest *hottest_functions(struct capture *capture, const struct selectio
     struct hottest *all = g_new0(struct hottest, capture->threads->len);
     if (!selection_has_window(selection))
         take_source(all, FROM_BINS, capture, selection);
-    if (selection->basis != BASIS_SAMPLED)
+    if (selection->basis != BASIS_SAMPLED && has_untold_calls(all, capture))
         take_source(all, FROM_CALLS, capture, selection);
     take_source(all, FROM_SAMPLES, capture, selection);
     return all;

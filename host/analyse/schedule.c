@@ -1,6 +1,9 @@
 /* What each kind of event means for the threads and CPUs. */
 #include "analyse/schedule_state.h"
 
+/* The commonest events, which on a CPU change no state. */
+#define PASSIVE_KINDS (1U << EVENT_FUNCTION_ENTER | 1U << EVENT_FUNCTION_EXIT | 1U << EVENT_SAMPLE)
+
 static bool is_kind(const struct schedule *schedule, uint32_t thread, enum thread_kind kind)
 {
     return thread != NO_INDEX && capture_thread_at(schedule->capture, thread)->kind == kind;
@@ -274,7 +277,7 @@ struct window schedule_window(const struct capture *capture, const struct select
 
 static bool kernel_reports_wakeups(const struct capture *capture)
 {
-    for (size_t i = 0; i < capture->events->len; i++) {
+    for (size_t i = 0; schedule_has_event(capture, EVENT_READY) && i < capture->events->len; i++) {
         const struct event *event = capture_event_at(capture, i);
         if (event->kind == EVENT_READY && event->cpu != NO_CPU)
             return true;
@@ -293,12 +296,15 @@ void schedule_walk(const struct capture *capture, const struct selection *select
         .has_wakeups = kernel_reports_wakeups(capture),
     };
     schedule_open(&schedule);
-    for (size_t i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->time >= selection->to)
-            break;
+    const struct event *events = (const void *)capture->events->data;
+    int64_t to = selection->to;
+    for (size_t i = 0, count = capture->events->len; i < count && events[i].time < to; i++) {
+        const struct event *event = &events[i];
         schedule.now = MAX(event->time, schedule.window.begin);
-        apply(&schedule, event);
+        if (1U << event->kind & PASSIVE_KINDS && event->cpu != NO_CPU && event->thread != NO_INDEX)
+            schedule.threads[event->thread].acted_at = schedule.now;
+        else
+            apply(&schedule, event);
         if (visitor->event)
             visitor->event(visitor->context, &schedule, event);
     }
@@ -310,11 +316,7 @@ void schedule_walk(const struct capture *capture, const struct selection *select
 
 bool schedule_has_event(const struct capture *capture, enum event_kind kind)
 {
-    for (size_t i = 0; i < capture->events->len; i++) {
-        if (capture_event_at(capture, i)->kind == kind)
-            return true;
-    }
-    return false;
+    return capture->event_kinds >> kind & 1;
 }
 
 const char *schedule_state_name(enum thread_state state)

@@ -67,7 +67,7 @@ GArray *schedule_gaps(const struct capture *capture)
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct window));
     bool in_gap[MAX_CPUS] = {false};
     uint32_t open = 0;
-    for (size_t i = 0; i < capture->events->len; i++) {
+    for (size_t i = 0; schedule_has_event(capture, EVENT_GAP) && i < capture->events->len; i++) {
         const struct event *event = capture_event_at(capture, i);
         if (event->cpu == NO_CPU)
             continue;

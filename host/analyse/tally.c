@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#define SPREADER 0x9e3779b97f4a7c15U /* 2^64 over the golden ratio */
+
 static guint hash_key(gconstpointer pointer)
 {
     const struct tally_key *key = pointer;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(key->index); i++)
-        hash = (hash + key->index[i]) * 0x9e3779b97f4a7c15U;
-    return (guint)(hash >> 32);
+    uint64_t halves[2];
+    memcpy(halves, key->index, sizeof halves);
+    uint64_t hash = halves[0] * SPREADER + halves[1];
+    return (guint)((hash ^ hash >> 32) * SPREADER >> 32);
 }
 
 static gboolean same_key(gconstpointer a, gconstpointer b)
@@ -41,6 +43,9 @@ void *tally_find(const struct tally *tally, struct tally_key key)
 
 void *tally_row(struct tally *tally, struct tally_key key)
 {
+    struct tally_key **recent = &tally->recent[hash_key(&key) % TALLY_RECENT];
+    if (*recent && same_key(*recent, &key))
+        return *recent;
     struct tally_key *row = tally_find(tally, key);
     if (!row) {
         row = g_malloc0(tally->row_size);
@@ -48,7 +53,7 @@ void *tally_row(struct tally *tally, struct tally_key key)
         g_hash_table_add(tally->lookup, row);
         g_ptr_array_add(tally->rows, row);
     }
-    return row;
+    return *recent = row;
 }
 
 static gint largest_first(gconstpointer a, gconstpointer b, gpointer offset)

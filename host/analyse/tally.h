@@ -11,10 +11,13 @@ struct tally_key {
 };
 #define TALLY_KEY(...) ((struct tally_key){{__VA_ARGS__}})
 
+#define TALLY_RECENT 256
+
 struct tally {
     GPtrArray *rows; /* in order of first use; may be sorted */
     GHashTable *lookup;
     size_t row_size;
+    struct tally_key *recent[TALLY_RECENT]; /* by hash; spares most look-ups */
 };
 
 struct tally *tally_new(size_t row_size);

@@ -138,6 +138,7 @@ struct capture {
     GArray *jobs;          /* struct job */
     GArray *job_runs;      /* struct job_run */
     int64_t begin, end;    /* of the events; a reader may widen them. UNKNOWN_TIME with no events */
+    uint32_t event_kinds;  /* a bit for each kind among them */
     uint32_t cpus;         /* one more than the highest CPU in the events */
     int64_t clock_step_ns; /* the coarsest clock's resolution, 0 if unknown */
     /* The function hooks' measured cost: the part between a call's two events, and the whole. */

@@ -80,6 +80,7 @@ static void resolve_threads(struct capture *capture)
         struct event *event = capture_event_at(capture, i);
         struct occupancy *cpu = event->cpu == NO_CPU ? NULL : &cpus[event->cpu];
         uint32_t current = cpu ? occupant(cpu) : NO_INDEX;
+        capture->event_kinds |= 1U << event->kind;
         if (event->thread == CURRENT_THREAD)
             event->thread =
                 event->kind == EVENT_IRQ_EXIT && cpu && !cpu->depth ? NO_INDEX : current;
