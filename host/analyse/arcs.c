@@ -9,20 +9,24 @@ static uint32_t group_of(const struct call_arc *arc, uint32_t functions, enum ar
 
 struct arc_groups arcs_group(const GArray *arcs, uint32_t functions, enum arc_end end)
 {
-    struct arc_groups groups = {g_new0(uint32_t, functions + 2), g_new0(uint32_t, arcs->len + 1)};
+    struct arc_groups groups = {g_new0(uint32_t, functions + 2),
+                                g_new0(struct link, arcs->len + 1)};
     for (guint i = 0; i < arcs->len; i++)
         groups.first[group_of(arc_at(arcs, i), functions, end)]++;
     for (uint32_t i = 1; i < functions + 2; i++)
         groups.first[i] += groups.first[i - 1];
-    for (guint i = arcs->len; i-- > 0;)
-        groups.positions[--groups.first[group_of(arc_at(arcs, i), functions, end)]] = i;
+    for (guint i = arcs->len; i-- > 0;) {
+        const struct call_arc *arc = arc_at(arcs, i);
+        groups.links[--groups.first[group_of(arc, functions, end)]] =
+            (struct link){i, end == BY_CALLEE ? arc->caller : arc->callee};
+    }
     return groups;
 }
 
 void arc_groups_clear(struct arc_groups *groups)
 {
     g_free(groups->first);
-    g_free(groups->positions);
+    g_free(groups->links);
 }
 
 void arcs_merge(GArray *arcs, uint32_t functions)
@@ -31,12 +35,12 @@ void arcs_merge(GArray *arcs, uint32_t functions)
     g_autofree uint32_t *latest = g_new0(uint32_t, functions + 1); /* by callee: a slot, plus one */
     for (uint32_t caller = 0; caller <= functions; caller++) {
         for (uint32_t slot = groups.first[caller]; slot < groups.first[caller + 1]; slot++) {
-            struct call_arc *arc = arc_at(arcs, groups.positions[slot]);
+            struct call_arc *arc = arc_at(arcs, groups.links[slot].position);
             if (latest[arc->callee] <= groups.first[caller]) {
                 latest[arc->callee] = slot + 1;
                 continue;
             }
-            struct call_arc *kept = arc_at(arcs, groups.positions[latest[arc->callee] - 1]);
+            struct call_arc *kept = arc_at(arcs, groups.links[latest[arc->callee] - 1].position);
             kept->calls = add_saturating(kept->calls, arc->calls);
             arc->callee = NO_INDEX;
         }

@@ -4,10 +4,15 @@
 
 #include "analyse/profile.h"
 
-/* The arcs of function f are positions[first[f]] up to positions[first[f + 1]], oldest first. */
+struct link {
+    uint32_t position; /* of the arc */
+    uint32_t other;    /* the function at its far end */
+};
+
+/* The arcs of function f are links[first[f]] up to links[first[f + 1]], oldest first. */
 struct arc_groups {
     uint32_t *first;
-    uint32_t *positions;
+    struct link *links;
 };
 
 enum arc_end {

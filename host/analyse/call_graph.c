@@ -3,6 +3,9 @@
 #include "model/gmon_data.h"
 #include "model/symbols.h"
 
+#define CACHE_LINE 64
+#define LOOKAHEAD 2 /* functions between the stages of a prefetch */
+
 static bool is_measured(const struct call_graph *graph)
 {
     return graph->profile->basis != BASIS_SAMPLED;
@@ -16,7 +19,31 @@ static const struct cycle *cycle_at(const struct call_graph *graph, uint32_t num
 static const struct call_arc *grouped_arc(const struct call_graph *graph,
                                           const struct arc_groups *groups, uint32_t slot)
 {
-    return arc_at(graph->profile->arcs, groups->positions[slot]);
+    return arc_at(graph->profile->arcs, groups->links[slot].position);
+}
+
+static uint32_t ahead(const struct call_graph *graph, const GArray *sequence, guint at)
+{
+    return at < sequence->len ? MIN(g_array_index(sequence, uint32_t, at), graph->functions) : 0;
+}
+
+void call_graph_prefetch(const struct call_graph *graph, const struct arc_groups *groups,
+                         const GArray *sequence, guint at, int step, const struct label *labels)
+{
+    uint32_t far = ahead(graph, sequence, at + 3 * LOOKAHEAD * step);
+    __builtin_prefetch(&graph->nodes[far]);
+    __builtin_prefetch(&groups->first[far]);
+    __builtin_prefetch(
+        &groups->links[groups->first[ahead(graph, sequence, at + 2 * LOOKAHEAD * step)]]);
+    const uint32_t *first = &groups->first[ahead(graph, sequence, at + LOOKAHEAD * step)];
+    for (uint32_t slot = first[0]; at + LOOKAHEAD * step < sequence->len && slot < first[1];
+         slot++) {
+        uint32_t other = MIN(groups->links[slot].other, graph->functions);
+        __builtin_prefetch(grouped_arc(graph, groups, slot));
+        __builtin_prefetch(&graph->nodes[other]);
+        if (labels)
+            __builtin_prefetch(&labels[other]);
+    }
 }
 
 static gint compare_places(gconstpointer first, gconstpointer second, gpointer symbols)
@@ -43,8 +70,11 @@ bool call_graph_uses(const struct call_graph *graph, uint32_t function)
 static void make_nodes(struct call_graph *graph)
 {
     const struct profile *profile = graph->profile;
-    for (uint32_t i = 0; i < MIN(graph->functions, profile->costs->len); i++) {
-        const struct function_cost *cost = &g_array_index(profile->costs, struct function_cost, i);
+    for (uint32_t i = 0; i < graph->functions; i++) {
+        static const struct function_cost none;
+        const struct function_cost *cost =
+            i < profile->costs->len ? &g_array_index(profile->costs, struct function_cost, i)
+                                    : &none;
         graph->nodes[i] = (struct node){
             .self = profile->rate > 0 ? cost->samples : cost->self_seconds,
             .children = is_measured(graph) ? MAX(cost->total_seconds - cost->self_seconds, 0) : 0,
@@ -119,6 +149,7 @@ static void choose_shown(struct call_graph *graph, const struct filters *filters
         uint32_t function = g_array_index(order, uint32_t, i);
         struct node *node = &graph->nodes[function];
         struct node *unit = &graph->nodes[call_graph_unit(graph, function)];
+        call_graph_prefetch(graph, &graph->callers, order, i, -1, NULL);
         if (!node->cycle) {
             inherit(graph, filters, unit, function);
         } else if (node->cycle != previous) {
@@ -197,7 +228,8 @@ struct call_graph *call_graph_new(const struct profile *profile, struct symbols 
         .ticks_per_second = profile->rate > 0 ? profile->rate : 1,
         .functions = functions,
         .listed = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-        .nodes = g_new0(struct node, functions + functions / 2 + 1), /* a cycle takes two */
+        .nodes = g_aligned_alloc(functions + functions / 2 + 1, sizeof(struct node),
+                                 CACHE_LINE), /* a cycle takes two */
         .cycles = g_array_new(FALSE, FALSE, sizeof(struct cycle)),
         .callees = arcs_group(profile->arcs, functions, BY_CALLER),
         .callers = arcs_group(profile->arcs, functions, BY_CALLEE),
@@ -211,8 +243,10 @@ struct call_graph *call_graph_new(const struct profile *profile, struct symbols 
     choose_shown(graph, filters, order);
     for (uint32_t number = 1; number <= graph->cycles->len; number++)
         total_cycle(graph, number);
-    for (guint i = 0; !is_measured(graph) && i < order->len; i++)
+    for (guint i = 0; !is_measured(graph) && i < order->len; i++) {
+        call_graph_prefetch(graph, &graph->callees, order, i, 1, NULL);
         collect_from_callees(graph, g_array_index(order, uint32_t, i));
+    }
     return graph;
 }
 
@@ -220,7 +254,7 @@ void call_graph_free(struct call_graph *graph)
 {
     g_array_unref(graph->listed);
     g_array_unref(graph->cycles);
-    g_free(graph->nodes);
+    g_aligned_free(graph->nodes);
     g_free(graph->members);
     arc_groups_clear(&graph->callees);
     arc_groups_clear(&graph->callers);

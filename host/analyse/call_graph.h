@@ -58,6 +58,17 @@ struct arc_time call_graph_arc_time(const struct call_graph *graph, const struct
 /* Whether the arc stays within one function or one cycle. */
 bool call_graph_is_inner(const struct call_graph *graph, const struct call_arc *arc);
 
+/* A function's name, as a report has prepared it. */
+struct label {
+    const char *text;
+    size_t size;
+};
+
+/* A walk over a large graph mostly waits for memory. This asks early for what the next few nodes
+ * of `sequence` (uint32_t, walked in steps of 1 or -1) will need. `labels` may be NULL. */
+void call_graph_prefetch(const struct call_graph *graph, const struct arc_groups *groups,
+                         const GArray *sequence, guint at, int step, const struct label *labels);
+
 /* Sets `cycles` and `members`. Returns the listed functions with callees before their callers,
  * and the members of each cycle together, in address order. */
 GArray *call_graph_find_cycles(struct call_graph *graph);

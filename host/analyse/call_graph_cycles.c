@@ -69,8 +69,7 @@ static void search_from(struct search *search, uint32_t root)
             leave(search);
             continue;
         }
-        uint32_t callee =
-            arc_at(search->graph->profile->arcs, callees->positions[--frame->slot])->callee;
+        uint32_t callee = callees->links[--frame->slot].other;
         if (!search->state[callee]) {
             enter(search, callee);
             continue;

@@ -9,6 +9,7 @@
 
 /* mcount is called from a function's prologue. */
 #define LONGEST_PROLOGUE 256
+#define LOOKAHEAD 8
 
 struct call_tally {
     struct profile *profile;
@@ -17,10 +18,10 @@ struct call_tally {
     uint32_t past_prologue; /* arcs */
 };
 
-static uint32_t find_callee(struct call_tally *tally, struct location location, uint64_t count)
+static uint32_t check_callee(struct call_tally *tally, uint32_t found, struct location location,
+                             uint64_t count)
 {
     const struct capture *capture = tally->capture;
-    uint32_t found = symbols_find(capture, location);
     if (found == NO_INDEX) {
         tally->nameless_calls = add_saturating(tally->nameless_calls, count);
         return NO_INDEX;
@@ -60,14 +61,22 @@ static void add_arc(struct profile *profile, uint32_t caller, uint32_t callee, u
     g_array_append_val(profile->arcs, arc);
 }
 
+/* Callees are all over the program. Finding them in a pass of their own lets the later one ask for
+ * their memory early. */
 static void add_gmon_arcs(struct call_tally *tally)
 {
     const struct capture *capture = tally->capture;
-    for (guint i = 0; capture->gmon && i < capture->gmon->arcs.list->len; i++) {
-        const struct gmon_count *arc = gmon_count_at(&capture->gmon->arcs, i);
+    const struct gmon_counts *arcs = &capture->gmon->arcs;
+    g_autofree uint32_t *found = g_new0(uint32_t, arcs->list->len + LOOKAHEAD);
+    for (guint i = 0; i < arcs->list->len; i++)
+        found[i] = symbols_find(capture, gmon_location(capture, gmon_count_at(arcs, i)->to));
+    for (guint i = 0; i < arcs->list->len; i++) {
+        if (found[i] != NO_INDEX && found[i + LOOKAHEAD] != NO_INDEX)
+            symbols_prefetch(capture->symbols, found[i + LOOKAHEAD]);
+        const struct gmon_count *arc = gmon_count_at(arcs, i);
         struct location from = gmon_location(capture, arc->from);
         struct location to = gmon_location(capture, arc->to);
-        uint32_t callee = find_callee(tally, to, arc->count);
+        uint32_t callee = check_callee(tally, found[i], to, arc->count);
         if (callee != NO_INDEX)
             add_arc(tally->profile, find_gmon_caller(capture, from, to, callee), callee,
                     arc->count);
@@ -80,9 +89,10 @@ static void add_exact_arcs(struct call_tally *tally)
     const struct capture *capture = tally->capture;
     for (guint i = 0; i < capture->arcs->len; i++) {
         const struct raw_arc *arc = &g_array_index(capture->arcs, struct raw_arc, i);
-        uint32_t callee = symbols_table(capture->symbols, arc->callee.module)
-                              ? find_callee(tally, arc->callee, arc->count)
-                              : symbols_find_traced(capture, arc->callee);
+        uint32_t callee =
+            symbols_table(capture->symbols, arc->callee.module)
+                ? check_callee(tally, symbols_find(capture, arc->callee), arc->callee, arc->count)
+                : symbols_find_traced(capture, arc->callee);
         if (callee != NO_INDEX)
             add_arc(tally->profile, symbols_find_caller(capture, arc->caller), callee, arc->count);
         tally->profile->has_calls = true;
@@ -92,7 +102,8 @@ static void add_exact_arcs(struct call_tally *tally)
 void sampled_add_calls(struct profile *profile, struct capture *capture)
 {
     struct call_tally tally = {.profile = profile, .capture = capture};
-    add_gmon_arcs(&tally);
+    if (capture->gmon)
+        add_gmon_arcs(&tally);
     add_exact_arcs(&tally);
     if (tally.nameless_calls)
         capture_warn(capture,

@@ -71,7 +71,7 @@ static GArray *find_paths(const struct estimate *estimate, const struct unit *un
         const uint32_t *slots = &graph->callers.first[unit->members[i]];
         for (uint32_t slot = slots[0]; slot < slots[1]; slot++) {
             const struct call_arc *arc =
-                arc_at(graph->profile->arcs, graph->callers.positions[slot]);
+                arc_at(graph->profile->arcs, graph->callers.links[slot].position);
             if (arc->calls && !call_graph_is_inner(graph, arc))
                 follow_arc(estimate, unit, arc, paths);
         }
@@ -110,7 +110,8 @@ static void release_callees(const struct estimate *estimate, uint32_t function)
     const struct call_graph *graph = estimate->graph;
     const uint32_t *slots = &graph->callees.first[function];
     for (uint32_t slot = slots[0]; slot < slots[1]; slot++) {
-        const struct call_arc *arc = arc_at(graph->profile->arcs, graph->callees.positions[slot]);
+        const struct call_arc *arc =
+            arc_at(graph->profile->arcs, graph->callees.links[slot].position);
         uint32_t callee = call_graph_unit(graph, arc->callee);
         if (!call_graph_is_inner(graph, arc) && --estimate->unplaced[callee] == 0)
             g_array_append_val(estimate->ready, callee);

@@ -18,8 +18,9 @@ struct entry {
 struct symbols {
     struct symbol_options options;
     GArray *entries;
-    GPtrArray *tables; /* by module */
-    GHashTable *made;  /* "module name" -> index + 1, for rows and stand-ins */
+    GPtrArray *tables;      /* by module */
+    GHashTable *made;       /* "module name" -> index + 1, for rows and stand-ins */
+    GHashTable *line_names; /* by the symbol's pointer */
     GStringChunk *strings;
 };
 
@@ -31,6 +32,7 @@ static void free_table(gpointer pointer)
     if (table->file)
         table->close(table->file);
     g_array_unref(table->spans);
+    g_free(table->guide);
     g_array_unref(table->sections);
     g_array_unref(table->variables);
     g_free(table);
@@ -44,6 +46,7 @@ struct symbols *symbols_new(const struct symbol_options *options)
     symbols->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     symbols->tables = g_ptr_array_new_with_free_func(free_table);
     symbols->made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    symbols->line_names = g_hash_table_new(NULL, NULL);
     symbols->strings = g_string_chunk_new(65536);
     return symbols;
 }
@@ -53,6 +56,7 @@ void symbols_free(struct symbols *symbols)
     g_array_unref(symbols->entries);
     g_ptr_array_unref(symbols->tables);
     g_hash_table_unref(symbols->made);
+    g_hash_table_unref(symbols->line_names);
     g_string_chunk_free(symbols->strings);
     g_free(symbols);
 }
@@ -90,6 +94,12 @@ const struct function *symbols_function(const struct symbols *symbols, uint32_t 
     return &entry_at(symbols, function)->function;
 }
 
+void symbols_prefetch(const struct symbols *symbols, uint32_t function)
+{
+    __builtin_prefetch(entry_at(symbols, function));
+    __builtin_prefetch(&entry_at(symbols, function)->source_sought);
+}
+
 const struct symbol_table *symbols_table(const struct symbols *symbols, uint32_t module)
 {
     return module < symbols->tables->len ? symbols->tables->pdata[module] : NULL;
@@ -120,8 +130,8 @@ static const char *readable_name(struct symbols *symbols, const char *symbol)
 {
     g_autofree char *demangled =
         symbols->options.keep_mangled ? NULL : bfd_demangle(NULL, symbol, DMGL_ANSI | DMGL_PARAMS);
-    if (!demangled && is_plain_ascii(symbol))
-        return symbol;
+    if (is_plain_ascii(demangled ? demangled : symbol))
+        return demangled ? symbols_keep(symbols, demangled) : symbol;
     g_autofree char *printable = text_printable(demangled ? demangled : symbol, -1);
     return symbols_keep(symbols, printable);
 }
@@ -129,15 +139,48 @@ static const char *readable_name(struct symbols *symbols, const char *symbol)
 const char *symbols_name(struct symbols *symbols, uint32_t function)
 {
     struct entry *entry = entry_at(symbols, function);
-    if (!entry->name)
+    if (entry->name)
+        return entry->name;
+    if (entry->function.kind != FUNCTION_LINE)
+        return entry->name = readable_name(symbols, entry->function.symbol);
+    /* Many lines share a name, and demangling is slow. */
+    entry->name = g_hash_table_lookup(symbols->line_names, entry->function.symbol);
+    if (!entry->name) {
         entry->name = readable_name(symbols, entry->function.symbol);
+        g_hash_table_insert(symbols->line_names, (gpointer)entry->function.symbol,
+                            (gpointer)entry->name);
+    }
     return entry->name;
+}
+
+void table_make_guide(struct symbol_table *table)
+{
+    uint32_t count = table->spans->len;
+    g_clear_pointer(&table->guide, g_free);
+    if (!count)
+        return;
+    uint64_t low = table_span(table, 0)->start, last = table_span(table, count - 1)->end - 1 - low;
+    table->guide_shift = 0;
+    while (table->guide_shift < 63 && last >> table->guide_shift >= count)
+        table->guide_shift++;
+    table->guide = g_new(uint32_t, count + 1);
+    for (uint32_t stretch = 0, span = 0; stretch <= count; stretch++) {
+        while (span < count &&
+               (table_span(table, span)->end - 1 - low) >> table->guide_shift < stretch)
+            span++;
+        table->guide[stretch] = span;
+    }
 }
 
 uint32_t table_span_after(const struct symbol_table *table, uint64_t address)
 {
-    uint32_t first = 0;
-    uint32_t count = table->spans->len;
+    if (!table->guide || address < table_span(table, 0)->start)
+        return 0;
+    uint64_t stretch = (address - table_span(table, 0)->start) >> table->guide_shift;
+    if (stretch >= table->spans->len)
+        return table->spans->len;
+    uint32_t first = table->guide[stretch];
+    uint32_t count = MIN(table->guide[stretch + 1] + 1, table->spans->len) - first;
     for (; count > 1; count -= count / 2)
         first += table_span(table, first + count / 2 - 1)->end <= address ? count / 2 : 0;
     return first + (count && table_span(table, first)->end <= address);

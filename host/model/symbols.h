@@ -41,6 +41,8 @@ void symbols_free(struct symbols *symbols);
 uint32_t symbols_count(const struct symbols *symbols);
 const struct function *symbols_function(const struct symbols *symbols, uint32_t function);
 
+void symbols_prefetch(const struct symbols *symbols, uint32_t function);
+
 /* As reports print it: demangled and printable. */
 const char *symbols_name(struct symbols *symbols, uint32_t function);
 

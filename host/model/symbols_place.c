@@ -146,6 +146,7 @@ void symbols_place(struct symbols *symbols, uint32_t module, struct symbol_table
         place(&placement, &symbol, next < candidates->len ? all[next].address : UINT64_MAX);
     }
     advance(&placement, UINT64_MAX);
+    table_make_guide(table);
 }
 
 static uint32_t add_line(struct symbols *symbols, uint32_t module, uint32_t owner,
@@ -192,4 +193,5 @@ void symbols_split(struct symbols *symbols, uint32_t module, struct symbol_table
         }
         add_span(table->spans, start, span->end, current);
     }
+    table_make_guide(table);
 }

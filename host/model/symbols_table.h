@@ -31,6 +31,8 @@ struct symbol_table {
     GArray *spans;     /* struct span: disjoint, in order */
     GArray *sections;  /* struct code_section */
     GArray *variables; /* struct variable, in order */
+    uint32_t *guide;   /* the first span that reaches each stretch of 1 << guide_shift bytes */
+    unsigned guide_shift;
     uint64_t address_mask;
     unsigned machine; /* the ELF header's */
     unsigned pointer_bytes;
@@ -86,6 +88,9 @@ void symbols_split(struct symbols *symbols, uint32_t module, struct symbol_table
 
 /* The address that the module's file gives to `location`, Thumb bit included. */
 uint64_t symbols_file_address(const struct capture *capture, struct location location);
+
+/* Call it after changing the spans. */
+void table_make_guide(struct symbol_table *table);
 
 /* The position of the first span that ends after `address`; the spans' count if none does. */
 uint32_t table_span_after(const struct symbol_table *table, uint64_t address);

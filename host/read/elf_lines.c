@@ -234,7 +234,7 @@ static gint compare_scopes(gconstpointer first, gconstpointer second)
 }
 
 /* The innermost function at `address`. Lowers `until` to where that may change. */
-static const char *function_at(struct sweep *sweep, uint64_t address, uint64_t *until)
+static const struct scope *scope_at(struct sweep *sweep, uint64_t address, uint64_t *until)
 {
     struct scope *scopes = (void *)sweep->scopes->data;
     for (; sweep->next < sweep->scopes->len && scopes[sweep->next].start <= address; sweep->next++)
@@ -245,7 +245,7 @@ static const char *function_at(struct sweep *sweep, uint64_t address, uint64_t *
         const struct scope *inner = sweep->open->pdata[sweep->open->len - 1];
         if (inner->end > address) {
             *until = MIN(*until, inner->end);
-            return inner->name;
+            return inner;
         }
     }
     return NULL;
@@ -254,14 +254,15 @@ static const char *function_at(struct sweep *sweep, uint64_t address, uint64_t *
 static void add_pieces(struct sweep *sweep, uint64_t start, uint64_t end, struct source source)
 {
     for (uint64_t until = end; start < end; start = until, until = end) {
-        struct line_piece piece = {start, function_at(sweep, start, &until), source};
+        const struct scope *scope = scope_at(sweep, start, &until);
+        struct line_piece piece = {start, scope ? scope->name : NULL, source};
         const struct line_piece *last =
             sweep->pieces->len
                 ? &g_array_index(sweep->pieces, struct line_piece, sweep->pieces->len - 1)
                 : NULL;
         if (!last || last->source.line != source.line ||
-            !g_str_equal(last->source.file, source.file) ||
-            g_strcmp0(last->function, piece.function) != 0)
+            (last->source.file != source.file && !g_str_equal(last->source.file, source.file)) ||
+            (scope && g_strcmp0(last->function, piece.function) != 0))
             g_array_append_val(sweep->pieces, piece);
     }
 }

@@ -22,12 +22,14 @@ struct gmon_reading {
     bool full_arc;
 };
 
-static uint64_t read_pointer(struct gmon_reading *reading)
+static inline uint64_t read_pointer(struct gmon_reading *reading)
 {
-    return cursor_number(&reading->cursor, reading->pointer_bytes);
+    /* A constant size makes each a single load. */
+    return reading->pointer_bytes == 4 ? cursor_number(&reading->cursor, 4)
+                                       : cursor_number(&reading->cursor, 8);
 }
 
-static uint32_t read_word(struct gmon_reading *reading)
+static inline uint32_t read_word(struct gmon_reading *reading)
 {
     return (uint32_t)cursor_number(&reading->cursor, 4);
 }
@@ -92,8 +94,8 @@ static bool read_histogram(struct gmon_reading *reading, GError **error)
                          unit[GMON_UNIT_BYTES], error);
 }
 
-static void add_count(struct gmon_reading *reading, struct gmon_counts *counts,
-                      struct gmon_count count)
+static inline void add_count(struct gmon_reading *reading, struct gmon_counts *counts,
+                             struct gmon_count count)
 {
     if (counts->list->len >= MAX_COUNTS)
         reading->capture->exceeded = "more than " G_STRINGIFY(MAX_COUNTS) " arcs or blocks";
@@ -101,12 +103,12 @@ static void add_count(struct gmon_reading *reading, struct gmon_counts *counts,
         gmon_add_count(counts, count);
 }
 
-static void read_arc(struct gmon_reading *reading, unsigned count_bytes)
+static inline void read_arc(struct gmon_reading *reading, unsigned count_bytes)
 {
     struct gmon_count arc;
     arc.from = read_pointer(reading);
     arc.to = read_pointer(reading);
-    arc.count = cursor_number(&reading->cursor, count_bytes);
+    arc.count = count_bytes == 4 ? read_word(reading) : read_pointer(reading);
     reading->full_arc |= count_bytes == 4 && arc.count == UINT32_MAX;
     add_count(reading, &reading->data->arcs, arc);
 }

@@ -4,55 +4,75 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_DIGITS 24
+/* Most fields are at most this wide, and a fill of constant size is a single store. */
+#define SLACK 16
 
-/* Makes room at the end of the text. */
-static char *extend(GString *text, size_t size)
+/* Makes room at the end of the text, and SLACK bytes beyond it. */
+static inline char *extend(GString *text, size_t size)
 {
-    if (text->len + size >= text->allocated_len) {
-        g_string_set_size(text, text->len + size);
-    } else {
-        text->len += size;
-        text->str[text->len] = 0;
-    }
-    return text->str + text->len - size;
+    size_t length = text->len;
+    if (G_UNLIKELY(length + size + SLACK >= text->allocated_len))
+        g_string_set_size(text, length + size + SLACK);
+    text->len = length + size;
+    return text->str + length;
+}
+
+static inline char *extend_blank(GString *text, size_t size)
+{
+    char *field = extend(text, size);
+    memset(field, ' ', SLACK);
+    if (G_UNLIKELY(size > SLACK))
+        memset(field, ' ', size);
+    field[size] = 0;
+    return field;
 }
 
 void put_spaces(GString *text, int count)
 {
-    if (count > 0)
-        memset(extend(text, (size_t)count), ' ', (size_t)count);
+    extend_blank(text, (size_t)MAX(count, 0));
 }
 
-static void put_bytes(GString *text, const char *bytes, size_t size, int width)
+void put_bytes(GString *text, const char *bytes, size_t size)
 {
-    size_t room = MAX(size, (size_t)abs(width));
-    char *field = extend(text, room);
-    if (room > size)
-        memset(field, ' ', room);
-    memcpy(width < 0 ? field : field + room - size, bytes, size);
+    *(char *)mempcpy(extend(text, size), bytes, size) = 0;
 }
 
 void put_padded(GString *text, const char *word, int width)
 {
-    put_bytes(text, word, strlen(word), width);
+    size_t size = strlen(word);
+    put_spaces(text, width - (int)size);
+    put_bytes(text, word, size);
 }
 
-static void put_digits(GString *text, uint64_t number, int width, int decimals)
+static inline int count_digits(uint64_t number)
 {
-    char digits[MOST_DIGITS];
-    char *first = digits + sizeof digits;
-    for (int place = 0; number || place <= decimals; place++, number /= 10) {
-        if (place && place == decimals)
-            *--first = '.';
-        *--first = (char)('0' + number % 10);
-    }
-    put_bytes(text, first, (size_t)(digits + sizeof digits - first), width);
+    int digits = 1;
+    for (; number >= 10; number /= 10)
+        digits++;
+    return digits;
+}
+
+/* Writes the last `count` digits before `end`, and returns the rest of the number. */
+static inline uint64_t write_digits(char *end, uint64_t number, int count)
+{
+    for (; count > 0; count--, number /= 10)
+        *--end = (char)('0' + number % 10);
+    return number;
 }
 
 void put_count(GString *text, uint64_t count, int width)
 {
-    put_digits(text, count, width, 0);
+    int digits = count_digits(count), room = MAX(digits, abs(width));
+    write_digits(extend_blank(text, (size_t)room) + (width < 0 ? digits : room), count, digits);
+}
+
+static inline void put_scaled(GString *text, uint64_t number, int width, int decimals)
+{
+    int leading = MAX(count_digits(number) - decimals, 1);
+    int room = MAX(leading + 1 + decimals, width);
+    char *end = extend_blank(text, (size_t)room + 1) + room;
+    write_digits(end - decimals - 1, write_digits(end, number, decimals), leading);
+    end[-decimals - 1] = '.';
 }
 
 void put_fixed(GString *text, double value, int width, int decimals)
@@ -60,12 +80,12 @@ void put_fixed(GString *text, double value, int width, int decimals)
     static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     double scaled = value * powers[decimals];
     if (scaled >= 0 && scaled < 1e15) {
-        uint64_t whole = (uint64_t)scaled;
+        int64_t whole = (int64_t)scaled;
         double excess = scaled - (double)whole - 0.5;
         if (excess == 0) /* the product was rounded onto the tie, or else it is one */
             excess = fma(value, powers[decimals], -scaled);
-        put_digits(text, whole + (excess > 0 || (excess == 0 && whole % 2)), width, decimals);
+        put_scaled(text, whole + (excess > 0 || (excess == 0 && whole % 2)), width, decimals);
     } else {
-        g_string_append_printf(text, "%*.*f", width, decimals, value);
+        g_string_append_printf(text, "%*.*f ", width, decimals, value);
     }
 }

@@ -8,13 +8,15 @@
 
 void put_spaces(GString *text, int count);
 
-/* "%*s": a negative width pads on the right. */
+void put_bytes(GString *text, const char *bytes, size_t size);
+
+/* "%*s" */
 void put_padded(GString *text, const char *word, int width);
 
-/* "%*lu" */
+/* "%*lu": a negative width pads on the right. */
 void put_count(GString *text, uint64_t count, int width);
 
-/* "%*.*f", with 1 to 9 decimals. */
+/* "%*.*f ", with 1 to 9 decimals. */
 void put_fixed(GString *text, double value, int width, int decimals);
 
 #endif

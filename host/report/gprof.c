@@ -9,6 +9,7 @@
 #include "report/columns.h"
 
 #define FLUSH_BYTES 60000
+#define LOOKAHEAD 4
 
 void pages_turn(struct pages *pages)
 {
@@ -51,6 +52,7 @@ void gprof_report_free(struct gprof_report *report)
     call_graph_free(report->graph);
     g_clear_pointer(&report->entries, g_array_unref);
     g_clear_pointer(&report->label_texts, g_string_chunk_free);
+    g_clear_pointer(&report->by_name, g_array_unref);
     g_free(report->numbers);
     g_free(report->labels);
     g_free(report);
@@ -85,31 +87,37 @@ void gprof_put_name(const struct gprof_report *report, GString *text, uint32_t f
     if ((!by_line && !report->style->inline_files) ||
         !symbols_source(symbols, function, &file, &line))
         return;
-    g_string_append_printf(text, " (%s:%u", gprof_file_name(report, file), line);
+    put_bytes(text, " (", 2);
+    put_padded(text, gprof_file_name(report, file), 0);
+    g_string_append_c(text, ':');
+    put_count(text, line, 0);
+    char address[24];
     if (by_line)
-        g_string_append_printf(text, " @ %" PRIx64, symbols_function(symbols, function)->address);
+        put_bytes(text, address,
+                  (size_t)snprintf(address, sizeof address, " @ %" PRIx64,
+                                   symbols_function(symbols, function)->address));
     g_string_append_c(text, ')');
 }
 
-static gint compare_totals(gconstpointer first, gconstpointer second, gpointer context)
+void gprof_prefetch_names(const struct gprof_report *report, const GArray *functions, guint at)
 {
-    const struct call_graph *graph = context;
-    uint32_t i = *(const uint32_t *)first, j = *(const uint32_t *)second;
-    const struct node *a = &graph->nodes[i], *b = &graph->nodes[j];
-    int order = LARGER_FIRST(a->shown_self + a->shown_children, b->shown_self + b->shown_children);
-    if (order || i >= graph->functions || j >= graph->functions)
-        return order ? order : LARGER_FIRST(i >= graph->functions, j >= graph->functions);
-    const char *a_name = graph_symbol(graph, i), *b_name = graph_symbol(graph, j);
-    if ((*a_name == '_') != (*b_name == '_'))
-        return *a_name == '_' ? 1 : -1;
-    return a->calls != b->calls ? LARGER_FIRST(a->calls, b->calls) : strcmp(a_name, b_name);
+    const struct call_graph *graph = report->graph;
+    if (at + 2 * LOOKAHEAD >= functions->len)
+        return;
+    uint32_t near = g_array_index(functions, uint32_t, at + LOOKAHEAD);
+    uint32_t far = g_array_index(functions, uint32_t, at + 2 * LOOKAHEAD);
+    if (near >= graph->functions || far >= graph->functions)
+        return;
+    __builtin_prefetch(&graph->nodes[far]);
+    symbols_prefetch(graph->symbols, far);
+    __builtin_prefetch(graph_symbol(graph, near));
 }
 
 static void make_labels(struct gprof_report *report)
 {
     const struct call_graph *graph = report->graph;
     g_autoptr(GString) label = g_string_new(NULL);
-    report->labels = g_new0(const char *, graph->functions);
+    report->labels = g_new0(struct label, graph->functions + 1);
     report->label_texts = g_string_chunk_new(65536);
     for (guint i = 0; i < graph->listed->len; i++) {
         uint32_t function = g_array_index(graph->listed, uint32_t, i);
@@ -117,10 +125,12 @@ static void make_labels(struct gprof_report *report)
         gprof_put_name(report, g_string_truncate(label, 0), function);
         if (node->cycle)
             g_string_append_printf(label, " <cycle %u>", node->cycle);
-        g_string_append(label, node->printed ? " [" : " (");
+        put_bytes(label, node->printed ? " [" : " (", 2);
         put_count(label, report->numbers[function], 0);
         g_string_append_c(label, node->printed ? ']' : ')');
-        report->labels[function] = g_string_chunk_insert(report->label_texts, label->str);
+        report->labels[function] = (struct label){
+            g_string_chunk_insert_len(report->label_texts, label->str, (gssize)label->len),
+            label->len};
     }
 }
 
@@ -130,10 +140,7 @@ void gprof_number_entries(struct gprof_report *report)
     if (report->entries)
         return;
     uint32_t nodes = graph->functions + graph->cycles->len;
-    report->entries = g_array_copy(graph->listed);
-    for (uint32_t cycle = graph->functions; cycle < nodes; cycle++)
-        g_array_append_val(report->entries, cycle);
-    g_array_sort_with_data(report->entries, compare_totals, report->graph);
+    report->entries = gprof_graph_order(report);
     report->numbers = g_new0(uint32_t, nodes);
     for (guint i = 0; i < report->entries->len; i++)
         report->numbers[g_array_index(report->entries, uint32_t, i)] = i + 1;

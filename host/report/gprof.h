@@ -40,10 +40,12 @@ struct gprof_report {
     struct call_graph *graph;
     int decimals; /* of seconds */
 
+    GArray *by_name; /* made by gprof_name_order() */
+
     /* Made by gprof_number_entries(). */
-    GArray *entries;     /* uint32_t: nodes in the call graph's order */
-    uint32_t *numbers;   /* by node: its place there, from 1 */
-    const char **labels; /* by function: "name <cycle 1> [2]" */
+    GArray *entries;      /* uint32_t: nodes in the call graph's order */
+    uint32_t *numbers;    /* by node: its place there, from 1 */
+    struct label *labels; /* by function: "name <cycle 1> [2]" */
     GStringChunk *label_texts;
 };
 
@@ -90,8 +92,13 @@ void gprof_put_granularity(struct gprof_report *report, double total, const char
 void gprof_end_line(struct gprof_report *report);
 void gprof_flush(struct gprof_report *report);
 
-/* uint32_t: the functions by self time. */
-GArray *gprof_flat_order(const struct gprof_report *report);
+/* Lists of uint32_t. The report owns the first. */
+const GArray *gprof_name_order(struct gprof_report *report);
+GArray *gprof_flat_order(struct gprof_report *report);
+GArray *gprof_graph_order(struct gprof_report *report); /* with the cycles */
+
+/* Asks early for the memory that the functions after `at` will need to be printed. */
+void gprof_prefetch_names(const struct gprof_report *report, const GArray *functions, guint at);
 
 static inline const char *graph_symbol(const struct call_graph *graph, uint32_t function)
 {

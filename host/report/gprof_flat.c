@@ -2,7 +2,6 @@
 #include "report/gprof.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "model/gmon_data.h"
 #include "report/columns.h"
@@ -23,24 +22,6 @@ struct flat_layout {
     struct prefix per_call;
     int time_width, per_call_width;
 };
-
-static gint compare_self_times(gconstpointer first, gconstpointer second, gpointer context)
-{
-    const struct call_graph *graph = context;
-    uint32_t i = *(const uint32_t *)first, j = *(const uint32_t *)second;
-    const struct node *a = &graph->nodes[i], *b = &graph->nodes[j];
-    if (a->self != b->self)
-        return LARGER_FIRST(a->self, b->self);
-    return a->calls != b->calls ? LARGER_FIRST(a->calls, b->calls)
-                                : strcmp(graph_symbol(graph, i), graph_symbol(graph, j));
-}
-
-GArray *gprof_flat_order(const struct gprof_report *report)
-{
-    GArray *rows = g_array_copy(report->graph->listed);
-    g_array_sort_with_data(rows, compare_self_times, report->graph);
-    return rows;
-}
 
 static struct prefix prefix_for(double seconds)
 {
@@ -127,25 +108,21 @@ static void put_row(struct gprof_report *report, const struct flat_layout *layou
     double rate = graph->ticks_per_second;
     put_fixed(text, graph->total > 0 ? 100 * node->self / graph->total : 0, 6 - traditional,
               2 - traditional);
-    put_spaces(text, 1);
     put_fixed(text, cumulative / rate, layout->time_width + 1 + traditional, report->decimals);
-    put_spaces(text, 1);
     put_fixed(text, node->self / rate, layout->time_width, report->decimals);
-    put_spaces(text, 1);
     if (node->calls) {
         double scale = layout->per_call.scale, calls = (double)node->calls;
         put_count(text, node->calls, COLUMN);
         put_spaces(text, 1);
         put_fixed(text, scale * node->self / rate / calls, layout->per_call_width, 2);
-        put_spaces(text, 1);
         put_fixed(text, scale * (node->self + node->children) / rate / calls,
                   layout->per_call_width, 2);
     } else {
-        put_spaces(text, COLUMN + 2 * (layout->per_call_width + 1));
+        put_spaces(text, COLUMN + 2 * (layout->per_call_width + 1) + 1);
     }
-    put_spaces(text, 2);
+    put_spaces(text, 1);
     if (traditional)
-        put_padded(text, report->labels[function], 0);
+        put_bytes(text, report->labels[function].text, report->labels[function].size);
     else
         gprof_put_name(report, text, function);
     gprof_end_line(report);
@@ -164,6 +141,7 @@ void gprof_print_flat(struct gprof_report *report)
     for (guint i = 0; i < rows->len; i++) {
         uint32_t function = g_array_index(rows, uint32_t, i);
         const struct node *node = &graph->nodes[function];
+        gprof_prefetch_names(report, rows, i);
         cumulative += node->self;
         if ((node->self > 0 || node->calls || report->style->unused) &&
             filters_allow(report->filters, FILTER_FLAT, function))

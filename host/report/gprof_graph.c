@@ -35,9 +35,7 @@ static void put_times(const struct graph_printer *printer, double self, double c
 {
     double rate = printer->graph->ticks_per_second;
     put_fixed(printer->text, self / rate, printer->self_width, printer->report->decimals);
-    g_string_append_c(printer->text, ' ');
     put_fixed(printer->text, children / rate, children_width, printer->report->decimals);
-    g_string_append_c(printer->text, ' ');
 }
 
 /* "calls+inner", "calls/all" or "calls". */
@@ -55,8 +53,11 @@ static void put_calls(GString *text, uint64_t calls, char sign, uint64_t other, 
 static void end_with_label(const struct graph_printer *printer, int gap, uint32_t function)
 {
     put_spaces(printer->text, gap);
-    put_padded(printer->text,
-               function == NO_INDEX ? "<spontaneous>" : printer->report->labels[function], 0);
+    if (function == NO_INDEX)
+        g_string_append(printer->text, "<spontaneous>");
+    else
+        put_bytes(printer->text, printer->report->labels[function].text,
+                  printer->report->labels[function].size);
     gprof_end_line(printer->report);
 }
 
@@ -91,12 +92,15 @@ static void put_relatives(const struct graph_printer *printer, uint32_t function
     uint32_t first = groups->first[function], count = groups->first[function + 1] - first;
     struct line *lines = (void *)g_array_set_size(printer->lines, count)->data;
     for (uint32_t i = 0; i < count; i++) {
-        const struct call_arc *arc = arc_at(graph->profile->arcs, groups->positions[first + i]);
+        const struct link *link = &groups->links[first + i];
+        const struct call_arc *arc = arc_at(graph->profile->arcs, link->position);
+        if (link->other != NO_INDEX)
+            __builtin_prefetch(printer->report->labels[link->other].text);
         lines[i] = (struct line){
             .time = call_graph_arc_time(graph, arc),
             .calls = arc->calls,
             .callee_calls = graph->nodes[call_graph_unit(graph, arc->callee)].calls,
-            .function = end == BY_CALLER ? arc->callee : arc->caller,
+            .function = link->other,
             .closeness = arc->caller == arc->callee        ? SELF_CALL
                          : call_graph_is_inner(graph, arc) ? WITHIN_CYCLE
                                                            : OUTSIDE_CALL,
@@ -125,7 +129,6 @@ static void put_totals(const struct graph_printer *printer, uint32_t entry)
     put_spaces(text, MAX(INDEX_COLUMN - (int)(text->len - start), 0) + 1);
     double total = printer->graph->shown_total > 0 ? printer->graph->shown_total : 1;
     put_fixed(text, 100 * (node->shown_self + node->shown_children) / total, 5, 1);
-    put_spaces(text, 1);
     put_times(printer, node->shown_self, node->shown_children, printer->children_width);
     if (node->calls || node->inner_calls)
         put_calls(text, node->calls, '+', node->inner_calls, node->inner_calls);
@@ -209,6 +212,8 @@ void gprof_print_graph(struct gprof_report *report)
     put_header(&printer);
     for (guint i = 0; i < report->entries->len; i++) {
         uint32_t entry = g_array_index(report->entries, uint32_t, i);
+        call_graph_prefetch(graph, &graph->callers, report->entries, i, 1, report->labels);
+        call_graph_prefetch(graph, &graph->callees, report->entries, i, 1, report->labels);
         if (!is_printed(report, entry))
             continue;
         if (entry >= graph->functions) {

@@ -1,19 +1,11 @@
 /* The index of the call graph by function name. */
 #include "report/gprof.h"
 
-#include <string.h>
-
 #include "model/symbols_table.h"
 #include "report/columns.h"
 
 #define COLUMNS 3
 #define NUMBER_WIDTH 5
-
-static gint compare_symbols(gconstpointer first, gconstpointer second, gpointer graph)
-{
-    return strcmp(graph_symbol(graph, *(const uint32_t *)first),
-                  graph_symbol(graph, *(const uint32_t *)second));
-}
 
 static void put_item(struct gprof_report *report, GString *text, uint32_t entry)
 {
@@ -42,8 +34,10 @@ static void put_row(struct gprof_report *report, const GArray *items, guint row,
     int used = 0, start = 0;
     for (guint i = row; i < items->len; i += rows) {
         uint32_t entry = g_array_index(items, uint32_t, i);
+        gprof_prefetch_names(report, items, i);
         bool printed = report->graph->nodes[entry].printed;
-        g_string_assign(number, printed ? "[" : "(");
+        g_string_truncate(number, 0);
+        g_string_append_c(number, printed ? '[' : '(');
         put_count(number, report->numbers[entry], 0);
         g_string_append_c(number, printed ? ']' : ')');
         put_item(report, g_string_truncate(item, 0), entry);
@@ -67,13 +61,13 @@ void gprof_print_index(struct gprof_report *report)
     const struct call_graph *graph = report->graph;
     gprof_number_entries(report);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (guint i = 0; i < graph->listed->len; i++) {
-        uint32_t function = g_array_index(graph->listed, uint32_t, i);
+    const GArray *by_name = gprof_name_order(report);
+    for (guint i = 0; i < by_name->len; i++) {
+        uint32_t function = g_array_index(by_name, uint32_t, i);
         if (graph->nodes[function].calls || graph->nodes[function].self > 0 ||
             report->style->unused)
             g_array_append_val(items, function);
     }
-    g_array_sort_with_data(items, compare_symbols, report->graph);
     for (uint32_t cycle = graph->functions; cycle < graph->functions + graph->cycles->len; cycle++)
         g_array_append_val(items, cycle);
 

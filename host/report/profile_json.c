@@ -49,7 +49,7 @@ static json_t *function_json(const struct gprof_report *report, uint32_t index)
                      has_source ? file : NULL, "line", has_source ? json_integer(line) : NULL);
 }
 
-static json_t *functions_json(const struct gprof_report *report)
+static json_t *functions_json(struct gprof_report *report)
 {
     const struct call_graph *graph = report->graph;
     g_autoptr(GArray) rows = gprof_flat_order(report);
@@ -79,7 +79,7 @@ static json_t *arcs_json(const struct gprof_report *report)
     return arcs;
 }
 
-json_t *profile_json(const struct gprof_report *report)
+json_t *profile_json(struct gprof_report *report)
 {
     enum time_basis basis = report->profile->basis;
     return json_pack("{ss so so}", "basis",

@@ -7,7 +7,7 @@
 #include "report/gprof.h"
 
 /* An object with "basis", "functions" and "arcs". */
-json_t *profile_json(const struct gprof_report *report);
+json_t *profile_json(struct gprof_report *report);
 
 /* An object with "lost" and "run". `whole` is the sampled profile of the whole run. */
 json_t *run_json(const struct capture *capture, const struct profile *whole);

@@ -83,7 +83,7 @@ static void put_functions(struct writer *writer)
                                      known ? function_name(capture, i) : "<spontaneous>");
         put_self(writer, line, self * NS_PER_SECOND);
         for (uint32_t slot = callees.first[i]; slot < callees.first[i + 1]; slot++)
-            put_arc(writer, line, arc_at(profile->arcs, callees.positions[slot]));
+            put_arc(writer, line, arc_at(profile->arcs, callees.links[slot].position));
     }
     arc_groups_clear(&callees);
 }
