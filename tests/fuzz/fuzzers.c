@@ -103,6 +103,9 @@ static void run_report(const struct report *report)
     g_assert_no_error(error);
     enum exit_status status = report->command->run(&arguments, &error);
     g_assert_true((status == STATUS_FAILED) == (error != NULL));
+    if (error)
+        fprintf(stderr, "refused %s %s: %s\n", report->command->name, report->flags,
+                error->message);
     g_array_unref(arguments.flags);
 }
 

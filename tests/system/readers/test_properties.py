@@ -24,7 +24,7 @@ def make_corpus(tmp_path_factory):
 
 def replay(fuzzer, program, mode, *paths):
     return run("setarch", "-R", BUILD / "asan/bin/replay", fuzzer, program, mode, *paths,
-               errors="replace", env={**os.environ, "G_SLICE": "always-malloc"}).stdout
+               errors="replace", env={**os.environ, "G_SLICE": "always-malloc"})
 
 
 @pytest.mark.parametrize("fuzzer", READERS)
@@ -32,7 +32,8 @@ def test_every_prefix_that_ends_inside_a_record_gives_an_error_or_a_warning(
         corpus, tmp_path, fuzzer):
     program, seeds = corpus
     seed = seeds[fuzzer][0]
-    *outcomes, whole = replay(fuzzer, program, "prefixes", write(tmp_path, seed.data)).splitlines()
+    listing = replay(fuzzer, program, "prefixes", write(tmp_path, seed.data)).stdout
+    *outcomes, whole = listing.splitlines()
     cut = re.compile("^error|cut off|truncated")
     assert len(outcomes) == len(seed.data) and not cut.search(whole)
     assert {size for size, text in enumerate(outcomes) if not cut.search(text)} <= {
@@ -53,12 +54,18 @@ def mutate(rng, data):
 def test_seeds_past_finds_and_mutants_break_nothing(corpus, tmp_path, fuzzer):
     program, seeds = corpus
     valid = [write(tmp_path, seed.data, f"seed{n}") for n, seed in enumerate(seeds[fuzzer])]
-    printed = replay(fuzzer, program, "reports", *valid, *ROOT.glob(f"tests/fuzz/cases/{fuzzer}/*"))
-    assert bool(printed) == (fuzzer in READERS)
+    finds = ROOT.glob(f"tests/fuzz/cases/{fuzzer}/*")
+    assert bool(replay(fuzzer, program, "reports", *valid, *finds).stdout) == (fuzzer in READERS)
     rng = random.Random(fuzzer)
     replay(fuzzer, program, "one", *(
         write(tmp_path, mutate(rng, rng.choice(seeds[fuzzer]).data), f"mutant{n}")
         for n in range(MUTANTS)))
+
+
+def test_the_fuzzers_reach_every_report(corpus, tmp_path):
+    program, seeds = corpus
+    path = write(tmp_path, seeds["snapshot"][0].data)
+    assert "refused" not in replay("snapshot", program, "reports", path).stderr
 
 
 def as_qnx(switches):
