@@ -167,6 +167,11 @@ static void infer_offset(struct capture *capture, const GArray *clues, const cha
         return;
     g_autoptr(GArray) fits = find_fits(capture, clues);
     const struct fit *best = choose(fits, clues);
+    if (best && best->outside)
+        capture_warn(capture,
+                     "%u of %u traced functions have no symbol in %s; give the unstripped ELF of "
+                     "the build that ran",
+                     best->outside, clues->len, elf);
     if (best && best->offset) {
         capture_warn(capture,
                      "the trace does not say where %s was loaded; its symbols fit %u traced "

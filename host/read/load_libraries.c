@@ -4,7 +4,8 @@
 enum use {
     UNUSED,
     MENTIONED,
-    PROFILED
+    PROFILED,
+    NAMED, /* its file was found */
 };
 
 /* Where a sysroot keeps a library that the input names without a folder. */
@@ -81,6 +82,28 @@ static bool has_file(const struct module *module)
            !g_str_has_prefix(module->name, "linux-gate");
 }
 
+/* A stripped library, or another build of it, lacks some of the functions that were traced. */
+static void warn_of_missing_symbols(struct capture *capture, uint8_t *uses)
+{
+    g_autofree bool *checked = g_new0(bool, capture->places->len);
+    for (guint i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (event->kind != EVENT_FUNCTION_ENTER || event->place == NO_INDEX ||
+            checked[event->place])
+            continue;
+        checked[event->place] = true;
+        struct location place = capture_place_at(capture, event->place);
+        if (uses[place.module] != NAMED || symbols_find(capture, place) != NO_INDEX)
+            continue;
+        uses[place.module] = PROFILED;
+        const char *name = capture_module_at(capture, place.module)->name;
+        capture_warn(capture,
+                     "some traced functions have no symbol in the %s that was found; supply the "
+                     "unstripped file of the build that ran through --sysroot or --solib-path",
+                     name);
+    }
+}
+
 void load_libraries(struct capture *capture, const struct load_request *request)
 {
     if (capture->modules->len == 1)
@@ -89,8 +112,11 @@ void load_libraries(struct capture *capture, const struct load_request *request)
     for (uint32_t i = PROGRAM_MODULE + 1; i < capture->modules->len; i++) {
         const struct module *module = capture_module_at(capture, i);
         g_autoptr(GError) error = NULL;
-        if (uses[i] == UNUSED || module->base_unknown || !has_file(module) ||
-            load_library(capture, i, request, &error) || uses[i] != PROFILED)
+        if (uses[i] == UNUSED || module->base_unknown || !has_file(module))
+            continue;
+        if (load_library(capture, i, request, &error))
+            uses[i] = NAMED;
+        if (uses[i] != PROFILED)
             continue;
         capture_warn(capture,
                      "the functions of %s are not named (%s); supply the target's %s%s%s through "
@@ -99,4 +125,5 @@ void load_libraries(struct capture *capture, const struct load_request *request)
                      module->build_id ? " with build ID " : "",
                      module->build_id ? module->build_id : "");
     }
+    warn_of_missing_symbols(capture, uses);
 }

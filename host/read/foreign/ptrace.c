@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "read/elf.h"
 #include "read/foreign/foreign.h"
 #include "read/foreign/mappings.h"
 #include "read/lines.h"
@@ -145,6 +146,10 @@ static bool read_library(struct ptrace *reader, char **words, unsigned count)
     struct mapping library = {0};
     if (count < 5 || !number(words[2], 16, &library.base) || !number(words[3], 10, &library.size))
         return false;
+    const struct capture *capture = reader->trace->capture;
+    if (elf_facts(capture) && !elf_facts(capture)->position_independent &&
+        g_str_equal(words[1], capture_module_at(capture, PROGRAM_MODULE)->name))
+        return true; /* its ELF has addresses, not offsets from the base */
     library.module = capture_module(reader->trace->capture, words[1], NULL);
     mappings_add(reader->libraries, reader->trace->capture, library);
     return true;

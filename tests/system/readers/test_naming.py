@@ -62,6 +62,25 @@ def test_a_library_that_is_no_elf_is_named_in_the_warning(tmp_path):
     assert str(tmp_path / "libsum.so") in warnings(path, "--solib-path", tmp_path)
 
 
+def test_a_stripped_library_is_pointed_out(tmp_path):
+    source = "static void inner(void) {} void outer(void) { inner(); }"
+    run("cc", "-shared", "-xc", "-", "-o", tmp_path / "libsum.so", input=source)
+    inner = addresses(tmp_path / "libsum.so")["inner"]
+    words = write(tmp_path, build.ptrace_example(library=inner)), "--solib-path", tmp_path
+    assert "inner" in called(*words) and "libsum.so" not in warnings(*words)
+    run("strip", tmp_path / "libsum.so")
+    assert f"libsum.so+{inner:#x}" in called(*words)
+    assert "no symbol in the libsum.so that was found" in warnings(*words)
+
+
+@pytest.mark.parametrize("program, base, offset", [("app", BASE, BASE), ("fixed", 0x400000, 0)])
+def test_a_loading_line_may_name_the_program(built, tmp_path, program, base, offset):
+    entry = offset + addresses(built / program)["f7"]
+    path = write(tmp_path, build.ptrace(f"loading {program} {base:x} 999999 0",
+                                        f"enex {entry:x} 0 1 0 +1 0"))
+    assert set(called(built / program, path)) == {"f7"}
+
+
 def leaf_calls(tmp_path, entries):
     return write(tmp_path, build.ptrace(*(f"enex {entry:x} 0 1 {3 * n:x} +1 0"
                                           for n, entry in enumerate(entries))))
