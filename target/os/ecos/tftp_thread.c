@@ -8,7 +8,7 @@
 #include "../../../tftpd/serve.h"
 
 /* The network stack sends on its caller's stack, down to the driver. */
-#define STACK_BYTES (CYGNUM_HAL_STACK_SIZE_TYPICAL + 2048)
+#define STACK_BYTES (CYGNUM_HAL_STACK_SIZE_TYPICAL + 1024)
 #define NS_PER_MS 1000000U
 #define TICK_NS ((uint32_t)(CYGNUM_HAL_RTC_NUMERATOR / CYGNUM_HAL_RTC_DENOMINATOR))
 
