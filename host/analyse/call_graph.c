@@ -4,7 +4,6 @@
 #include "model/symbols.h"
 
 #define CACHE_LINE 64
-#define LOOKAHEAD 2 /* functions between the stages of a prefetch */
 
 static bool is_measured(const struct call_graph *graph)
 {
@@ -22,28 +21,37 @@ static const struct call_arc *grouped_arc(const struct call_graph *graph,
     return arc_at(graph->profile->arcs, groups->links[slot].position);
 }
 
-static uint32_t ahead(const struct call_graph *graph, const GArray *sequence, guint at)
+/* The links of the node at `at`; none past either end of the sequence. */
+static const uint32_t *slots_at(const struct call_graph *graph, const struct arc_groups *groups,
+                                const GArray *sequence, guint at)
 {
-    return at < sequence->len ? MIN(g_array_index(sequence, uint32_t, at), graph->functions) : 0;
+    static const uint32_t none[2];
+    uint32_t node = at < sequence->len ? g_array_index(sequence, uint32_t, at) : NO_INDEX;
+    return node < graph->functions ? &groups->first[node] : none;
 }
 
+/* Each stage reads what the one before it asked for. */
 void call_graph_prefetch(const struct call_graph *graph, const struct arc_groups *groups,
                          const GArray *sequence, guint at, int step, const struct label *labels)
 {
-    uint32_t far = ahead(graph, sequence, at + 3 * LOOKAHEAD * step);
-    __builtin_prefetch(&graph->nodes[far]);
-    __builtin_prefetch(&groups->first[far]);
-    __builtin_prefetch(
-        &groups->links[groups->first[ahead(graph, sequence, at + 2 * LOOKAHEAD * step)]]);
-    const uint32_t *first = &groups->first[ahead(graph, sequence, at + LOOKAHEAD * step)];
-    for (uint32_t slot = first[0]; at + LOOKAHEAD * step < sequence->len && slot < first[1];
-         slot++) {
+    __asm__ volatile(""); /* or GCC sees no effect, and drops the calls */
+    if (at + 4 * step < sequence->len) {
+        uint32_t node = MIN(g_array_index(sequence, uint32_t, at + 4 * step), graph->functions);
+        __builtin_prefetch(&graph->nodes[node]);
+        __builtin_prefetch(&groups->first[node]);
+    }
+    __builtin_prefetch(&groups->links[*slots_at(graph, groups, sequence, at + 3 * step)]);
+    const uint32_t *slots = slots_at(graph, groups, sequence, at + 2 * step);
+    for (uint32_t slot = slots[0]; slot < slots[1]; slot++) {
         uint32_t other = MIN(groups->links[slot].other, graph->functions);
         __builtin_prefetch(grouped_arc(graph, groups, slot));
         __builtin_prefetch(&graph->nodes[other]);
         if (labels)
             __builtin_prefetch(&labels[other]);
     }
+    slots = slots_at(graph, groups, sequence, at + step);
+    for (uint32_t slot = slots[0]; labels && slot < slots[1]; slot++)
+        __builtin_prefetch(labels[MIN(groups->links[slot].other, graph->functions)].text);
 }
 
 static gint compare_places(gconstpointer first, gconstpointer second, gpointer symbols)
@@ -92,8 +100,9 @@ static void make_nodes(struct call_graph *graph)
 
 bool call_graph_is_inner(const struct call_graph *graph, const struct call_arc *arc)
 {
-    return arc->caller != NO_INDEX &&
-           call_graph_unit(graph, arc->caller) == call_graph_unit(graph, arc->callee);
+    uint32_t cycle = graph->nodes[arc->callee].cycle;
+    return arc->caller == arc->callee ||
+           (cycle && arc->caller != NO_INDEX && graph->nodes[arc->caller].cycle == cycle);
 }
 
 static void make_cycle_node(struct call_graph *graph, uint32_t number)

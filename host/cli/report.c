@@ -300,6 +300,8 @@ static bool print_report(struct request *request, GError **error)
     if (capture->gmon && !capture->run.snapshots && !request->options->json)
         filters_hide_mcount(request->options->filters);
     g_autoptr(Profile) profile = gather(request, &request->selection, error);
+    if (is_only_gmon(capture) && !(request->options->asked & SECTION_SUM))
+        gmon_counts_clear(&capture->gmon->arcs); /* they are large, and now in the profile */
     if (profile && request->options->json)
         print_json(request, profile);
     return profile && (request->options->json || print_text(request, profile, error));

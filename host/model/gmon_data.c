@@ -140,6 +140,13 @@ void gmon_add_count(struct gmon_counts *counts, struct gmon_count count)
     counts->next = position + 1;
 }
 
+void gmon_counts_clear(struct gmon_counts *counts)
+{
+    g_array_unref(counts->list);
+    g_free(counts->slots);
+    *counts = (struct gmon_counts){.list = g_array_new(FALSE, FALSE, sizeof(struct gmon_count))};
+}
+
 /* glibc wants a bin for every four bytes, rounds their number up to fill whole pointers, and gives
  * profil(3) the ratio as a 16-bit fraction. Returns that fraction, or 0 for another runtime. */
 static double profil_scale(uint64_t range, uint32_t bin_count)

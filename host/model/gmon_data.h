@@ -71,6 +71,8 @@ const struct gmon_histogram *gmon_add_histogram(struct gmon_data *data,
 
 void gmon_add_count(struct gmon_counts *counts, struct gmon_count count);
 
+void gmon_counts_clear(struct gmon_counts *counts);
+
 /* Where the bins lie. Runtimes round their ranges, so this is not always a plain division. */
 struct bin_layout {
     double width;   /* in bytes */

@@ -12,7 +12,6 @@ struct entry {
     struct function function;
     const char *name; /* made on first use, as `source` is */
     struct source source;
-    bool source_sought;
 };
 
 struct symbols {
@@ -97,7 +96,7 @@ const struct function *symbols_function(const struct symbols *symbols, uint32_t 
 void symbols_prefetch(const struct symbols *symbols, uint32_t function)
 {
     __builtin_prefetch(entry_at(symbols, function));
-    __builtin_prefetch(&entry_at(symbols, function)->source_sought);
+    __builtin_prefetch(&entry_at(symbols, function)->source);
 }
 
 const struct symbol_table *symbols_table(const struct symbols *symbols, uint32_t module)
@@ -284,14 +283,14 @@ uint32_t symbols_find_sampled(const struct capture *capture, struct location loc
 void symbols_set_source(struct symbols *symbols, uint32_t function, struct source source)
 {
     entry_at(symbols, function)->source = source;
-    entry_at(symbols, function)->source_sought = true;
+    entry_at(symbols, function)->source.sought = true;
 }
 
 bool symbols_source(struct symbols *symbols, uint32_t function, const char **file, unsigned *line)
 {
     const struct entry *entry = entry_at(symbols, function);
     const struct symbol_table *table = symbols_table(symbols, entry->function.module);
-    if (!entry->source_sought && table && table->find_source && entry->function.size)
+    if (!entry->source.sought && table && table->find_source && entry->function.size)
         symbols_set_source(symbols, function,
                            table->find_source(table->file, entry->function.address));
     *file = entry->source.file;

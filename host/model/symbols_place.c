@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "support/sort.h"
+
 #define LEAST_ALIGNMENT 4
 
 /* A function whose code has begun and not ended; symbols can lie inside others. */
@@ -134,7 +136,7 @@ void symbols_place(struct symbols *symbols, uint32_t module, struct symbol_table
 {
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_function));
     struct placement placement = {symbols, table, module, open, 0, NO_INDEX};
-    g_array_sort(candidates, compare_addresses); /* stable: the file's order settles aliases */
+    sort_array(candidates, struct code_symbol, compare_addresses); /* stable, for aliases */
     const struct code_symbol *all = (void *)candidates->data;
     for (guint first = 0, next = 0; first < candidates->len; first = next) {
         while (next < candidates->len && all[next].address == all[first].address)

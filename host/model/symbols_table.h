@@ -24,6 +24,7 @@ struct variable {
 struct source {
     const char *file; /* NULL if unknown */
     unsigned line;
+    bool sought;    /* set by symbols_set_source() */
     bool unindexed; /* gprof's index does not name the file */
 };
 

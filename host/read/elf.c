@@ -40,16 +40,26 @@ Elf_Scn *elf_section_of_type(Elf *elf, unsigned type)
     return section;
 }
 
-static bfd *open_object(const char *path, Elf **elf, GError **error)
+Elf *elf_map(const char *path, GError **error)
 {
     int descriptor = g_open(path, O_RDONLY, 0);
     if (descriptor < 0) {
         error_set(error, "%s", g_strerror(errno));
         return NULL;
     }
-    *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    elf_cntl(*elf, ELF_C_FDREAD);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (!elf)
+        error_set(error, "not a whole ELF file: %s", elf_errmsg(-1));
+    elf_cntl(elf, ELF_C_FDREAD);
     g_close(descriptor, NULL);
+    return elf;
+}
+
+static bfd *open_object(const char *path, Elf **elf, GError **error)
+{
+    *elf = elf_map(path, error);
+    if (!*elf)
+        return NULL;
     g_autoptr(bfd) object = bfd_openr(path, NULL);
     GElf_Ehdr header;
     if (!object || !bfd_check_format(object, bfd_object))

@@ -24,6 +24,8 @@ static inline Elf *object_file_debug(const struct object_file *file)
     return file->debug_elf ? file->debug_elf : file->elf;
 }
 
+Elf *elf_map(const char *path, GError **error);
+
 /* The first section of this type, or NULL. */
 Elf_Scn *elf_section_of_type(Elf *elf, unsigned type);
 

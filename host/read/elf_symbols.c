@@ -79,12 +79,14 @@ static void add_symbol(const struct symbol_reading *reading, asymbol *symbol, co
 
 /* `symbols` is libbfd's reading of the section of this type, less its first, empty entry. */
 static void add_symbols(const struct symbol_reading *reading, asymbol **symbols, long count,
-                        Elf *elf, unsigned section_type)
+                        const bfd *object, unsigned section_type)
 {
+    Elf *elf = elf_map(object->filename, NULL); /* afresh, so that the table leaves memory again */
     Elf_Data *data = elf_getdata(elf_section_of_type(elf, section_type), NULL);
     GElf_Sym raw;
     for (long i = 0; i < count && gelf_getsym(data, (int)i + 1, &raw); i++)
         add_symbol(reading, symbols[i], &raw);
+    elf_end(elf);
 }
 
 static asymbol **list_symbols(bfd *object, bool dynamic, long *count)
@@ -113,10 +115,10 @@ bool elf_read_symbols(const struct object_file *file, bfd *program, bfd *debug,
     if (count < 0)
         return fail(error, "cannot read its symbols: %s", bfd_errmsg(bfd_get_error()));
     g_autofree asymbol **dynamic = list_symbols(program, true, &dynamic_count);
-    add_symbols(&reading, symbols, count, object_file_debug(file), SHT_SYMTAB);
+    add_symbols(&reading, symbols, count, debug, SHT_SYMTAB);
     table->stripped = candidates->len == 0;
     if (table->stripped)
-        add_symbols(&reading, dynamic, dynamic_count, file->elf, SHT_DYNSYM);
+        add_symbols(&reading, dynamic, dynamic_count, program, SHT_DYNSYM);
     g_array_sort(table->variables, compare_variables);
 
     g_autofree asymbol *stubs = NULL; /* such as memcpy@plt */

@@ -10,6 +10,7 @@
 
 #define FLUSH_BYTES 60000
 #define LOOKAHEAD 4
+#define SPONTANEOUS "<spontaneous>"
 
 void pages_turn(struct pages *pages)
 {
@@ -46,15 +47,20 @@ struct gprof_report *gprof_report_new(struct pages *pages, struct capture *captu
     return report;
 }
 
+void gprof_free_labels(struct gprof_report *report)
+{
+    g_clear_pointer(&report->label_texts, g_string_chunk_free);
+    g_clear_pointer(&report->labels, g_free);
+}
+
 void gprof_report_free(struct gprof_report *report)
 {
     g_string_free(report->text, TRUE);
     call_graph_free(report->graph);
     g_clear_pointer(&report->entries, g_array_unref);
-    g_clear_pointer(&report->label_texts, g_string_chunk_free);
+    gprof_free_labels(report);
     g_clear_pointer(&report->by_name, g_array_unref);
     g_free(report->numbers);
-    g_free(report->labels);
     g_free(report);
 }
 
@@ -118,6 +124,7 @@ static void make_labels(struct gprof_report *report)
     const struct call_graph *graph = report->graph;
     g_autoptr(GString) label = g_string_new(NULL);
     report->labels = g_new0(struct label, graph->functions + 1);
+    report->labels[graph->functions] = (struct label){SPONTANEOUS, strlen(SPONTANEOUS)};
     report->label_texts = g_string_chunk_new(65536);
     for (guint i = 0; i < graph->listed->len; i++) {
         uint32_t function = g_array_index(graph->listed, uint32_t, i);

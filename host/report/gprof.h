@@ -45,7 +45,7 @@ struct gprof_report {
     /* Made by gprof_number_entries(). */
     GArray *entries;      /* uint32_t: nodes in the call graph's order */
     uint32_t *numbers;    /* by node: its place there, from 1 */
-    struct label *labels; /* by function: "name <cycle 1> [2]" */
+    struct label *labels; /* by function: "name <cycle 1> [2]"; then the unknown caller's */
     GStringChunk *label_texts;
 };
 
@@ -59,7 +59,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GprofReport, gprof_report_free)
 
 void gprof_print_flat(struct gprof_report *report);
 void gprof_print_graph(struct gprof_report *report);
-void gprof_print_index(struct gprof_report *report);
+void gprof_print_index(struct gprof_report *report); /* after the other two */
 void gprof_print_counts(struct gprof_report *report);
 bool gprof_print_source(struct gprof_report *report, GError **error);
 void gprof_print_function_order(struct gprof_report *report);
@@ -77,6 +77,7 @@ extern const char gprof_flat_notes[], gprof_graph_notes[];
 extern const char gprof_sampled_notes[], gprof_measured_notes[];
 
 void gprof_number_entries(struct gprof_report *report);
+void gprof_free_labels(struct gprof_report *report);
 
 /* The name, with the file and line where the style asks for them. */
 void gprof_put_name(const struct gprof_report *report, GString *text, uint32_t function);

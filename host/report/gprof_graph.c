@@ -3,9 +3,11 @@
 
 #include "model/symbols_table.h"
 #include "report/columns.h"
+#include "support/sort.h"
 
 #define COUNT_COLUMN 7
 #define INDEX_COLUMN 6
+#define LINES_AHEAD 8
 #define MARGIN 13 /* the index and percentage */
 
 enum closeness {
@@ -18,7 +20,7 @@ enum closeness {
 struct line {
     struct arc_time time;
     uint64_t calls, callee_calls;
-    uint32_t function;
+    struct label label;
     enum closeness closeness;
 };
 
@@ -50,14 +52,10 @@ static void put_calls(GString *text, uint64_t calls, char sign, uint64_t other, 
     }
 }
 
-static void end_with_label(const struct graph_printer *printer, int gap, uint32_t function)
+static void end_with_label(const struct graph_printer *printer, int gap, struct label label)
 {
     put_spaces(printer->text, gap);
-    if (function == NO_INDEX)
-        g_string_append(printer->text, "<spontaneous>");
-    else
-        put_bytes(printer->text, printer->report->labels[function].text,
-                  printer->report->labels[function].size);
+    put_bytes(printer->text, label.text, label.size);
     gprof_end_line(printer->report);
 }
 
@@ -69,22 +67,24 @@ static void put_line(const struct graph_printer *printer, const struct line *lin
     if (outside)
         put_times(printer, line->time.self, line->time.children, printer->children_width);
     put_calls(printer->text, line->calls, '/', line->callee_calls, outside);
-    end_with_label(printer, 5, line->function);
+    end_with_label(printer, 5, line->label);
 }
 
-/* Callers are listed lightest first and callees heaviest first, so the heaviest are adjacent to
- * the numbered line. */
-static gint compare_lines(gconstpointer first, gconstpointer second, gpointer heaviest_first)
+static inline gint heaviest_first(gconstpointer first, gconstpointer second)
 {
     const struct line *a = first, *b = second;
     int order = LARGER_FIRST(a->closeness, b->closeness);
     if (!order && a->closeness == OUTSIDE_CALL)
         order = LARGER_FIRST(a->time.self + a->time.children, b->time.self + b->time.children);
-    if (!order)
-        order = LARGER_FIRST(a->calls, b->calls);
-    return heaviest_first ? order : -order;
+    return order ? order : LARGER_FIRST(a->calls, b->calls);
 }
 
+static inline gint lightest_first(gconstpointer first, gconstpointer second)
+{
+    return -heaviest_first(first, second);
+}
+
+/* The heaviest callers and callees are adjacent to the numbered line. */
 static void put_relatives(const struct graph_printer *printer, uint32_t function, enum arc_end end)
 {
     const struct call_graph *graph = printer->graph;
@@ -94,26 +94,29 @@ static void put_relatives(const struct graph_printer *printer, uint32_t function
     for (uint32_t i = 0; i < count; i++) {
         const struct link *link = &groups->links[first + i];
         const struct call_arc *arc = arc_at(graph->profile->arcs, link->position);
-        if (link->other != NO_INDEX)
-            __builtin_prefetch(printer->report->labels[link->other].text);
         lines[i] = (struct line){
             .time = call_graph_arc_time(graph, arc),
             .calls = arc->calls,
             .callee_calls = graph->nodes[call_graph_unit(graph, arc->callee)].calls,
-            .function = link->other,
+            .label = printer->report->labels[MIN(link->other, graph->functions)],
             .closeness = arc->caller == arc->callee        ? SELF_CALL
                          : call_graph_is_inner(graph, arc) ? WITHIN_CYCLE
                                                            : OUTSIDE_CALL,
         };
     }
-    if (count > 1)
-        g_array_sort_with_data(printer->lines, compare_lines, GINT_TO_POINTER(end == BY_CALLER));
-    for (uint32_t i = 0; i < count; i++)
+    if (end == BY_CALLER)
+        sort_array(printer->lines, struct line, heaviest_first);
+    else
+        sort_array(printer->lines, struct line, lightest_first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + LINES_AHEAD < count)
+            __builtin_prefetch(lines[i + LINES_AHEAD].label.text);
         put_line(printer, &lines[i]);
+    }
     if (count == 0 && end == BY_CALLEE)
         end_with_label(
             printer, MARGIN + printer->self_width + printer->children_width + 2 * COUNT_COLUMN + 8,
-            NO_INDEX);
+            printer->report->labels[graph->functions]);
 }
 
 static void put_totals(const struct graph_printer *printer, uint32_t entry)
@@ -162,7 +165,7 @@ static void put_cycle(const struct graph_printer *printer, uint32_t entry)
         put_spaces(printer->text, MARGIN);
         put_times(printer, node->shown_self, node->shown_children, printer->children_width);
         put_calls(printer->text, node->calls, '+', node->inner_calls, node->inner_calls);
-        end_with_label(printer, 5, member);
+        end_with_label(printer, 5, printer->report->labels[member]);
     }
 }
 
@@ -214,6 +217,7 @@ void gprof_print_graph(struct gprof_report *report)
         uint32_t entry = g_array_index(report->entries, uint32_t, i);
         call_graph_prefetch(graph, &graph->callers, report->entries, i, 1, report->labels);
         call_graph_prefetch(graph, &graph->callees, report->entries, i, 1, report->labels);
+        __builtin_prefetch(&report->labels[MIN(entry, graph->functions)]);
         if (!is_printed(report, entry))
             continue;
         if (entry >= graph->functions) {
@@ -221,7 +225,7 @@ void gprof_print_graph(struct gprof_report *report)
         } else {
             put_relatives(&printer, entry, BY_CALLEE);
             put_totals(&printer, entry);
-            end_with_label(&printer, 1, entry);
+            end_with_label(&printer, 1, report->labels[entry]);
             put_relatives(&printer, entry, BY_CALLER);
         }
         g_string_append(report->text, traditional

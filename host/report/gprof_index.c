@@ -60,7 +60,10 @@ void gprof_print_index(struct gprof_report *report)
 {
     const struct call_graph *graph = report->graph;
     gprof_number_entries(report);
+    gprof_free_labels(report); /* before the line tables are read */
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < graph->listed->len; i++) /* the look-ups are faster in address order */
+        symbols_index_file(graph->symbols, g_array_index(graph->listed, uint32_t, i));
     const GArray *by_name = gprof_name_order(report);
     for (guint i = 0; i < by_name->len; i++) {
         uint32_t function = g_array_index(by_name, uint32_t, i);

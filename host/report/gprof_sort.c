@@ -4,8 +4,10 @@
 
 #include <string.h>
 
+#include "support/sort.h"
+
 struct named {
-    uint64_t start; /* of the symbol, as a number that sorts like it */
+    uint64_t start[2]; /* of the symbol, as numbers that sort like it */
     const char *symbol;
     uint32_t function;
 };
@@ -23,11 +25,12 @@ enum standing {
     CYCLE,
 };
 
-static gint compare_names(gconstpointer first, gconstpointer second)
+static inline gint compare_names(gconstpointer first, gconstpointer second)
 {
     const struct named *a = first, *b = second;
-    if (a->start != b->start || a->symbol == b->symbol)
-        return LARGER_FIRST(b->start, a->start);
+    size_t word = a->start[0] == b->start[0];
+    if (a->start[word] != b->start[word] || a->symbol == b->symbol)
+        return LARGER_FIRST(b->start[word], a->start[word]);
     return strcmp(a->symbol, b->symbol);
 }
 
@@ -40,18 +43,19 @@ const GArray *gprof_name_order(struct gprof_report *report)
     guint count = report->by_name->len;
     g_autoptr(GArray) names = g_array_sized_new(FALSE, FALSE, sizeof(struct named), count);
     for (guint i = 0; i < count; i++) {
-        struct named name = {0, graph_symbol(report->graph, functions[i]), functions[i]};
-        memcpy(&name.start, name.symbol, strnlen(name.symbol, sizeof name.start));
-        name.start = GUINT64_FROM_BE(name.start);
+        struct named name = {{0}, graph_symbol(report->graph, functions[i]), functions[i]};
+        memcpy(name.start, name.symbol, strnlen(name.symbol, sizeof name.start));
+        name.start[0] = GUINT64_FROM_BE(name.start[0]);
+        name.start[1] = GUINT64_FROM_BE(name.start[1]);
         g_array_append_val(names, name);
     }
-    g_array_sort(names, compare_names);
+    sort_array(names, struct named, compare_names);
     for (guint i = 0; i < count; i++)
         functions[i] = g_array_index(names, struct named, i).function;
     return report->by_name;
 }
 
-static gint compare_ranks(gconstpointer first, gconstpointer second)
+static inline gint compare_ranks(gconstpointer first, gconstpointer second)
 {
     const struct ranked *a = first, *b = second;
     if (a->time != b->time)
@@ -71,7 +75,7 @@ static GArray *sort_nodes(struct gprof_report *report, const struct ranked *by_n
     struct ranked *all = (void *)g_array_set_size(ranks, order->len)->data;
     for (guint i = 0; i < order->len; i++)
         all[i] = by_node[nodes[i]];
-    g_array_sort(ranks, compare_ranks);
+    sort_array(ranks, struct ranked, compare_ranks);
     for (guint i = 0; i < order->len; i++)
         nodes[i] = all[i].node;
     return order;
