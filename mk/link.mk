@@ -17,3 +17,17 @@ LWIP_HOST_CPPFLAGS := -isystem /usr/include/lwip
 LINT_PACKAGES += link
 TIDY_SOURCES += tftpd/udp_lwip_raw.c tftpd/udp_lwip_netconn.c
 $(BUILD)/tidy/tftpd/udp_lwip_%: TIDY_FLAGS = $(CORE_CPPFLAGS) $(LWIP_HOST_CPPFLAGS)
+
+# The command carries the GDB script inside it; the installed copy names the installed command.
+GDB_SCRIPT := gdb/rtgprof.gdb
+$(BUILD)/generated/rtgprof_gdb.inc: $(GDB_SCRIPT)
+	@mkdir -p $(@D)
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+$(BUILD)/host/host/fetch/gdb.o $(BUILD)/tidy/host/fetch/gdb.c: $(BUILD)/generated/rtgprof_gdb.inc
+
+INSTALLS += install-gdb-script
+install-gdb-script:
+	install -d "$(DESTDIR)$(PREFIX)/share/rtgprof"
+	sed 's|RTGPROF:-rtgprof|RTGPROF:-$(PREFIX)/bin/rtgprof|' $(GDB_SCRIPT) \
+	    >"$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
+	chmod 644 "$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"

@@ -1,0 +1,94 @@
+#include "fetch/store.h"
+
+#include <errno.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "support/error.h"
+
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define MEMORY_LEVEL 8
+
+struct store {
+    struct output *output;
+    enum output_policy policy;
+    char *date; /* if the name is ours to choose */
+    bool gzipped;
+    z_stream gzip;
+};
+
+static char *dated_name(const char *date, unsigned number)
+{
+    return number == 1 ? g_strdup_printf("rtgprof-%s.snapshot.gz", date)
+                       : g_strdup_printf("rtgprof-%s_%u.snapshot.gz", date, number);
+}
+
+struct store *store_open(const char *path, enum output_policy policy, GError **error)
+{
+    if (path && policy == OUTPUT_KEEP_EXISTING && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        error_set(error, "%s: it exists already; --force replaces it", path);
+        return NULL;
+    }
+    g_autoptr(Store) store = g_new0(struct store, 1);
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    store->date = path ? NULL : g_date_time_format(now, "%Y%m%d-%H%M%S");
+    store->policy = path ? policy : OUTPUT_KEEP_EXISTING;
+    g_autofree char *name = path ? g_strdup(path) : dated_name(store->date, 1);
+    store->gzipped = g_str_has_suffix(name, ".gz");
+    if (store->gzipped && deflateInit2(&store->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
+                                       MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        g_error("out of memory");
+    store->output = output_open(name, error);
+    return store->output ? g_steal_pointer(&store) : NULL;
+}
+
+static void write_gzipped(struct store *store, const void *data, size_t size, int flush)
+{
+    store->gzip.next_in = data;
+    store->gzip.avail_in = (uInt)size;
+    do {
+        Bytef packed[65536];
+        store->gzip.next_out = packed;
+        store->gzip.avail_out = sizeof packed;
+        deflate(&store->gzip, flush);
+        fwrite(packed, 1, sizeof packed - store->gzip.avail_out, store->output->stream);
+    } while (store->gzip.avail_out == 0);
+}
+
+bool store_write(struct store *store, GBytes *bytes, GError **error)
+{
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if (store->gzipped)
+        write_gzipped(store, data, size, Z_NO_FLUSH);
+    else
+        fwrite(data, 1, size, store->output->stream);
+    return !ferror(store->output->stream) ||
+           fail(error, "%s: cannot write: %s", store->output->path, g_strerror(errno));
+}
+
+const char *store_commit(struct store *store, GError **error)
+{
+    struct output *output = store->output;
+    if (store->gzipped)
+        write_gzipped(store, NULL, 0, Z_FINISH);
+    /* The name is claimed only by committing, since another fetch may end in the same second. */
+    for (unsigned number = 2; !output_commit(output, store->policy, error); number++) {
+        if (!store->date || !g_file_test(output->path, G_FILE_TEST_EXISTS))
+            return NULL;
+        g_clear_error(error);
+        g_free(output->path);
+        output->path = dated_name(store->date, number);
+    }
+    return output->path;
+}
+
+void store_free(struct store *store)
+{
+    if (store->gzipped)
+        deflateEnd(&store->gzip);
+    if (store->output)
+        output_free(store->output);
+    g_free(store->date);
+    g_free(store);
+}

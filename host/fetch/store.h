@@ -1,0 +1,23 @@
+/* The file that fetched snapshots go into. It appears whole or not at all. */
+#ifndef HOST_FETCH_STORE_H
+#define HOST_FETCH_STORE_H
+
+#include "support/output.h"
+
+struct store;
+
+/* A `path` that ends in .gz is gzipped, and "-" is standard output. NULL asks for a gzipped file
+ * named by the date and time, which never takes another's name. */
+struct store *store_open(const char *path, enum output_policy policy, GError **error);
+
+bool store_write(struct store *store, GBytes *bytes, GError **error);
+
+/* Returns the file's name, which lasts as long as the store. */
+const char *store_commit(struct store *store, GError **error);
+
+void store_free(struct store *store);
+
+typedef struct store Store;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+#endif

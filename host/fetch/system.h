@@ -1,0 +1,35 @@
+/* Signals and serial ports: all that the host needs of POSIX beyond what GLib offers on Windows. */
+#ifndef HOST_FETCH_SYSTEM_H
+#define HOST_FETCH_SYSTEM_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From now on Ctrl-C, a hang-up or a request to end does not end the program; it makes
+ * system_interrupted() true, cuts waits short and fails requests with TARGET_INTERRUPTED. */
+void system_catch_interrupts(void);
+bool system_interrupted(void);
+
+/* Lets the work of finishing go ahead, until the next interrupt. */
+void system_forget_interrupt(void);
+
+/* Monotonic nanoseconds. */
+int64_t system_now(void);
+void system_sleep(int64_t ns);
+
+bool system_stderr_is_terminal(void);
+
+/* A serial port, passing bytes unchanged. Closing it brings back its settings. */
+struct serial_port;
+struct serial_port *serial_port_open(const char *path, unsigned baud, GError **error);
+void serial_port_close(struct serial_port *port);
+
+/* Discards what has arrived so far. */
+void serial_port_drain(struct serial_port *port);
+bool serial_port_write(struct serial_port *port, char byte, GError **error);
+
+/* Waits a short while at most. Returns the number of bytes, or -1. */
+gssize serial_port_read(struct serial_port *port, char *buffer, size_t size, GError **error);
+
+#endif

@@ -1,0 +1,164 @@
+#include "fetch/target.h"
+
+#include "fetch/system.h"
+#include "fetch/transport.h"
+#include "support/error.h"
+
+#define RETRY_PAUSE_NS 100000000
+#define DAMAGE_ATTEMPTS 3
+#define STOPPED_ATTEMPTS 3
+#define RESET_ATTEMPTS 8
+
+struct target {
+    char *address;
+    struct target_options options;
+    const struct transport *transport;
+    void *state;
+};
+
+static const struct transport *const transports[] = {
+    &tftp_transport,
+    &serial_transport,
+    &gdb_network_transport,
+    &gdb_device_transport,
+};
+
+static bool connect_transport(struct target *target, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(transports); i++) {
+        size_t length = strlen(transports[i]->scheme);
+        if (g_ascii_strncasecmp(target->address, transports[i]->scheme, length) != 0 ||
+            !target->address[length])
+            continue;
+        target->transport = transports[i];
+        target->state = transports[i]->open(target->address + length, &target->options, error);
+        return target->state != NULL;
+    }
+    return fail(error, "not a target; write tftp://HOST[:PORT], serial:DEVICE, gdb://HOST:PORT or "
+                       "gdb:DEVICE");
+}
+
+static bool name_target(const struct target *target, GError **error)
+{
+    g_prefix_error(error, "%s: ", target->address);
+    return false;
+}
+
+struct target *target_open(const char *address, const struct target_options *options,
+                           GError **error)
+{
+    g_autoptr(Target) target = g_new0(struct target, 1);
+    target->address = g_strdup(address);
+    target->options = *options;
+    target->options.gdb_commands =
+        options->gdb_commands ? g_ptr_array_ref(options->gdb_commands) : g_ptr_array_new();
+    return connect_transport(target, error) || name_target(target, error) ? g_steal_pointer(&target)
+                                                                          : NULL;
+}
+
+void target_free(struct target *target)
+{
+    if (target->state)
+        target->transport->close(target->state);
+    g_ptr_array_unref(target->options.gdb_commands);
+    g_free(target->address);
+    g_free(target);
+}
+
+bool target_halts(const struct target *target)
+{
+    return target->transport->reset != NULL;
+}
+
+static bool check_snapshot(GBytes *bytes, struct snapshot_summary *summary, GError **error)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    g_autoptr(GError) damage = NULL;
+    if (!snapshot_inspect(data, size, summary, &damage))
+        g_set_error(error, TARGET_ERROR, TARGET_DAMAGED, "what arrived is no whole snapshot: %s",
+                    damage->message);
+    else if (summary->size != size)
+        g_set_error(error, TARGET_ERROR, TARGET_DAMAGED, "offset %zu: bytes follow the snapshot",
+                    summary->size);
+    else
+        return true;
+    return false;
+}
+
+/* With a `summary`, the file must be a snapshot. */
+static GBytes *get(struct target *target, const char *name, struct snapshot_summary *summary,
+                   GError **error)
+{
+    int64_t deadline = system_now() + target->options.timeout_ns;
+    for (int attempt = 1;; attempt++) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(GBytes) bytes = target->transport->get(target->state, name, &cause);
+        if (bytes && (!summary || check_snapshot(bytes, summary, &cause)))
+            return g_steal_pointer(&bytes);
+        bool again =
+            (g_error_matches(cause, TARGET_ERROR, TARGET_BUSY) && system_now() < deadline) ||
+            (g_error_matches(cause, TARGET_ERROR, TARGET_STOPPED) && attempt < STOPPED_ATTEMPTS) ||
+            (g_error_matches(cause, TARGET_ERROR, TARGET_DAMAGED) && attempt < DAMAGE_ATTEMPTS);
+        if (!again || target_halts(target)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            name_target(target, error);
+            return NULL;
+        }
+        system_sleep(RETRY_PAUSE_NS);
+    }
+}
+
+GBytes *target_snapshot(struct target *target, const char *name, struct snapshot_summary *summary,
+                        GError **error)
+{
+    return get(target, name, summary, error);
+}
+
+static bool status_number(char **lines, const char *key, uint32_t *number)
+{
+    for (; *lines; lines++) {
+        guint64 value;
+        if (g_str_has_prefix(*lines, key) &&
+            g_ascii_string_to_unsigned(*lines + strlen(key), 10, 0, UINT32_MAX, &value, NULL)) {
+            *number = (uint32_t)value;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool target_status(struct target *target, struct target_status *status, GError **error)
+{
+    g_autoptr(GBytes) bytes = get(target, "status", NULL, error);
+    if (!bytes)
+        return false;
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    g_autofree char *text = g_strndup(size ? data : "", MIN(size, 4096));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    status->off = g_strv_contains((const char *const *)lines, "state off");
+    return (status_number(lines, "run ", &status->run) &&
+            status_number(lines, "blocks ", &status->blocks)) ||
+           fail(error, "%s: its `status` is not rtgprof's", target->address);
+}
+
+bool target_reset(struct target *target, GError **error)
+{
+    if (target_halts(target))
+        return target->transport->reset(target->state, error) || name_target(target, error);
+    struct target_status before, after;
+    if (!target_status(target, &before, error))
+        return false;
+    if (before.off)
+        return fail(error, "%s: profiling is off, so there is nothing to reset", target->address);
+    /* The last acknowledgement is what resets the target, and it can be lost. */
+    for (int attempt = 0; attempt < RESET_ATTEMPTS; attempt++) {
+        g_autoptr(GBytes) answer = get(target, "reset", NULL, error);
+        if (!answer || !target_status(target, &after, error))
+            return false;
+        if (after.run != before.run)
+            return true;
+    }
+    return fail(error, "%s: the target answers, but does not reset", target->address);
+}

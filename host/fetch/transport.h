@@ -1,0 +1,29 @@
+/* What fetch/target.c needs of each way to reach a target. */
+#ifndef HOST_FETCH_TRANSPORT_H
+#define HOST_FETCH_TRANSPORT_H
+
+#include "fetch/target.h"
+
+/* Far above any profiler's RAM; it stops a server that never ends its file. */
+#define MAX_FETCH_BYTES ((size_t)512 << 20)
+
+#define TOO_LARGE_CAUSE "past a limit: more than 512 MB"
+#define STOPPED_CAUSE "profiling is off, or was reset meanwhile; has profile_on() been called?"
+#define UNKNOWN_CAUSE "the target does not serve '%s'"
+
+struct transport {
+    const char *scheme;
+    /* `place` is what follows the scheme. Returns the transport's own state. */
+    void *(*open)(const char *place, const struct target_options *options, GError **error);
+    GBytes *(*get)(void *state, const char *name, GError **error);
+    void (*close)(void *state);
+    /* Only for one that works on the halted target's memory. */
+    bool (*reset)(void *state, GError **error);
+};
+
+extern const struct transport tftp_transport;
+extern const struct transport serial_transport;
+extern const struct transport gdb_network_transport;
+extern const struct transport gdb_device_transport;
+
+#endif

@@ -1,0 +1,109 @@
+/* A saved terminal log with dumps in it. Every whole snapshot is used, and every other is named. */
+#include "gmon/snapshot_format.h"
+#include "read/console_dump.h"
+#include "read/lines.h"
+#include "support/error.h"
+
+struct log {
+    struct console_dump dump;
+    unsigned first_line; /* of the dump under way */
+    bool skipping;       /* the rest of a dump that has been counted as lost */
+    GPtrArray *snapshots;
+    unsigned lost;
+    char *first_loss;
+};
+
+/* A dump may follow days of other output, so the whole file is searched. */
+static bool recognises(const struct input *input, const struct capture *capture)
+{
+    (void)capture;
+    return memmem(input->data, input->size, RTGPROF_CONSOLE_PREFIX, strlen(RTGPROF_CONSOLE_PREFIX));
+}
+
+static void lose_dump(struct log *log, unsigned line, const char *cause)
+{
+    if (!log->skipping && log->lost++ == 0)
+        log->first_loss = g_strdup_printf("line %u: %s", line, cause);
+    log->skipping = true;
+}
+
+static void keep_if_snapshot(struct log *log)
+{
+    GByteArray *bytes = log->dump.bytes;
+    if (bytes->len >= RTGPROF_MAGIC_BYTES &&
+        memcmp(bytes->data, RTGPROF_MAGIC, RTGPROF_MAGIC_BYTES) == 0)
+        g_ptr_array_add(log->snapshots,
+                        g_byte_array_free_to_bytes(g_steal_pointer(&log->dump.bytes)));
+    console_dump_clear(&log->dump);
+}
+
+static void add_line(struct log *log, const struct console_line *line, unsigned number)
+{
+    if (console_dump_begins(&log->dump, line)) {
+        if (log->dump.bytes)
+            lose_dump(log, log->first_line, "the dump that begins here has no end");
+        log->first_line = number;
+        log->skipping = false;
+    }
+    g_autoptr(GError) damage = NULL;
+    switch (console_dump_add(&log->dump, line, &damage)) {
+    case CONSOLE_COMPLETE:
+        keep_if_snapshot(log);
+        break;
+    case CONSOLE_STRAY:
+        lose_dump(log, number, "the first lines of this dump are missing");
+        break;
+    case CONSOLE_BROKEN:
+        lose_dump(log, number, damage->message);
+        break;
+    case CONSOLE_STOPPED:
+        lose_dump(log, number, "the target gave up the dump: profiling was off or was reset");
+        break;
+    case CONSOLE_MORE:
+    case CONSOLE_UNKNOWN_NAME:
+        break;
+    }
+    if (line->intact && line->mark != RTGPROF_CONSOLE_MORE)
+        log->skipping = false;
+}
+
+static void find_dumps(const struct input *input, struct log *log)
+{
+    struct lines lines;
+    struct console_line line;
+    lines_begin(&lines, input);
+    for (const char *text; (text = lines_next(&lines)) != NULL;) {
+        while (console_line_find(&text, &line))
+            add_line(log, &line, lines.number);
+    }
+    if (log->dump.bytes)
+        lose_dump(log, log->first_line, "the log ends inside the dump that begins here");
+    console_dump_clear(&log->dump);
+}
+
+static bool read_log(const struct input *input, const struct read_options *options,
+                     struct capture *capture, GError **error)
+{
+    g_autoptr(GPtrArray) snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    struct log log = {.snapshots = snapshots};
+    find_dumps(input, &log);
+    g_autofree char *loss = log.first_loss;
+    if (!snapshots->len && loss)
+        return fail(error, "%s; dump it again", loss);
+    if (!snapshots->len)
+        return fail(error, "the log has no dump of a snapshot; send the target `rtgprof snapshot`");
+    if (loss)
+        capture_warn(capture, "%s: %s; %u of %u dumps are left out", input->name, loss, log.lost,
+                     log.lost + snapshots->len);
+    for (guint i = 0; i < snapshots->len; i++) {
+        struct input part = {input->name, .number = input->number, .owner = snapshots->pdata[i]};
+        part.data = g_bytes_get_data(part.owner, &part.size);
+        if (!snapshot_reader.read(&part, options, capture, error)) {
+            g_prefix_error(error, "in whole dump number %u, ", i + 1);
+            return false;
+        }
+    }
+    return true;
+}
+
+const struct reader console_log_reader = {"terminal log with a dump", recognises, read_log};
