@@ -1,5 +1,7 @@
 #include "analyse/comparison.h"
 
+#include <math.h>
+
 #include "analyse/itemise.h"
 
 #define MAX_COMPARED_RUNS 1000
@@ -72,6 +74,15 @@ static gint largest_first(gconstpointer a, gconstpointer b)
     return (first < second) - (first > second);
 }
 
+/* The standard error of a function's sampled share of its thread's time. */
+static double sampling_noise(const struct growth *row, const struct growth *whole)
+{
+    if (!row->samples || !whole->late_ns)
+        return 0;
+    double others = 1 - (double)row->late_ns / (double)whole->late_ns;
+    return (double)row->late_ns * sqrt(others / (double)row->samples);
+}
+
 /* Samples can seem to move time between a thread's functions, but its total is exact: a sampled
  * function counts as growing only if that does. */
 static void find_growth(struct comparison *comparison)
@@ -93,7 +104,7 @@ static void find_growth(struct comparison *comparison)
             row.on_time_ns =
                 MAX(row.on_time_ns, whole->on_time_ns - (whole->late_ns - row.late_ns));
         row.growth_ns = row.late_ns - row.on_time_ns;
-        if ((double)row.growth_ns >= notable &&
+        if ((double)row.growth_ns >= MAX(notable, sampling_noise(&row, whole)) &&
             (!row.sampled || (double)(whole->late_ns - whole->on_time_ns) >= notable))
             g_array_append_val(comparison->growth, row);
     }

@@ -3,7 +3,7 @@
 #include "analyse/hottest.h"
 #include "analyse/itemise.h"
 
-#define LIKELY_SHARE 0.5
+#define LIKELY_SHARE 0.75
 
 /* With no on-time run to compare, the best response still bounds the job's usual work. */
 static int64_t baseline_ns(const struct explanation *explanation, const struct late_job *job,
@@ -156,10 +156,11 @@ void explanation_free(struct explanation *explanation)
 }
 
 uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
-                              const struct ledger_part *part, double *share)
+                              const struct ledger_part *part)
 {
     /* What a job usually does is no guide to what it did when it was slow. */
-    if (part->function != NO_INDEX || part->who.thread == NO_INDEX || item->kind == ITEM_RUNNING)
+    if (part->function != NO_INDEX || part->who.thread == NO_INDEX || item->kind == ITEM_RUNNING ||
+        capture_thread_at(late->capture, part->who.thread)->kind == THREAD_IDLE)
         return NO_INDEX;
     if (!late->hottest) {
         struct selection everything = SELECT_ALL;
@@ -167,8 +168,8 @@ uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
         late->hottest = hottest_functions(late->capture, &everything);
     }
     const struct hottest *hottest = &late->hottest[part->who.thread];
-    *share = hottest->count ? hottest->seconds[0] / hottest->all_seconds : 0;
-    return *share > LIKELY_SHARE ? hottest->functions[0] : NO_INDEX;
+    bool dominant = hottest->count && hottest->seconds[0] > LIKELY_SHARE * hottest->all_seconds;
+    return dominant ? hottest->functions[0] : NO_INDEX;
 }
 
 static bool is_whole_miss(struct late *late, const struct late_run *run)

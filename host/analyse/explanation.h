@@ -39,9 +39,9 @@ struct explanation *late_explain(struct late *late, struct late_job *job,
 void explanation_free(struct explanation *explanation);
 
 /* Where no sample fell in a part: the function that has most of that thread's time in the whole
- * capture, if one has, and that share. Else NO_INDEX. */
+ * capture, if one has. Else NO_INDEX. */
 uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
-                              const struct ledger_part *part, double *share);
+                              const struct ledger_part *part);
 
 /* The longest recorded miss that is whole, if `job->worst` is no miss or is not; else NULL. */
 const struct late_run *late_stand_in(struct late *late, const struct late_job *job);

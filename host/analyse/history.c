@@ -2,6 +2,8 @@
 
 #include "analyse/calls.h"
 #include "analyse/places.h"
+#include "analyse/profiler_code.h"
+#include "model/symbols.h"
 
 struct history {
     const struct capture *capture;
@@ -236,6 +238,12 @@ int32_t history_priority(const struct history *history, uint32_t thread, int64_t
     struct moment moment = history_at(history, TRACK_PRIORITY, thread, time);
     return moment.current ? (int32_t)moment.current->value
                           : capture_thread_at(history->capture, thread)->priority;
+}
+
+bool history_is_profiler(const struct history *history, uint32_t function)
+{
+    return function != NO_INDEX &&
+           is_profiler_code(symbols_function(history->capture->symbols, function)->symbol);
 }
 
 bool history_is_scheduled(const struct history *history, uint32_t thread)

@@ -85,6 +85,21 @@ static struct late_run counted_run(const struct late_job *job, int64_t release, 
     return run;
 }
 
+/* The ring keeps the worst miss on purpose, so it would skew a few runs' percentiles. */
+static void spread_survivors(struct late_job *job)
+{
+    g_autoptr(GArray) responses = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (guint i = 0; i < job->recorded->len; i++) {
+        int64_t response = late_response(late_run_at(job, i));
+        if (late_run_at(job, i)->release != job->worst.release || !late_missed(&job->worst))
+            g_array_append_val(responses, response);
+    }
+    struct spread spread = spread_of(responses);
+    job->median_ns = spread.median;
+    job->p90_ns = spread.count >= 10 ? spread.p90 : UNKNOWN_TIME;
+    job->p99_ns = spread.count >= 100 ? spread.p99 : UNKNOWN_TIME;
+}
+
 static void take_counts(struct late_job *job, const struct job *counts)
 {
     if (!counts->runs || counts->runs < job->runs)
@@ -100,6 +115,8 @@ static void take_counts(struct late_job *job, const struct job *counts)
     int64_t release = undated ? -2 * MAX_TIME : counts->worst_release;
     job->worst = counted_run(job, release, release + MAX(counts->worst_ns, 0));
     job->worst.undated = undated;
+    if (job->recorded->len < job->runs)
+        spread_survivors(job);
 }
 
 static uint16_t *cpus_of_runs(const struct capture *capture)

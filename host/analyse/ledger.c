@@ -2,6 +2,18 @@
 
 #include <math.h>
 
+/* One sample that happens to hit a kernel hook or a context switch would be given a whole
+ * interval. Such samples count only when they are too many to be chance. */
+#define LEAST_INCIDENTAL_SAMPLES 3
+#define LEAST_INCIDENTAL_SHARE 0.1
+
+enum origin {
+    ORIGIN_PROGRAM,
+    ORIGIN_PROFILER,
+    ORIGIN_UNHOOKED,
+    ORIGINS,
+};
+
 /* The time of one thread, in one role, in one item. */
 struct share {
     struct tally_key key;
@@ -14,11 +26,13 @@ struct share {
     /* The time in no traced function, and the samples taken in it. Settling uses both up. */
     int64_t untraced_ns;
     uint64_t untraced_samples;
+    uint64_t samples_from[ORIGINS];
 };
 
 struct slice {
     struct tally_key key; /* share, function, unhooked handler */
     struct share *share;
+    enum origin origin;
     int64_t traced_ns;
     uint64_t samples;
 };
@@ -72,24 +86,36 @@ static struct slice *slice_of(struct ledger *ledger, struct share *share, uint32
     return slice;
 }
 
+static void count_sample(struct ledger *ledger, struct share *share, uint32_t function,
+                         uint32_t handler)
+{
+    struct slice *slice = slice_of(ledger, share, function, handler);
+    if (handler != NO_INDEX)
+        slice->origin = ORIGIN_UNHOOKED;
+    else if (!slice->samples && history_is_profiler(ledger->history, function))
+        slice->origin = ORIGIN_PROFILER;
+    slice->samples++;
+    share->samples_from[slice->origin]++;
+}
+
 static void add_samples(struct ledger *ledger, struct share *share, uint16_t cpu,
                         struct window window, bool traced)
 {
     struct marks own = history_within(ledger->history, TRACK_SAMPLES, share->who.thread, window);
     for (const struct mark *sample = own.begin; sample != own.end; sample++, ledger->steps++) {
         share->sampled_ns += sample->weight;
-        if (!traced) {
-            slice_of(ledger, share, sample->value, NO_INDEX)->samples++;
-            share->untraced_samples++;
-        }
+        if (!traced)
+            count_sample(ledger, share, sample->value, NO_INDEX);
     }
     struct marks other = history_within(ledger->history, TRACK_UNHOOKED, cpu, window);
     for (const struct mark *sample = other.begin; sample != other.end; sample++, ledger->steps++) {
-        ledger->unhooked_samples++;
-        if (!traced) {
-            slice_of(ledger, share, sample->value, sample->handler)->samples++;
-            share->untraced_samples++;
-        }
+        /* A handler that has hooks was only caught before the first or after the last. */
+        if (history_is_scheduled(ledger->history, sample->handler))
+            continue;
+        if (traced)
+            ledger->hidden_samples++;
+        else
+            count_sample(ledger, share, sample->value, sample->handler);
     }
 }
 
@@ -160,6 +186,7 @@ static void add_unhooked_part(struct ledger *ledger, struct ledger_item *item, u
                               struct ledger_part part)
 {
     part.basis = PART_ESTIMATED;
+    ledger->unhooked_samples += part.samples;
     part.who.thread = handler;
     part.who.inversion = false;
     if (part.who.role == ROLE_HOLDER_RUNS || part.who.role == ROLE_HOLDER_PREEMPTED)
@@ -167,6 +194,17 @@ static void add_unhooked_part(struct ledger *ledger, struct ledger_item *item, u
     if (item->kind != ITEM_BLOCKED && item->kind != ITEM_UNRECORDED)
         item = ledger_item(ledger, ITEM_INTERRUPT, handler, NULL, item->first_at);
     add_part(item, part);
+}
+
+static void drop_chance_samples(struct slice *slice)
+{
+    const uint64_t *from = slice->share->samples_from;
+    uint64_t all = from[ORIGIN_PROGRAM] + from[ORIGIN_PROFILER] + from[ORIGIN_UNHOOKED];
+    if (slice->origin != ORIGIN_PROGRAM &&
+        (from[slice->origin] < LEAST_INCIDENTAL_SAMPLES ||
+         (double)from[slice->origin] < LEAST_INCIDENTAL_SHARE * (double)all))
+        slice->samples = 0;
+    slice->share->untraced_samples += slice->samples;
 }
 
 /* Each slice takes its fraction of what is left, so rounding loses nothing. */
@@ -190,6 +228,10 @@ static gint longest_first(gconstpointer a, gconstpointer b)
 void ledger_settle(struct ledger *ledger)
 {
     const GPtrArray *slices = ledger->slices->rows;
+    for (guint i = 0; i < slices->len; i++)
+        drop_chance_samples(slices->pdata[i]);
+    if (ledger->hidden_samples < LEAST_INCIDENTAL_SAMPLES)
+        ledger->hidden_samples = 0;
     g_autofree int64_t *sampled_ns = g_new(int64_t, slices->len);
     for (guint i = 0; i < slices->len; i++) {
         struct slice *slice = slices->pdata[i];
@@ -206,7 +248,7 @@ void ledger_settle(struct ledger *ledger)
         add_share_part(ledger, share, traced);
         if (handler == NO_INDEX)
             add_share_part(ledger, share, sampled);
-        else
+        else if (slice->samples)
             add_unhooked_part(ledger, share->item, handler, sampled);
     }
     for (guint i = 0; i < ledger->shares->rows->len; i++) {

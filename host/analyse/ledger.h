@@ -65,8 +65,10 @@ struct ledger {
     struct tally *items; /* struct ledger_item */
     struct tally *shares, *slices;
     uint64_t runs;
-    uint64_t steps;            /* work done so far */
-    uint64_t unhooked_samples; /* taken in handlers whose entry was not recorded */
+    uint64_t steps; /* work done so far */
+    /* Samples in handlers without hooks: those that got parts of their own, and those inside
+     * traced calls, whose time includes them. */
+    uint64_t unhooked_samples, hidden_samples;
 };
 
 struct ledger *ledger_new(const struct history *history);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "model/symbols.h"
+#include "model/symbols_table.h"
 
 static const char *address_name(struct capture *capture, const char *base, uint64_t offset)
 {
@@ -39,5 +39,8 @@ const char *site_name(struct capture *capture, uint32_t place)
         return address_name(capture, "", location.address);
     const struct function *function = symbols_function(capture->symbols, caller);
     uint64_t start = function->address + capture_module_at(capture, function->module)->load_offset;
-    return address_name(capture, function_name(capture, caller), location.address - start);
+    const struct symbol_table *table = symbols_table(capture->symbols, function->module);
+    uint64_t mode_bit = table && table->thumb;
+    return address_name(capture, function_name(capture, caller),
+                        (location.address & ~mode_bit) - start);
 }

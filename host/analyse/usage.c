@@ -17,7 +17,10 @@ static struct thread_usage usage_of(const struct capture *capture, const struct 
     const struct thread_times *times = &usage->totals->threads[index];
     const int64_t *ns = times->ns;
     int64_t preempted = ns[STATE_PREEMPTED] + ns[STATE_READY] + ns[STATE_INTERRUPTED];
-    bool scheduled = capture->cpus > 0;
+    /* A handler that only samples have seen has no hooks, or none in the events. */
+    bool scheduled =
+        capture->cpus > 0 && (thread->kind != THREAD_INTERRUPT || !capture->run.snapshots ||
+                              times->switches || ns[STATE_RUNNING]);
     bool waits_seen = scheduled && thread->kind == THREAD_ORDINARY &&
                       (ns[STATE_RUNNING] || preempted || ns[STATE_BLOCKED]);
     struct thread_usage result = {
@@ -31,7 +34,8 @@ static struct thread_usage usage_of(const struct capture *capture, const struct 
     /* With a gap on only some CPUs, a thread can run for longer than all were recorded. */
     if (!result.running.whole_run && capture->cpus > 1)
         span = usage->totals->window.end - usage->totals->window.begin;
-    result.cpu_share = span > 0 ? (double)result.running.value / (double)span : -1;
+    result.cpu_share =
+        span > 0 && result.running.value >= 0 ? (double)result.running.value / (double)span : -1;
     return result;
 }
 

@@ -312,6 +312,9 @@ json_t *activity_json(struct capture *capture, const struct selection *selection
         delays_json(&report, false), "messages", messages_json(&report), "waits",
         waits_json(&report, report.activity->waits_by_object), "wait_sites",
         waits_json(&report, report.activity->waits_by_site));
+    json_object_set_new(
+        object, "run_interrupt_seconds",
+        json_known_seconds(usage->run_ns ? capture->run.interrupt_ns : UNKNOWN_TIME));
     report_close(&report);
     return object;
 }

@@ -134,7 +134,8 @@ static void describe_run(GString *text, const struct event *event, const struct 
 {
     if (!run || run->release == UNKNOWN_TIME)
         return;
-    int64_t response = event->time - run->release;
+    bool ended = event->kind == EVENT_JOB_END && run->end != UNKNOWN_TIME;
+    int64_t response = (ended ? run->end : event->time) - run->release;
     g_string_append_printf(text, ", %s after its release", text_duration(response).text);
     if (event->kind == EVENT_JOB_END && run->deadline_ns > 0 && response > run->deadline_ns)
         g_string_append_printf(text, ": MISSED its deadline of %s",

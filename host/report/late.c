@@ -29,9 +29,9 @@ static const char *plural(uint64_t count)
 static void add_time(struct printing *printing, int64_t ns, int64_t usual_ns, bool nested)
 {
     table_add_duration(printing->table, nested ? UNKNOWN_TIME : ns);
-    table_add_duration(printing->table, usual_ns);
     table_add_duration(printing->table, nested ? ns : UNKNOWN_TIME);
     table_add_percent(printing->table, ns, late_response(&printing->explanation->run));
+    table_add_duration(printing->table, usual_ns);
 }
 
 static void add_basis(struct table *table, bool sampled, uint64_t samples)
@@ -46,8 +46,8 @@ static void add_function(struct printing *printing, const struct ledger_item *it
                          const struct ledger_part *part)
 {
     struct capture *capture = printing->late->capture;
-    double share;
-    uint32_t likely = late_likely_function(printing->late, item, part, &share);
+    bool large = part->ns > late_response(&printing->explanation->run) / 10;
+    uint32_t likely = large ? late_likely_function(printing->late, item, part) : NO_INDEX;
     if (likely != NO_INDEX)
         table_add(printing->table, "%s?", function_name(capture, likely));
     else
@@ -123,6 +123,7 @@ static void print_notes(FILE *out, const struct printing *printing)
 {
     g_autoptr(GString) notes = g_string_new(NULL);
     uint64_t unhooked = printing->explanation->ledger->unhooked_samples;
+    uint64_t hidden = printing->explanation->ledger->hidden_samples;
     if (printing->sampled)
         g_string_append(notes, " Samples share out a thread's exact time among its functions.");
     if (printing->estimated && !unhooked)
@@ -135,11 +136,13 @@ static void print_notes(FILE *out, const struct printing *printing)
         g_string_append(notes, " To name the functions, sample more often or compile with "
                                "-finstrument-functions.");
     if (unhooked)
+        g_string_append(notes, " The time of handlers without interrupt hooks is estimated from "
+                               "samples, and taken from what they interrupted.");
+    if (hidden)
         g_string_append_printf(notes,
-                               " %" PRIu64 " sample%s fell in handlers whose entry is not "
-                               "recorded, so the line between them and the code that they "
-                               "interrupted is not exact.",
-                               unhooked, plural(unhooked));
+                               " %" PRIu64 " samples fell in handlers without interrupt hooks, "
+                               "whose time is counted in the functions that they interrupted.",
+                               hidden);
     if (notes->len) {
         fputc('\n', out);
         paragraph_print(out, "%s", notes->str + 1);
@@ -155,7 +158,7 @@ void late_print_run(FILE *out, struct late *late, struct late_job *job, const st
     paragraph_print(out, "%s", verdict);
     fputc('\n', out);
 
-    g_autoptr(Table) table = table_new(">time|>on time|>of which|>share|what|function|basis");
+    g_autoptr(Table) table = table_new(">time|>of which|>share|>when on time|what|function|basis");
     struct printing printing = {late, explanation, .table = table};
     int64_t rest = late_response(run);
     for (guint i = 0; rest && i < MIN(explanation->ledger->items->rows->len, MAX_ITEMS); i++) {
@@ -259,10 +262,10 @@ static void print_summary(FILE *out, struct late *late)
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
         const char *thread = thread_name(late->capture, job->thread);
-        const char *mark = job->recorded->len && job->recorded->len < job->runs ? "*" : "";
+        const char *mark = job->median_ns >= 0 && job->recorded->len < job->runs ? "*" : "";
         if (*mark)
-            g_string_append_printf(partial, "%s%u of %s", partial->len ? ", " : "",
-                                   job->recorded->len, job->name);
+            g_string_append_printf(partial, "%s%u of %s's %" PRIu64, partial->len ? ", " : "",
+                                   job->recorded->len, job->name, job->runs);
         table_add_text(table, job->name);
         table_add_text(table, g_strcmp0(thread, job->name) ? thread : NULL);
         table_add_duration(table, job->deadline_ns);
@@ -280,10 +283,7 @@ static void print_summary(FILE *out, struct late *late)
     table_print(out, table);
     if (partial->len) {
         fputc('\n', out);
-        paragraph_print(out,
-                        "* Only of the runs still in the events: %s. The target counted the "
-                        "rest over all runs.",
-                        partial->str);
+        paragraph_print(out, "* Only of the runs still in the events: %s.", partial->str);
     }
 }
 

@@ -41,8 +41,7 @@ static json_t *part_json(struct late *late, const struct ledger_item *item,
                          const struct ledger_part *part)
 {
     struct capture *capture = late->capture;
-    double share;
-    uint32_t likely = late_likely_function(late, item, part, &share);
+    uint32_t likely = late_likely_function(late, item, part);
     json_t *object = json_pack(
         "{ss ss? ss? so ss sI ss? ss? sb sb}", "kind", item_kind_name(item->kind), "thread",
         thread_name(capture, part->who.thread), "function", function_name(capture, part->function),

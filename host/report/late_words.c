@@ -153,9 +153,8 @@ static void append_function(GString *text, struct late *late, const struct cause
 {
     const struct ledger_part *part = cause->part;
     const char *function = function_name(late->capture, part->function);
-    double share;
-    uint32_t likely = late_likely_function(late, cause->item, part, &share);
-    if (likely != NO_INDEX && !is_idle(late, part->who.thread))
+    uint32_t likely = late_likely_function(late, cause->item, part);
+    if (likely != NO_INDEX)
         append(text, ", probably in %s", function_name(late->capture, likely));
     else if (function && part->ns == cause->thread_ns)
         append(text, ", in %s", function);

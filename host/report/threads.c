@@ -17,7 +17,8 @@ struct printing {
     struct capture *capture;
     const struct usage *usage;
     struct table *table;
-    bool marked; /* some figure has a star */
+    bool marked;    /* some figure has a star */
+    bool estimated; /* or a tilde */
 };
 
 static const char *mark(struct printing *printing, bool whole_run)
@@ -53,6 +54,22 @@ static void add_hottest(struct printing *printing, const struct hottest *hottest
               text->len ? mark(printing, hottest->whole_run) : "");
 }
 
+static void add_share(struct printing *printing, const struct thread_usage *row,
+                      const struct hottest *hottest)
+{
+    double run_seconds = (double)printing->capture->run.active_ns / NS_PER_SECOND;
+    if (row->cpu_share >= 0) {
+        table_add(printing->table, "%.1f%%%s", 100 * row->cpu_share,
+                  mark(printing, row->running.whole_run));
+    } else if (hottest->whole_run && hottest->count && run_seconds > 0) {
+        table_add(printing->table, "~%.1f%%%s", 100 * hottest->all_seconds / run_seconds,
+                  mark(printing, true));
+        printing->estimated = true;
+    } else {
+        table_add_text(printing->table, NULL);
+    }
+}
+
 static void add_row(struct printing *printing, const struct thread_usage *row,
                     const struct hottest *hottest, bool several_processes)
 {
@@ -65,10 +82,7 @@ static void add_row(struct printing *printing, const struct thread_usage *row,
         table_add_text(table, NULL);
     else
         table_add(table, "%" PRId32, thread->priority);
-    if (row->cpu_share < 0)
-        table_add_text(table, NULL);
-    else
-        table_add(table, "%.1f%%%s", 100 * row->cpu_share, mark(printing, row->running.whole_run));
+    add_share(printing, row, hottest);
     add_figure(printing, row->running, true);
     add_figure(printing, row->preempted, true);
     add_figure(printing, row->blocked, true);
@@ -112,7 +126,7 @@ void threads_print_usage(FILE *out, struct capture *capture, const struct select
     g_autoptr(Table) table =
         table_new("thread|id|process|>priority|>cpu|>running|>pre-empted|"
                   ">blocked|>switches|>stack free|>resident|hottest functions");
-    struct printing printing = {capture, usage, table, false};
+    struct printing printing = {capture, usage, .table = table};
     bool several_processes = has_several_processes(capture);
     for (guint i = 0; i < usage->threads->len; i++) {
         const struct thread_usage *row = &g_array_index(usage->threads, struct thread_usage, i);
@@ -120,11 +134,20 @@ void threads_print_usage(FILE *out, struct capture *capture, const struct select
     }
     print_heading(out, usage);
     table_print(out, table);
+    bool interrupts =
+        usage->run_ns && capture->run.interrupt_ns > 0 && !selection_narrows_threads(selection);
+    if (interrupts || printing.marked || printing.estimated)
+        fputc('\n', out);
+    if (interrupts)
+        fprintf(out, "  Handlers with interrupt hooks took %s in all: %.1f%% of one CPU.\n",
+                text_duration(capture->run.interrupt_ns).text,
+                100 * (double)capture->run.interrupt_ns / (double)usage->run_ns);
     if (printing.marked)
-        fprintf(out,
-                "\n  * Only in the recorded events, which cover %s. The target kept the other "
-                "totals.\n",
+        fprintf(out, "  * Only in the recorded events, which cover %s.\n",
                 text_duration(usage->recorded_ns).text);
+    if (printing.estimated)
+        fputs("  ~ From samples alone. Without hooks, a handler's time is also in the threads'.\n",
+              out);
 }
 
 void threads_print(FILE *out, struct capture *capture, const struct selection *selection)
@@ -189,6 +212,9 @@ static json_t *thread_json(const struct capture *capture, const struct usage *us
     set_figure(object, "switches", row->switches, json_known_count);
     json_object_set_new(object, "stack_free_bytes", json_known_count(thread->stack_free_bytes));
     json_object_set_new(object, "resident_bytes", json_known_count(thread->resident_bytes));
+    json_object_set_new(object, "sampled_seconds",
+                        hottest->count && !hottest->measured ? json_real(hottest->all_seconds)
+                                                             : json_null());
     json_object_set_new(object, "hottest", hottest_json(capture, hottest));
     json_object_set_new(object, "recorded", recorded_json(&usage->totals->threads[row->thread]));
     return object;

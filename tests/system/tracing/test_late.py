@@ -235,6 +235,24 @@ def test_samples_reveal_a_handler_without_hooks(system):
     assert worst["cause"]["kind"] == "interrupts"
 
 
+def test_one_sample_in_a_context_switch_takes_no_exact_time(system):
+    def unlucky(system, core):
+        core.add(Event.SAMPLE, 14 + 1, ADDRESS["main"])
+        slow_path(system, core)
+        core.add(Event.SAMPLE, 14 + 1, ADDRESS["main"])
+        core.work(1)
+    plant(system, unlucky)
+    assert {part["kind"] for part in only_job(system)["worst"]["parts"]} == {"running"}
+
+
+def test_the_kept_miss_does_not_skew_the_percentiles(system):
+    system.snapshot.jobs[system.job].responses += [(0, 200)] * 500
+    core = plant(system, slow_path)
+    on_time(system, core, 4)
+    job = only_job(system)
+    assert (us(job["p90_seconds"]), job["p99_seconds"]) == (200, None)
+
+
 def test_the_holder_is_followed_on_another_core(system):
     first, second = system.core(0), system.core(1)
     second.wake(system.logger)

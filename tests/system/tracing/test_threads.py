@@ -3,7 +3,7 @@ import pytest
 
 from planting import BUS, QUEUE, us
 from product import by_name
-from snapshot_writer import Event, Wait
+from snapshot_writer import INTERRUPT, Event, Wait
 
 
 @pytest.fixture
@@ -73,6 +73,15 @@ def test_figures_from_a_short_ring_are_marked(busy):
     assert "running_seconds" in control["whole_run"]
     assert "blocked_seconds" not in control["whole_run"]
     assert "* Only in the recorded events" in busy.text("threads").stdout
+
+
+def test_a_handler_without_hooks_has_samples_and_no_measured_time(busy):
+    busy.snapshot.sample(0x10500, 5, INTERRUPT | 30)
+    report = busy.json("threads")
+    handler = by_name(report["threads"])["IRQ 30"]
+    assert (handler["running_seconds"], us(handler["sampled_seconds"])) == (None, 500)
+    assert us(report["run_interrupt_seconds"]) == 550
+    assert "~5.0%" in busy.text("threads").stdout
 
 
 def test_the_default_report_ends_with_the_threads(busy):
