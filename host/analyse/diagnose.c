@@ -102,6 +102,10 @@ static char *offset_to_try(const struct capture *capture, struct range code)
 void diagnose_addresses(struct capture *capture)
 {
     const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    if (!table && (capture->bins->len || capture->arcs->len))
+        capture_warn(
+            capture,
+            "functions have no names without the program; give its ELF before the snapshot");
     if (!table)
         return;
     struct survey survey = survey_addresses(capture, 0);

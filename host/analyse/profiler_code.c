@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/symbols.h"
+#include "model/symbols_table.h"
 
 bool is_compiler_hook(const char *symbol)
 {
@@ -14,20 +14,59 @@ bool is_compiler_hook(const char *symbol)
 
 bool is_profiler_code(const char *symbol)
 {
+    static const char *const api[] = {"on",        "off",          "pause",      "resume",
+                                      "reset",     "trace_start",  "trace_stop", "logf",
+                                      "job_begin", "job_begin_at", "job_end",    "now",
+                                      "hit",       "mcount",       NULL};
     const char *name = symbol + strspn(symbol, "_");
     return is_compiler_hook(symbol) || g_str_has_prefix(name, "rtgprof_") ||
-           g_str_has_prefix(name, "profile_");
+           (g_str_has_prefix(name, "profile_") && g_strv_contains(api, name + strlen("profile_")));
+}
+
+static uint32_t nearest_global(const struct symbols *symbols, uint32_t function, int step)
+{
+    while (function < symbols_count(symbols) && symbols_function(symbols, function)->local)
+        function += step;
+    return function < symbols_count(symbols) ? function : NO_INDEX;
+}
+
+static bool same_file(struct symbols *symbols, uint32_t function, const char *file)
+{
+    const char *other;
+    unsigned line;
+    return symbols_source(symbols, function, &other, &line) && g_str_equal(file, other);
+}
+
+/* Static functions have no prefix. One of ours shares its source file with a neighbour that has;
+ * without line numbers, it must lie between two. */
+static bool is_library_static(struct symbols *symbols, uint32_t function)
+{
+    const char *file;
+    unsigned line, ours = 0;
+    bool has_source = symbols_source(symbols, function, &file, &line);
+    for (int step = -1; step <= 1; step += 2) {
+        uint32_t global = nearest_global(symbols, function, step);
+        ours += global != NO_INDEX && is_profiler_code(symbols_function(symbols, global)->symbol) &&
+                (!has_source || same_file(symbols, global, file));
+    }
+    return ours >= (has_source ? 1 : 2);
 }
 
 double profiler_share(const struct capture *capture, const struct profile *whole)
 {
+    const struct symbol_table *program = symbols_table(capture->symbols, PROGRAM_MODULE);
+    if (whole->seconds <= 0 || !program || program->stripped)
+        return -1;
     double seconds = capture->run.sampler_seconds;
     for (guint i = 0; i < whole->costs->len; i++) {
         const struct function_cost *cost = &g_array_index(whole->costs, struct function_cost, i);
+        uint32_t entry = symbols_function(capture->symbols, i)->entry;
+        const struct function *function = symbols_function(capture->symbols, entry);
         /* The profiler is built without -pg, so a function with counted calls is the user's. */
         if (cost->self_seconds > 0 && !cost->calls &&
-            is_profiler_code(symbols_function(capture->symbols, i)->symbol))
+            (is_profiler_code(function->symbol) ||
+             (function->local && is_library_static(capture->symbols, entry))))
             seconds += cost->self_seconds;
     }
-    return whole->seconds > 0 ? MIN(seconds / whole->seconds, 1) : 0;
+    return MIN(seconds / whole->seconds, 1);
 }

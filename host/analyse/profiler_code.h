@@ -9,7 +9,8 @@ bool is_compiler_hook(const char *symbol);
 
 bool is_profiler_code(const char *symbol);
 
-/* The share of a whole run's sampled time that went to such functions and to taking samples. */
+/* The share of a whole run's sampled time that went to such functions and to taking samples.
+ * Negative without samples or symbols. */
 double profiler_share(const struct capture *capture, const struct profile *whole);
 
 #endif

@@ -11,6 +11,7 @@
 /* A coarse bin this narrow exists only where some code is hot. */
 #define HOT_BIN_BYTES 256
 #define REFINEMENTS 3
+#define SLIVER_SAMPLES 0.5
 #define UNPLACED_ROW "<unplaced>"
 
 struct bin {
@@ -172,6 +173,29 @@ static void add_hot_bins(struct profile *profile, const struct capture *capture,
     }
 }
 
+/* A wide bin gives a sliver to every function in it, most of which never ran. */
+static void pool_slivers(struct profile *profile, const struct capture *capture)
+{
+    struct function_cost pool = {0};
+    uint32_t hottest = 0;
+    for (guint i = 0; i < profile->costs->len; i++) {
+        struct function_cost *cost = profile_cost(profile, i);
+        hottest = cost->samples > profile_cost(profile, hottest)->samples ? i : hottest;
+        if (cost->samples < SLIVER_SAMPLES &&
+            symbols_function(capture->symbols, i)->kind != FUNCTION_ROW) {
+            pool.samples += cost->samples;
+            pool.self_seconds += cost->self_seconds;
+            cost->samples = cost->self_seconds = 0;
+        }
+    }
+    /* What the refinements have not quite taken from cold neighbours deserves no row. */
+    bool negligible = pool.samples < SLIVER_SAMPLES;
+    credit(profile,
+           negligible ? hottest
+                      : symbols_row(capture->symbols, PROGRAM_MODULE, "<rest of coarse bins>"),
+           pool.samples, pool.self_seconds);
+}
+
 static void add_snapshot_bins(struct profile *profile, const struct capture *capture,
                               const struct selection *selection)
 {
@@ -187,6 +211,8 @@ static void add_snapshot_bins(struct profile *profile, const struct capture *cap
             add_snapshot_bin(profile, capture, bin);
     }
     add_hot_bins(profile, capture, hot);
+    if (profile->coarse_seconds > 0)
+        pool_slivers(profile, capture);
 }
 
 uint32_t sampled_function(const struct capture *capture, const struct event *event)

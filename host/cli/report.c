@@ -242,7 +242,7 @@ static bool print_text(struct request *request, const struct profile *profile, G
     if (sections & (SECTION_FLAT | SECTION_GRAPH)) {
         diagnose_samples(request->capture, profile, &request->selection);
         g_autoptr(Profile) whole = whole_run(request);
-        gprof_print_run(stdout, request->capture, whole);
+        gprof_print_run(stdout, request->capture, whole, &request->selection);
     }
     if (request->options->by_thread)
         print_by_thread(request, profile, sections);

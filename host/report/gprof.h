@@ -68,8 +68,9 @@ void gprof_print_file_order(struct gprof_report *report, const struct object_map
 /* What -i says of each gmon file. */
 void gprof_print_file_info(FILE *out, const struct capture *capture);
 
-/* The length, rate, losses and cost of a snapshot's run; nothing for other inputs. */
-void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole);
+/* The length, rate, losses and cost of a snapshot's run, and the part of it that was chosen. */
+void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole,
+                     const struct selection *selection);
 
 /* The rest is shared by the sections. */
 

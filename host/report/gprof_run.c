@@ -28,19 +28,40 @@ static void print_losses(FILE *out, const struct losses *lost)
     fputs(*separator ? ".\n" : "nothing.\n", out);
 }
 
-void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole)
+static void print_totals(FILE *out, const struct capture *capture, const struct profile *whole)
 {
-    const struct run *run = &capture->run;
-    if (!run->snapshots)
-        return;
-    fprintf(out, "Run of %s", text_duration(run->active_ns).text);
+    fprintf(out, "Run of %s", text_duration(capture->run.active_ns).text);
     if (whole->seconds > 0)
         fprintf(out, ": %.0f samples, at %.0f a second of CPU time", whole->samples,
                 whole->samples / whole->seconds);
     fputs(".\n", out);
     print_losses(out, &capture->lost);
-    if (whole->seconds > 0)
-        fprintf(out, "The profiler itself took about %.1f%% of the CPU time.\n",
-                100 * profiler_share(capture, whole));
-    fputc('\n', out);
+    double share = profiler_share(capture, whole);
+    if (share >= 0)
+        fprintf(out, "The profiler itself took about %.1f%% of the CPU time.\n", 100 * share);
+}
+
+static void print_selection(FILE *out, const struct capture *capture,
+                            const struct selection *selection)
+{
+    fputs("This profile is", out);
+    if (selection->thread_name)
+        fprintf(out, " of thread %s", selection->thread_name);
+    if (selection_has_window(selection))
+        fprintf(out, " from %s to %s of the recorded events",
+                text_duration(MAX(selection->from, capture->begin) - capture->begin).text,
+                text_duration(MIN(selection->to, capture->end) - capture->begin).text);
+    fputs(".\n", out);
+}
+
+void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole,
+                     const struct selection *selection)
+{
+    bool narrowed = selection->thread_name || selection_has_window(selection);
+    if (capture->run.snapshots)
+        print_totals(out, capture, whole);
+    if (narrowed)
+        print_selection(out, capture, selection);
+    if (capture->run.snapshots || narrowed)
+        fputc('\n', out);
 }

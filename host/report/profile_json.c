@@ -1,6 +1,7 @@
 #include "report/profile_json.h"
 
 #include "analyse/profiler_code.h"
+#include "report/json_values.h"
 
 static json_t *unsigned_json(uint64_t number)
 {
@@ -89,24 +90,19 @@ json_t *profile_json(struct gprof_report *report)
                      "functions", functions_json(report), "arcs", arcs_json(report));
 }
 
-static json_t *loss_json(int64_t count)
-{
-    return count == UNKNOWN_COUNT ? NULL : json_integer(count);
-}
-
 json_t *run_json(const struct capture *capture, const struct profile *whole)
 {
     const struct losses *lost = &capture->lost;
     bool sampled = whole->seconds > 0;
+    double share = capture->run.snapshots ? profiler_share(capture, whole) : -1;
     json_t *run =
         !capture->run.snapshots
             ? NULL
             : json_pack("{sf sf so? so?}", "seconds", (double)capture->run.active_ns / 1e9,
                         "samples", whole->samples, "samples_per_second",
                         sampled ? json_real(whole->samples / whole->seconds) : NULL,
-                        "profiler_share",
-                        sampled ? json_real(profiler_share(capture, whole)) : NULL);
-    return json_pack("{s{so? so? so? so?} so?}", "lost", "samples", loss_json(lost->samples),
-                     "arcs", loss_json(lost->arcs), "events", loss_json(lost->events), "coarsened",
-                     loss_json(lost->coarsened), "run", run);
+                        "profiler_share", share >= 0 ? json_real(share) : NULL);
+    return json_pack("{s{so? so? so? so?} so?}", "lost", "samples", json_known_count(lost->samples),
+                     "arcs", json_known_count(lost->arcs), "events", json_known_count(lost->events),
+                     "coarsened", json_known_count(lost->coarsened), "run", run);
 }
