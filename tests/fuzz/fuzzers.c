@@ -14,6 +14,7 @@ static const struct fuzzer {
 } fuzzers[] = {
     {"snapshot", &snapshot_reader, true},
     {"tftpd", NULL, false},
+    {"console", &console_log_reader, true},
     {"gmon", &gmon_reader, true},
     {"bsd-gmon", &bsd_gmon_reader, true},
     {"ptrace", &ptrace_reader, true},

@@ -1,7 +1,9 @@
 """Writes small valid inputs for each fuzzer, and the program that they fit: fuzz_seeds.py DIR"""
+import base64
 import struct
 import subprocess
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable
@@ -121,6 +123,23 @@ def snapshot_seeds(at: dict[str, int]) -> list[Seed]:
             Seed(checked + snapshot(at, 64).to_bytes("E"))]
 
 
+def console_dump(data: bytes) -> bytes:
+    """As gmon/console_format.h describes it, with no line end after the last mark."""
+    lines = []
+    for number, start in enumerate(range(0, len(data) + 1, 45)):
+        part = data[start:start + 45]
+        mark = b";" if len(part) == 45 else b"."
+        check = zlib.crc32(part, mark[0] << 16 | number).to_bytes(4, "little")[:3]
+        lines.append(b"#rtg:%04x:" % number + base64.b64encode(part + check).rstrip(b"=") + mark)
+    return b"\r\n".join(lines)
+
+
+def console_seeds(at: dict[str, int]) -> list[Seed]:
+    dump = console_dump(snapshot(at, 64).to_bytes())
+    noisy = dump.replace(b"\n", b"\nsensor ok\n[12:00:01] ")
+    return [Seed(b"boot\r\n" + dump), Seed(dump[:200] + b"\n" + noisy + console_dump(b"reset\n"))]
+
+
 def tftpd_seeds() -> list[Seed]:
     """In the steps that tests/fuzz/tftpd.c describes."""
     def send(peer: int, packet: str) -> bytes:
@@ -139,6 +158,7 @@ def seeds(program: Path) -> dict[str, list[Seed]]:
     return {
         "tftpd": tftpd_seeds(),
         "snapshot": snapshot_seeds(at),
+        "console": console_seeds(at),
         **gmon_seeds(at),
         **qnx_seeds(),
         "ptrace": [text(build.ptrace_example(base + at["work"], base + at["leaf"]))

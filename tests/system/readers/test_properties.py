@@ -11,8 +11,8 @@ import fuzz_seeds
 from product import BUILD, ROOT, run
 from reading import running_us, write
 
-READERS = ["snapshot", "gmon", "bsd-gmon", "ptrace", "kev", "traceprinter", "systemview", "tracex",
-           "ftrace"]
+READERS = ["snapshot", "console", "gmon", "bsd-gmon", "ptrace", "kev", "traceprinter",
+           "systemview", "tracex", "ftrace"]
 MUTANTS = 60
 
 
