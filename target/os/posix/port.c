@@ -1,0 +1,86 @@
+/* The profiler's life in a process: start-up, profile_on(), profile_off(), fork() and exit. */
+#include "port.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include "calls.h"
+#include "lock.h"
+#include "tasks.h"
+
+uint32_t rtgprof_port_copies;
+
+/* A child carries on by itself, and leaves the TFTP port to its parent. */
+static bool restarting_in_child;
+
+int rtgprof_port_start(struct rtgprof_timing *timing)
+{
+    timing->clock_hz = 1000000000;
+    if (!rtgprof_live.port_record)
+        rtgprof_live.port_record = rtgprof_port_record;
+    RTGPROF_STORE(rtgprof.run.boot, (uint64_t)getpid());
+    if (!restarting_in_child)
+        rtgprof_file_choose();
+    rtgprof_thread_begin();
+    int error = rtgprof_collect_start(timing->interval_ns);
+    if (!error && !restarting_in_child)
+        rtgprof_server_start();
+    return error;
+}
+
+void rtgprof_port_stop(void)
+{
+    rtgprof_file_write();
+    rtgprof_collect_stop(false);
+}
+
+static void restart_in_child(const struct rtgprof_run *parent)
+{
+    char *start = (char *)parent->range_start;
+    restarting_in_child = true;
+    profile_on(start, parent->range_size == UINTPTR_MAX ? NULL : start + parent->range_size,
+               1 << parent->bucket_shift, (int)(parent->requested_interval_ns / 1000));
+    restarting_in_child = false;
+    if (!parent->tracing)
+        profile_trace_stop();
+    if (parent->state == RTGPROF_PAUSED)
+        profile_pause();
+}
+
+static void after_fork_in_child(void)
+{
+    struct rtgprof_run parent = rtgprof.run;
+    rtgprof.run.state = RTGPROF_OFF;
+    rtgprof_live.gates = rtgprof_live.exports = 0;
+    rtgprof_lock_inherit();
+    rtgprof_collect_stop(true);
+    rtgprof_server_forget();
+    rtgprof_helpers_forget();
+    rtgprof_lanes_forget();
+    rtgprof_tasks_forget();
+    profile_resume(); /* while off, this only makes the hooks agree */
+    if (parent.state != RTGPROF_OFF && rtgprof_file_is_per_process())
+        restart_in_child(&parent);
+    rtgprof_control_leave();
+}
+
+/* Before the application's own constructors. */
+__attribute__((constructor(101))) static void start_up(void)
+{
+    /* A program and a library that were each linked with rtgprof share one profiler. */
+    if (rtgprof_add(&rtgprof_port_copies, 1) > 1)
+        return;
+    pthread_atfork(rtgprof_control_enter, rtgprof_control_leave, after_fork_in_child);
+    rtgprof_qprofiler_begin();
+}
+
+/* After the application's exit handlers. Its other threads may still be running. */
+__attribute__((destructor(101))) static void shut_down(void)
+{
+    if (rtgprof_add(&rtgprof_port_copies, UINT32_MAX) || rtgprof_lock_is_held())
+        return;
+    rtgprof_control_enter();
+    if (rtgprof.run.state != RTGPROF_OFF)
+        rtgprof_file_write();
+    rtgprof_control_leave();
+}

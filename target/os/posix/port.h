@@ -1,0 +1,48 @@
+/* What the files of the POSIX port need from each other and have no header of their own for. */
+#ifndef RTGPROF_POSIX_PORT_H
+#define RTGPROF_POSIX_PORT_H
+
+#include "../../core/state.h"
+
+/*
+ * Inside rtgprof_control_enter().
+ */
+
+/* collect.c: sampling, and the thread that gathers what it yields. Returns 0 or a profile_error. */
+int rtgprof_collect_start(uint32_t interval_ns);
+void rtgprof_collect_stop(bool forked);
+/* rtgprof_port_flush() with nothing put off, for the last snapshot. */
+void rtgprof_collect_all(void);
+
+/* helper.c: starts a thread that takes none of the application's signals, at normal priority. */
+bool rtgprof_helper_start(void *(*function)(void *));
+void rtgprof_helper_end(void);
+unsigned rtgprof_helper_count(void);
+void rtgprof_helpers_forget(void);
+
+/* file.c: the snapshot that PROFILE_FILE or QPROF_FILE asks for, if any. */
+void rtgprof_file_choose(void);
+bool rtgprof_file_is_per_process(void);
+void rtgprof_file_write(void);
+
+/* server.c: starts the TFTP thread unless it runs. A failure costs only TFTP. */
+void rtgprof_server_start(void);
+void rtgprof_server_forget(void);
+
+/*
+ * From any thread.
+ */
+
+/* records.c: for rtgprof_live.port_record. */
+bool rtgprof_port_record(unsigned index, struct rtgprof_section *section, void *record);
+
+/* threads.c: a new thread is sampled from now, and leaves its last figures when it ends. */
+void rtgprof_thread_begin(void);
+
+/* qprofiler.c: acts on the QPROF_* variables, once; and on their signals. */
+void rtgprof_qprofiler_begin(void);
+void rtgprof_qprofiler_poll(void);
+bool rtgprof_qprofiler_backtraces(void);
+const char *rtgprof_qprofiler_file(void);
+
+#endif

@@ -1,0 +1,87 @@
+/* The core's primitives in a process, where nothing can be masked and the cores are the kernel's. */
+#ifndef RTGPROF_POSIX_PRIMITIVES_H
+#define RTGPROF_POSIX_PRIMITIVES_H
+
+#include <rtgprof/port.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Pages that are never touched cost nothing, so the tables are generous. */
+#ifndef RTGPROF_RAM_BYTES
+#define RTGPROF_RAM_BYTES (20UL << 20)
+#endif
+#define RTGPROF_RING_BYTES (RTGPROF_RAM_BYTES / 4 * 3)
+#define RTGPROF_ARCS (RTGPROF_RAM_BYTES / 256)
+#define RTGPROF_BLOCK_BYTES 4096
+#define RTGPROF_THREADS 510
+#define RTGPROF_JOBS 512
+#define RTGPROF_NAME_BYTES 32
+
+/* A stream for each CPU, filled from the kernel's records, and one for each living thread. */
+#define RTGPROF_CPUS 256
+#define RTGPROF_TASKS 2048
+#define RTGPROF_STREAMS (RTGPROF_CPUS + RTGPROF_TASKS)
+#define RTGPROF_OWNS_CORES 0
+#define RTGPROF_CPU_FLAGS RTGPROF_RUN_SHARED_CLOCK
+
+#include <rtgprof/config.h>
+
+_Static_assert(sizeof(uintptr_t) == 8, "the POSIX port keeps nanoseconds in a 64-bit word");
+
+#define RTGPROF_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define RTGPROF_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define RTGPROF_REPLACE(place, old, value) __sync_bool_compare_and_swap(&(place), old, value)
+
+/* The right to write to one stream. A signal handler that finds it busy loses its event. */
+struct rtgprof_writer {
+    struct rtgprof_stream *stream;
+    bool busy;
+};
+
+typedef struct rtgprof_writer *rtgprof_guard;
+
+struct rtgprof_self {
+    struct rtgprof_lane_entry *lane; /* first, for mcount */
+    struct rtgprof_writer *writer;
+    uintptr_t stated_time; /* of an event that happened earlier, or 0 */
+    bool laneless;
+};
+
+/* This model never allocates, so signal handlers may use it. */
+extern _Thread_local struct rtgprof_self rtgprof_self __attribute__((tls_model("initial-exec")));
+
+#define rtgprof_mask() ((rtgprof_guard)NULL)
+#define rtgprof_unmask(guard) ((void)(guard))
+#define rtgprof_core() 0U
+#define rtgprof_active_interrupt() RTGPROF_NO_INTERRUPT
+
+/* Nanoseconds of CLOCK_MONOTONIC. */
+uintptr_t rtgprof_monotonic(void);
+
+RTGPROF_INLINE uintptr_t rtgprof_clock(void)
+{
+    uintptr_t stated = rtgprof_self.stated_time;
+    return stated ? stated : rtgprof_monotonic();
+}
+
+/* Gives the calling thread its stream. NULL if there are too many threads. */
+struct rtgprof_writer *rtgprof_attach(void);
+
+RTGPROF_INLINE struct rtgprof_stream *rtgprof_stream_enter(rtgprof_guard *guard)
+{
+    struct rtgprof_writer *writer = rtgprof_self.writer;
+    *guard = writer = writer ? writer : rtgprof_attach();
+    if (!writer || RTGPROF_LOAD(writer->busy))
+        return NULL;
+    __atomic_store_n(&writer->busy, true, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return writer->stream;
+}
+
+#define rtgprof_stream_leave(guard) RTGPROF_STORE((guard)->busy, false)
+
+/* One lock for every change of state and for the sample table. It nests, and keeps errno. */
+void rtgprof_control_enter(void);
+void rtgprof_control_leave(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* rtgprof.pc has the linker's --wrap send some calls here. Unlike interposing, that works in static
+ * programs and beside sanitizers; it does not reach into shared libraries. */
+#ifndef RTGPROF_POSIX_WRAP_H
+#define RTGPROF_POSIX_WRAP_H
+
+/* mk/posix.mk makes its list of options from these. */
+#define WRAP(name, ...)             \
+    int __real_##name(__VA_ARGS__); \
+    int __wrap_##name(__VA_ARGS__); \
+    int __wrap_##name(__VA_ARGS__)
+
+#endif

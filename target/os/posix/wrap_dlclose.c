@@ -1,0 +1,11 @@
+/* Notes a library before it goes. Apart from the other wrappers, since it may need -ldl. */
+#include "port.h"
+#include "wrap.h"
+
+WRAP(dlclose, void *library)
+{
+    rtgprof_control_enter();
+    rtgprof_port_flush();
+    rtgprof_control_leave();
+    return __real_dlclose(library);
+}
