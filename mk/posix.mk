@@ -10,6 +10,7 @@ POSIX_HEADERS := target/include/rtgprof/profile.h target/include/rtgprof/port.h
 LIBRARY := $(BUILD)/lib/librtgprof.a
 LIBRARY_PC := $(BUILD)/lib/pkgconfig/rtgprof.pc
 
+POSIX_CPPFLAGS := $(CORE_CPPFLAGS) -iquote target/os/posix
 # Only the files under linux/ see more than POSIX.
 posix_features = $(if $(filter target/os/posix/%,$(1)),\
     $(if $(findstring /linux/,$(1)),-D_GNU_SOURCE,-D_XOPEN_SOURCE=700))
@@ -39,7 +40,7 @@ library: $(LIBRARY) $(LIBRARY_PC)
 $(BUILD)/posix/%.o: %
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(CORE_CPPFLAGS) $(call posix_features,$<) $(CPPFLAGS) $(WARNINGS) $(POSIX_CFLAGS) \
+	@$(CC) $(POSIX_CPPFLAGS) $(call posix_features,$<) $(CPPFLAGS) $(WARNINGS) $(POSIX_CFLAGS) \
 	    $(SANITIZE) -MMD -MP -c $< -o $@
 
 $(LIBRARY): $(POSIX_OBJECTS)
@@ -64,6 +65,9 @@ install-library: $(LIBRARY)
 	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/rtgprof.pc"
 
 TIDY_SOURCES += $(wildcard target/os/posix/*.c target/os/posix/*/*.c)
-$(BUILD)/tidy/target/os/posix/%: TIDY_FLAGS = $(CORE_CPPFLAGS) $(call posix_features,$<)
+$(BUILD)/tidy/target/os/posix/%: TIDY_FLAGS = $(POSIX_CPPFLAGS) $(call posix_features,$<)
+
+TIDY_SOURCES += examples/zlib/zlib_demo.c
+$(BUILD)/tidy/examples/zlib/%: TIDY_FLAGS = $(CORE_CPPFLAGS)
 
 -include $(POSIX_OBJECTS:.o=.d)

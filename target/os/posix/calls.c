@@ -83,7 +83,8 @@ static void add_calls(uintptr_t caller, uintptr_t callee, uint64_t calls)
 void rtgprof_lanes_harvest(void)
 {
     for (uint32_t i = 0; i < RTGPROF_LOAD(lanes_used); i++) {
-        for (struct rtgprof_lane_entry *entry = lanes[i]; entry < lanes[i] + LANE_ENTRIES; entry++) {
+        for (struct rtgprof_lane_entry *entry = lanes[i]; entry < lanes[i] + LANE_ENTRIES;
+             entry++) {
             uint64_t count = RTGPROF_LOAD(entry->count);
             if (count == entry->harvested)
                 continue;

@@ -1,6 +1,7 @@
 /*
  * Call counts without contention. Each thread counts in a lane of its own, and a flush adds what is
- * new there to the core's table. Calls that find no lane or no room in it go straight to that table.
+ * new there to the core's table. Calls that find no lane or no room in it go straight to that
+ * table.
  */
 #ifndef RTGPROF_POSIX_CALLS_H
 #define RTGPROF_POSIX_CALLS_H

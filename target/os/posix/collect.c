@@ -38,7 +38,8 @@ static void adopt(uint32_t id)
 static void search_for_threads(void)
 {
     rtgprof_system_list_threads(adopt);
-    FOR_EACH_TASK (task) {
+    FOR_EACH_TASK(task)
+    {
         if (!task->ended_at)
             rtgprof_timer_arm(task);
     }
@@ -146,8 +147,9 @@ int rtgprof_collect_start(uint32_t interval_ns)
 {
     rtgprof_collect_stop(false);
     memset(rtgprof_notes, 0, sizeof rtgprof_notes);
-    why_timers = rtgprof_setting_is("PROFILE_SAMPLER", "timers", "auto") ? "PROFILE_SAMPLER=timers asks for it"
-                                     : rtgprof_kernel_start(interval_ns);
+    why_timers = rtgprof_setting_is("PROFILE_SAMPLER", "timers", "auto")
+                     ? "PROFILE_SAMPLER=timers asks for it"
+                     : rtgprof_kernel_start(interval_ns);
     rtgprof_sampling.by_kernel = !why_timers;
     int error = why_timers && !rtgprof_timers_start(interval_ns) ? PROFILE_NO_TIMER : 0;
     /* Started after the sampler, the thread inherits it. */

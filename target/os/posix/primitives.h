@@ -1,21 +1,12 @@
-/* The core's primitives in a process, where nothing can be masked and the cores are the kernel's. */
+/* The core's primitives in a process, where nothing can be masked and the cores are the kernel's.
+ */
 #ifndef RTGPROF_POSIX_PRIMITIVES_H
 #define RTGPROF_POSIX_PRIMITIVES_H
 
+#include <rtgprof/config.h>
 #include <rtgprof/port.h>
 #include <stdbool.h>
 #include <stddef.h>
-
-/* Pages that are never touched cost nothing, so the tables are generous. */
-#ifndef RTGPROF_RAM_BYTES
-#define RTGPROF_RAM_BYTES (20UL << 20)
-#endif
-#define RTGPROF_RING_BYTES (RTGPROF_RAM_BYTES / 4 * 3)
-#define RTGPROF_ARCS (RTGPROF_RAM_BYTES / 256)
-#define RTGPROF_BLOCK_BYTES 4096
-#define RTGPROF_THREADS 510
-#define RTGPROF_JOBS 512
-#define RTGPROF_NAME_BYTES 32
 
 /* A stream for each CPU, filled from the kernel's records, and one for each living thread. */
 #define RTGPROF_CPUS 256
@@ -23,8 +14,6 @@
 #define RTGPROF_STREAMS (RTGPROF_CPUS + RTGPROF_TASKS)
 #define RTGPROF_OWNS_CORES 0
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_SHARED_CLOCK
-
-#include <rtgprof/config.h>
 
 _Static_assert(sizeof(uintptr_t) == 8, "the POSIX port keeps nanoseconds in a 64-bit word");
 

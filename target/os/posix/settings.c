@@ -22,6 +22,7 @@ bool rtgprof_setting_is(const char *name, const char *other, const char *usual)
 {
     const char *text = rtgprof_system_setting(name);
     if (text && strcmp(text, other) != 0 && strcmp(text, usual) != 0)
-        rtgprof_complain("%s is \"%.40s\", not %s or %s; using %s", name, text, usual, other, usual);
+        rtgprof_complain("%s is \"%.40s\", not %s or %s; using %s", name, text, usual, other,
+                         usual);
     return text && strcmp(text, other) == 0;
 }

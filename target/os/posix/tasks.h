@@ -21,7 +21,7 @@ enum rtgprof_task_state {
 struct rtgprof_task {
     struct rtgprof_writer writer; /* first, so that a thread finds its task from it */
     uint32_t id;
-    uint32_t slot;  /* 0 until the task is ready for use */
+    uint32_t slot; /* 0 until the task is ready for use */
     uint32_t timer_state;
     timer_t timer;
     clockid_t clock;

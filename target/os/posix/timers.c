@@ -156,8 +156,8 @@ void rtgprof_timers_stop(bool forked)
             queue[queue_tail % QUEUE_LENGTH].weight = 0;
         return;
     }
-    FOR_EACH_TASK (task)
-        rtgprof_timer_disarm(task);
+    FOR_EACH_TASK(task)
+    rtgprof_timer_disarm(task);
 }
 
 void rtgprof_timers_drain(void)

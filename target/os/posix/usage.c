@@ -27,7 +27,8 @@ void rtgprof_usage_new_run(void)
     rtgprof_clear(rtgprof_thread_facts, sizeof rtgprof_thread_facts);
     rtgprof_sampling.process_ns = rtgprof_sampling.sampled_ns = rtgprof_sampling.readings = 0;
     uint32_t slotless = 0;
-    FOR_EACH_TASK (task) {
+    FOR_EACH_TASK(task)
+    {
         task->unsampled = 0;
         slotless += !task->ended_at && rtgprof_task_slot(task) == RTGPROF_OTHER_THREADS;
     }
@@ -126,7 +127,8 @@ static void poll_task(struct rtgprof_task *task, bool describe)
     if (!rtgprof_sampling.by_kernel && task->seen.running != task->charged.running)
         rtgprof_system_waiting(RTGPROF_LOAD(task->id), &task->seen);
     charge(task, now);
-    if (describe && (task->described_running != task->seen.running || !rtgprof_sampling.by_kernel)) {
+    if (describe &&
+        (task->described_running != task->seen.running || !rtgprof_sampling.by_kernel)) {
         struct rtgprof_thread_facts *facts = &rtgprof_thread_facts[rtgprof_task_slot(task)];
         task->described_running = task->seen.running;
         rtgprof_system_describe(task);
@@ -146,7 +148,8 @@ void rtgprof_usage_poll(bool describe)
     process_before = process;
 
     uint64_t now = rtgprof_monotonic();
-    FOR_EACH_TASK (task) {
+    FOR_EACH_TASK(task)
+    {
         if (!task->ended_at)
             poll_task(task, describe);
         else if (now > task->ended_at + LINGER_NS)

@@ -41,7 +41,8 @@ static struct signpost *signpost_of(const void *object)
 static void post(const void *object)
 {
     struct signpost *signpost = signpost_of(object);
-    if (RTGPROF_LOAD(signpost->awaited) == object && RTGPROF_REPLACE(signpost->awaited, object, NULL))
+    if (RTGPROF_LOAD(signpost->awaited) == object &&
+        RTGPROF_REPLACE(signpost->awaited, object, NULL))
         RTGPROF_STORE(signpost->time, rtgprof_monotonic());
 }
 
@@ -165,7 +166,8 @@ WRAP(nanosleep, const struct timespec *length, struct timespec *left)
     return result;
 }
 
-WRAP(clock_nanosleep, clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+WRAP(clock_nanosleep, clockid_t clock, int flags, const struct timespec *time,
+     struct timespec *left)
 {
     struct wait wait = begin_wait(RTGPROF_WAIT_SLEEP, NULL, SITE);
     int error = __real_clock_nanosleep(clock, flags, time, left);

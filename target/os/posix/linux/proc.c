@@ -77,8 +77,8 @@ static long number(const struct status *status, enum field field)
 void rtgprof_system_describe(const struct rtgprof_task *task)
 {
     struct status status;
-    rtgprof_thread slot = rtgprof_task_slot(task);
     uint32_t id = RTGPROF_LOAD(task->id);
+    rtgprof_thread slot = rtgprof_task_slot(task);
     if (slot <= RTGPROF_OTHER_THREADS || !read_status(&status, id, id))
         return;
     rtgprof_task_name(task, status.name);

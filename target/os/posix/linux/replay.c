@@ -223,7 +223,8 @@ void rtgprof_replay_begin_batch(void)
 {
     own_writer = rtgprof_self.writer;
     /* If the window has just opened, a block must say who had each CPU then. */
-    FOR_EACH_CPU (cpu) {
+    FOR_EACH_CPU(cpu)
+    {
         speak_for(cpu, rtgprof.run.now);
         rtgprof_ring_catch_up();
     }
@@ -267,13 +268,15 @@ void rtgprof_replay_start(uint32_t period_ns, bool system_wide)
 
 void rtgprof_replay_stop(void)
 {
-    FOR_EACH_CPU (cpu) {
+    FOR_EACH_CPU(cpu)
+    {
         rtgprof_stream_close(cpu->writer.stream);
         RTGPROF_STORE(cpu->writer.stream->thread, RTGPROF_NO_THREAD);
         RTGPROF_STORE(cpu->writer.stream->kind, 0);
         cpu->writer.stream = NULL;
     }
-    FOR_EACH_TASK (task) {
+    FOR_EACH_TASK(task)
+    {
         task->state = RTGPROF_TASK_WAITING;
         if (task->foreign_process) {
             RTGPROF_STORE(rtgprof.threads[rtgprof_task_slot(task)].flags, 0);
