@@ -33,7 +33,7 @@ static gint compare_addresses(gconstpointer first, gconstpointer second)
 static unsigned obscurity(const struct code_symbol *symbol, bool beside_function)
 {
     unsigned underscores = MIN(strspn(symbol->name, "_"), 2);
-    bool linker_mark = beside_function && underscores && !symbol->typed && !symbol->size;
+    bool linker_mark = beside_function && !symbol->typed && !symbol->size;
     return linker_mark * 32 + symbol->minor * 16 + symbol->local * 8 + !symbol->typed * 4 +
            underscores;
 }

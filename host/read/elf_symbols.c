@@ -46,7 +46,9 @@ static void add_code(const struct symbol_reading *reading, asymbol *symbol, stru
     code.alignment = 1U << MIN(section->alignment_power, 30);
     code.ordinal = reading->candidates->len;
     code.section_end = code.address;
-    if (code.typed || section->flags & SEC_CODE)
+    /* Linker scripts put symbols outside the section that they are said to be in. */
+    bool inside = code.address - (section->vma & mask) < section->size;
+    if (code.typed || (inside && section->flags & SEC_CODE))
         code.section_end = MAX(code.address, (section->vma & mask) + section->size);
     else
         code.size = 0;

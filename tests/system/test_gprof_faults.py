@@ -118,6 +118,18 @@ def test_untyped_assembler_gets_its_calls(tmp_path, routine):
     assert flat(files) == {"asm_fn": (1, 9)}
 
 
+@pytest.mark.parametrize("label", ["_stext", "data_start"])
+def test_linker_label_does_not_hide_a_static_function(tmp_path, label):
+    code = function("main") + f".globl {label}\n{label}:\n" + function("hot", local=True)
+    files = build(tmp_path, code, histogram({at(1): 100}) + call(0, 1, 2))
+    assert flat(files) == {"hot": (1, 2)}
+
+
+def test_linker_label_below_the_code_gets_no_time(tmp_path):
+    files = build(tmp_path, THREE, histogram({0x800: 100}, low=0))  # _end and others are at 0x100
+    assert flat(files) == {OUTSIDE: (1, 0)}
+
+
 @pytest.mark.parametrize("thumb_bit", [1, 0])
 def test_call_that_never_returns(tmp_path, thumb_bit):
     code = function("main", code=".space 60\nbl panic") + functions("innocent panic end")

@@ -1,6 +1,7 @@
 """Real C and C++ programs, built with -pg and run with glibc's profiling."""
 import random
 import re
+import shutil
 import struct
 
 import pytest
@@ -234,3 +235,10 @@ def test_separate_debug_file(c_program, tmp_path):
     run("objcopy", "-S", "--add-gnu-debuglink=a.debug", c_program / "a.out", "a.out", cwd=tmp_path)
     assert (rtgprof("-b", "-l", tmp_path / "a.out", c_program / "gmon.out").stdout
             == rtgprof("-b", "-l", cwd=c_program).stdout)
+
+
+@pytest.mark.skipif(not shutil.which("gprof2dot"), reason="gprof2dot is not installed")
+@pytest.mark.parametrize("options", [[], ["-b"]])
+def test_gprof2dot_reads_the_report(c_program, options):
+    graph = run("gprof2dot", "-n0", "-e0", input=rtgprof(*options, cwd=c_program).stdout)
+    assert graph.stderr == "" and re.search(r'label="leaf\\n.*\\n40987', graph.stdout)

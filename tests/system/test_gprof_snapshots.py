@@ -1,0 +1,153 @@
+"""The default report on snapshots with planted samples, calls and events."""
+import re
+
+import pytest
+from gmon_cases import at, flat_rows, function, functions, link
+from product import by_name, rtgprof, rtgprof_json
+from snapshot_writer import KERNEL, OUTSIDE, Event, Snapshot
+
+MAIN, HOT, WARM, COLD, HOOK, HELPER, PROFILE_ON = range(7)
+
+
+@pytest.fixture(scope="module")
+def elf(tmp_path_factory):
+    return link(tmp_path_factory.mktemp("elf"),
+                functions("main hot warm cold rtgprof_record") + function("helper", local=True)
+                + functions("profile_on " + " ".join(f"unused{i}" for i in range(100))))
+
+
+@pytest.fixture
+def saved(elf, tmp_path):
+    def save(snapshot):
+        snapshot.profile_on_address = at(PROFILE_ON, 0)
+        (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+        return elf, tmp_path / "snapshot"
+    return save
+
+
+def two_threads():
+    """control runs `hot` for 300 ms, then logger runs `warm` for 100 ms."""
+    snapshot = Snapshot()
+    control, logger = snapshot.thread("control", 3), snapshot.thread("logger", 1)
+    core = snapshot.stream(thread=control)
+    for thread, where, first, count in (control, HOT, 0, 300), (logger, WARM, 300, 100):
+        core.add(1000 * first, Event.SWITCH, thread)
+        for tick in range(first, first + count):
+            core.add(1000 * tick + 500, Event.SAMPLE, 0, at(where))
+        snapshot.sample(at(where), count, thread)
+    snapshot.arc(at(MAIN, 20), at(HOT, 6), 7)
+    snapshot.now = 400_000
+    return snapshot
+
+
+def seconds(report):
+    return {row["name"]: pytest.approx(row["self_seconds"], rel=1e-6)
+            for row in report["functions"] if row["self_seconds"]}
+
+
+def test_summary_then_profile_then_threads(saved):
+    result = rtgprof("-b", *saved(two_threads()))
+    assert re.match(r"Run of 400.000 ms: 400 samples, at 1000 a second.*\nLost: nothing.*"
+                    r"Flat profile:.*Call graph.*Index by function name.*control +2 .*hot 100%",
+                    result.stdout, re.S)
+    assert (flat_rows(result.stdout), result.stderr) == ({"hot": (0.3, 7), "warm": (0.1, 0)}, "")
+
+
+def test_json_has_the_contracts_keys(saved):
+    report = rtgprof_json(*saved(two_threads()))
+    rows = by_name(report["functions"])
+    assert (report["format_version"], report["basis"], report["warnings"]) == (1, "sampled", [])
+    assert report["lost"] == {"samples": 0, "arcs": 0, "events": 0, "coarsened": 0}
+    assert (rows["hot"]["module"], rows["hot"]["address"]) == ("t.elf", at(HOT, 0))
+    assert (rows["hot"]["calls"], rows["warm"]["calls"], rows["hot"]["file"]) == (7, None, None)
+    assert rows["main"]["total_seconds"] == pytest.approx(0.3)
+    assert [(arc["caller"], arc["callee"], arc["calls"]) for arc in report["arcs"]] == [
+        (rows["main"]["id"], rows["hot"]["id"], 7)]
+    assert by_name(report["threads"])["logger"]["running_seconds"] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("thread", ["control", "2"])
+def test_one_thread_leaves_calls_blank(saved, thread):
+    files = saved(two_threads())
+    text = rtgprof("-b", "--thread", thread, *files).stdout
+    assert flat_rows(text) == {"hot": (0.3, 0)} and f"of thread {thread}" in text
+    assert "no thread or time" in rtgprof("-q", "--thread", thread, *files, status=1).stderr
+
+
+def test_by_thread(saved):
+    files = saved(two_threads())
+    text = rtgprof("-b", "--by-thread", *files).stdout
+    assert re.findall(r"^Thread (\w+) .*, ([\d.]+)%", text, re.M) == [("control", "75.0"),
+                                                                      ("logger", "25.0")]
+    parts = rtgprof_json("--by-thread", *files)["by_thread"]
+    assert [(part["name"], seconds(part)) for part in parts] == [("control", {"hot": 0.3}),
+                                                                 ("logger", {"warm": 0.1})]
+
+
+def test_window_of_time(saved):
+    files = saved(two_threads())
+    window = "--from", "250ms", "--to", "0.32"
+    assert seconds(rtgprof_json(*window, *files)) == {"hot": 0.05, "warm": 0.02}
+    assert seconds(rtgprof_json(*window, "--thread", "logger", *files)) == {"warm": 0.02}
+    assert "from 250.000 ms to 320.000 ms" in rtgprof(*window, *files).stdout
+
+
+def test_time_in_no_function_has_rows_and_losses_are_told(saved):
+    snapshot = Snapshot()
+    for address, count in (at(HOT), 900), (OUTSIDE, 20), (KERNEL, 30), (0x9000, 40):
+        snapshot.sample(address, count)
+    snapshot.losses.update(unplaced=10, calls=5)
+    files = saved(snapshot)
+    assert seconds(rtgprof_json(*files)) == {
+        "hot": 0.9, "<outside the profiled range>": 0.02, "<kernel>": 0.03,
+        "<outside any function>": 0.04, "<unplaced>": 0.01}
+    assert "Lost: 30 samples without a place, 5 calls not counted." in rtgprof(*files).stdout
+
+
+def test_narrow_coarse_bin_goes_to_the_function_that_is_hot(saved):
+    snapshot = Snapshot()
+    snapshot.sample(at(HOT), 900)
+    snapshot.sample(at(MAIN, 0), 100, coarseness=6)  # 256 bytes: main, hot, warm and cold
+    report = rtgprof_json(*saved(snapshot))
+    assert seconds(report) == {"hot": 1} and "coarse bins" in report["warnings"][0]
+
+
+def test_wide_coarse_bin_is_shared_by_bytes_unless_too_thin(saved):
+    def shares(count):
+        snapshot = Snapshot()
+        snapshot.sample(0, count, coarseness=16)
+        return seconds(rtgprof_json(*saved(snapshot)))
+
+    assert list(shares(1070).values()) == [0.01] * 107
+    assert shares(20) == {"<rest of coarse bins>": 0.02}
+
+
+def test_profilers_own_share_includes_its_static_functions(saved):
+    snapshot = Snapshot()
+    for where, count in (HOT, 850), (HOOK, 100), (HELPER, 50):
+        snapshot.sample(at(where), count)
+    elf, file = saved(snapshot)
+    assert rtgprof_json(elf, file)["run"]["profiler_share"] == pytest.approx(0.15, abs=0.005)
+    nameless = rtgprof_json(file)
+    assert nameless["run"]["profiler_share"] is None and "give its ELF" in nameless["warnings"][0]
+
+
+def test_measured_calls_replace_the_split_by_count(saved):
+    snapshot = Snapshot()
+    thread = snapshot.thread("control")
+    core = snapshot.stream(thread=thread)
+    core.add(0, Event.SWITCH, thread)
+    for caller, start, length in (WARM, 0, 9000), (COLD, 9000, 1000):
+        core.add(start, Event.FUNCTION_ENTER, 0, at(caller, 0), at(MAIN, 20))
+        core.add(start, Event.FUNCTION_ENTER, 0, at(HOT, 0), at(caller, 20))
+        core.add(start + length, Event.FUNCTION_EXIT, 0, at(HOT, 0))
+        core.add(start + length, Event.FUNCTION_EXIT, 0, at(caller, 0))
+        snapshot.arc(at(caller, 20), at(HOT, 6), 1)
+    snapshot.sample(at(HOT), 10, thread)
+    files = saved(snapshot)
+    for flags, basis, said, total in [([], "cpu", "measured CPU time", 0.009),
+                                      (["--sampled"], "sampled", "Each sample counts", 0.005)]:
+        report = rtgprof_json(*flags, *files)
+        assert report["basis"] == basis and said in rtgprof(*flags, *files).stdout
+        assert by_name(report["functions"])["warm"]["total_seconds"] == pytest.approx(total)
+    assert flat_rows(rtgprof("--thread", "control", *files).stdout)["hot"] == (0.01, 2)
