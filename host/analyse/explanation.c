@@ -42,6 +42,7 @@ static void blame_part(const struct explanation *explanation, struct cause *caus
 {
     const struct ledger_item *item = cause->item;
     int64_t most = INT64_MIN;
+    cause->part = ledger_part_at(item, 0);
     for (guint i = 0; i < item->parts->len && ledger_part_at(item, i)->ns > most; i++) {
         const struct ledger_part *part = ledger_part_at(item, i);
         if (cause->kind == CAUSE_INVERSION && !part->who.inversion)

@@ -1,7 +1,7 @@
 #include "analyse/history.h"
 
 #include "analyse/calls.h"
-#include "analyse/places.h"
+#include "analyse/profile.h"
 #include "analyse/profiler_code.h"
 #include "model/symbols.h"
 
@@ -11,7 +11,6 @@ struct history {
     GArray *waits;                  /* struct past_wait */
     GArray *gaps;                   /* struct window */
     bool *scheduled, *resting;
-    struct places *places;
 };
 
 static GArray *track_of(const struct history *history, enum track track, uint32_t owner)
@@ -86,7 +85,7 @@ static void add_occupant(void *history, const struct cpu_interval *interval)
 static void add_sample(struct history *history, const struct schedule *schedule,
                        const struct event *event)
 {
-    struct mark mark = {event->time, places_sampled(history->places, event->place),
+    struct mark mark = {event->time, sampled_function(history->capture, event),
                         .weight = MAX(event->value, 1)};
     if (capture_thread_at(history->capture, event->thread)->kind == THREAD_INTERRUPT &&
         event->cpu != NO_CPU && schedule_occupant(schedule, event->cpu) != event->thread) {
@@ -160,7 +159,6 @@ struct history *history_new(const struct capture *capture, bool use_calls)
         .gaps = schedule_gaps(capture),
         .scheduled = g_new0(bool, capture->threads->len),
         .resting = g_new0(bool, capture->threads->len),
-        .places = places_new(capture),
     };
     for (size_t track = 0; track < TRACK_COUNT; track++)
         history->tracks[track] = g_ptr_array_new_with_free_func(free_track);
@@ -188,7 +186,6 @@ void history_free(struct history *history)
     g_array_unref(history->gaps);
     g_free(history->scheduled);
     g_free(history->resting);
-    places_free(history->places);
     g_free(history);
 }
 

@@ -1,9 +1,8 @@
 #include "analyse/hottest.h"
 
 #include "analyse/calls.h"
-#include "analyse/places.h"
+#include "analyse/sampled.h"
 #include "analyse/tally.h"
-#include "model/symbols.h"
 #include "support/text.h"
 
 struct share {
@@ -17,11 +16,36 @@ static void add_share(struct tally *shares, uint32_t thread, uint32_t function, 
         ((struct share *)tally_row(shares, TALLY_KEY(thread, function)))->seconds += seconds;
 }
 
+static gint compare_threads(gconstpointer a, gconstpointer b)
+{
+    uint32_t first = ((const struct sample_bin *)a)->thread;
+    uint32_t second = ((const struct sample_bin *)b)->thread;
+    return (first > second) - (first < second);
+}
+
+/* Shares out each thread's bins as its own flat profile does. */
 static void add_bins(struct tally *shares, const struct capture *capture)
 {
-    for (guint i = 0; i < capture->bins->len; i++) {
-        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
-        add_share(shares, bin->thread, symbols_find_sampled(capture, bin->start), bin->seconds);
+    g_autoptr(GArray) sorted = g_array_copy(capture->bins);
+    g_array_sort(sorted, compare_threads);
+    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct sample_bin));
+    struct capture of_thread = *capture;
+    of_thread.bins = own;
+    struct selection selection = SELECT_ALL;
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct sample_bin *bin = &g_array_index(sorted, struct sample_bin, i);
+        g_array_append_val(own, *bin);
+        if (bin->thread == NO_INDEX || (i + 1 < sorted->len && bin[1].thread == bin->thread))
+            continue;
+        g_autoptr(Profile) profile = profile_new(BASIS_SAMPLED);
+        selection.thread = bin->thread;
+        sampled_add_time(profile, &of_thread, &selection);
+        for (uint32_t function = 0; function < profile->costs->len; function++) {
+            double seconds = profile_cost(profile, function)->self_seconds;
+            if (seconds > 0)
+                add_share(shares, bin->thread, function, seconds);
+        }
+        g_array_set_size(own, 0);
     }
 }
 
@@ -33,12 +57,11 @@ static void add_call(void *shares, const struct traced_call *call)
 static void add_samples(struct tally *shares, const struct capture *capture,
                         const struct selection *selection)
 {
-    g_autoptr(Places) places = places_new(capture);
     for (size_t i = 0; i < capture->events->len; i++) {
         const struct event *event = capture_event_at(capture, i);
         if (event->kind == EVENT_SAMPLE && event->time >= selection->from &&
             event->time < selection->to)
-            add_share(shares, event->thread, places_sampled(places, event->place),
+            add_share(shares, event->thread, sampled_function(capture, event),
                       (double)event->value / NS_PER_SECOND);
     }
 }

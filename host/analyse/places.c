@@ -8,7 +8,7 @@
 struct places {
     const struct capture *capture;
     struct {
-        uint32_t traced, caller, sampled;
+        uint32_t traced, caller;
     } functions[];
 };
 
@@ -45,11 +45,4 @@ uint32_t places_caller(struct places *places, uint32_t place)
     if (place == NO_INDEX)
         return NO_INDEX;
     return look_up(places, place, &places->functions[place].caller, symbols_find_caller);
-}
-
-uint32_t places_sampled(struct places *places, uint32_t place)
-{
-    if (place == NO_INDEX)
-        return NO_INDEX;
-    return look_up(places, place, &places->functions[place].sampled, symbols_find_sampled);
 }

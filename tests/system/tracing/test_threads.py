@@ -3,7 +3,7 @@ import pytest
 
 from planting import BUS, QUEUE, us
 from product import by_name
-from snapshot_writer import INTERRUPT, Event, Wait
+from snapshot_writer import INTERRUPT, KERNEL, Event, Wait
 
 
 @pytest.fixture
@@ -82,6 +82,16 @@ def test_a_handler_without_hooks_has_samples_and_no_measured_time(busy):
     assert (handler["running_seconds"], us(handler["sampled_seconds"])) == (None, 500)
     assert us(report["run_interrupt_seconds"]) == 550
     assert "~5.0%" in busy.text("threads").stdout
+
+
+def test_hottest_functions_agree_with_the_threads_flat_profile(busy):
+    busy.snapshot.sample(0x10200, 30, busy.control, coarseness=7)
+    busy.snapshot.sample(KERNEL, 20, busy.control)
+    hottest = by_name(busy.json("threads")["threads"])["control"]["hottest"]
+    flat = busy.json("--thread", "control")["functions"]
+    assert len(hottest) == 3 and hottest[0]["function"] == "<kernel>"
+    assert {row["function"]: row["seconds"] for row in hottest} == {
+        row["name"]: row["self_seconds"] for row in flat if row["self_seconds"]}
 
 
 def test_the_default_report_ends_with_the_threads(busy):
