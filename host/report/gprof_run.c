@@ -10,19 +10,20 @@ static void print_losses(FILE *out, const struct losses *lost)
 {
     const struct {
         int64_t count;
-        const char *what;
+        const char *noun, *fate;
     } kinds[] = {
-        {lost->samples, "samples without a place"},
-        {lost->coarsened, "samples kept only in coarse bins"},
-        {lost->arcs, "calls not counted"},
-        {lost->events, "events dropped, or overwritten by later ones"},
+        {lost->samples, "sample", "without a place"},
+        {lost->coarsened, "sample", "kept only in coarse bins"},
+        {lost->arcs, "call", "not counted"},
+        {lost->events, "event", "dropped or overwritten"},
     };
     const char *separator = "";
     fputs("Lost: ", out);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].count <= 0)
             continue;
-        fprintf(out, "%s%" PRId64 " %s", separator, kinds[i].count, kinds[i].what);
+        fprintf(out, "%s%" PRId64 " %s%s %s", separator, kinds[i].count, kinds[i].noun,
+                kinds[i].count == 1 ? "" : "s", kinds[i].fate);
         separator = ", ";
     }
     fputs(*separator ? ".\n" : "nothing.\n", out);
