@@ -1,4 +1,4 @@
-# Firmware for the emulated boards. Parts that build their own include mk/firmware/rules.mk too.
+# The examples for the emulated boards, and their demos.
 
 include mk/firmware/rules.mk
 
@@ -15,15 +15,9 @@ $(foreach board,$(BOARDS),$(eval $(call firmware,bare-metal,$(board), \
 $(FIRMWARE)/mps2-an385/examples/bare-metal/main.pg.o: FIRMWARE_CFLAGS += -DWITH_NETWORK
 HEAVY_TEST_INPUTS += $(BOARDS:%=$(FIRMWARE)/%/bare-metal.elf)
 
-$(foreach board,$(BOARDS),$(eval $(call firmware,threads,$(board), \
-    $(call with_pg,tests/firmware/threads.c) $(call scheduler_sources,$(board)))))
-HEAVY_TEST_INPUTS += $(BOARDS:%=$(FIRMWARE)/%/threads.elf)
-
 $(eval $(call firmware,deadline-miss,mps2-an385,examples/deadline-miss/main.c \
     $(call scheduler_sources,mps2-an385)))
-$(eval $(call firmware,late-causes,mps2-an385,tests/firmware/late_causes.c \
-    $(call scheduler_sources,mps2-an385)))
-HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385/deadline-miss.elf $(FIRMWARE)/mps2-an385/late-causes.elf
+HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385/deadline-miss.elf
 
 .PHONY: demo-board demo-late
 demo-board:

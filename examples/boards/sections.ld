@@ -3,8 +3,8 @@ ENTRY(Reset_Handler)
 
 SECTIONS
 {
-    .vectors : { KEEP(*(.vectors.cpu)) KEEP(*(.vectors.board)) } > FLASH
-    .text : { _stext = .; *(.text .text.*) _etext = .; } > FLASH
+    .vectors : { _stext = .; KEEP(*(.vectors.cpu)) KEEP(*(.vectors.board)) } > FLASH
+    .text : { *(.text .text.*) _etext = .; } > FLASH
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } > FLASH
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
 

@@ -5,6 +5,7 @@
 #
 # VARIANT starts with the board's name. Among SOURCES may be $(call with_pg,FILES),
 # $(call with_tracing,FILES), $(call scheduler_sources,BOARD) and $(NETWORK_SOURCES).
+# A fourth argument names sources of the board to leave out.
 # Set FIRMWARE_CFLAGS on an object, or FIRMWARE_LDFLAGS on an image, for flags of its own.
 
 ifndef FIRMWARE
@@ -50,7 +51,7 @@ $(FIRMWARE)/$(1)/librtgprof.a: $(call firmware_objects,$(1),$(FIRMWARE_LIBRARY_S
 endef
 
 define firmware
-$(FIRMWARE)/$(2)/$(1).elf: $(call firmware_objects,$(2),$(3) $($($(2).board).sources)) \
+$(FIRMWARE)/$(2)/$(1).elf: $(call firmware_objects,$(2),$(3) $(filter-out $(4),$($($(2).board).sources))) \
     $(FIRMWARE)/$(2)/librtgprof.a $(wildcard examples/boards/*.ld)
 	@echo "LD $$@"
 	@$($(2).cc) $$(filter %.o,$$^) $$(filter %.a,$$^) $($($(2).board).link) \

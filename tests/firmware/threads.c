@@ -1,4 +1,5 @@
 /* Two threads and a handler that take known shares of the CPU, with a queue and a mutex. */
+#include "../../target/core/state.h"
 #include "scheduler.h"
 #include "work.h"
 
@@ -34,6 +35,7 @@ static void producer(void)
         mutex_unlock(&tool);
     }
     thread_sleep_until(4 * ROUNDS);
+    board_print_value("next_sequence", rtgprof.run.next_sequence);
     save_and_exit();
 }
 
@@ -47,6 +49,16 @@ static void consumer(void)
     }
 }
 
+/* The clock passes its wrap 5 ms before the end, where the ring still shows it. */
+static void start_below_wraps(void)
+{
+#if __ARM_ARCH_ISA_THUMB == 2
+    REGISTER(0x40028018) = 0U - (4 * ROUNDS - 5) * (rtgprof_clock_start() / 1000);
+#endif
+    rtgprof.run.number = UINT16_MAX;
+    rtgprof.run.next_sequence = UINT32_MAX - 100;
+}
+
 int main(void)
 {
     static uintptr_t order;
@@ -56,6 +68,8 @@ int main(void)
     mutex_init(&tool, "tool", true);
     thread_create(&threads[0], "producer", 2, producer, stacks[0], sizeof stacks[0]);
     thread_create(&threads[1], "consumer", 1, consumer, stacks[1], sizeof stacks[1]);
+    if (board_has_argument("wraps"))
+        start_below_wraps();
     CHECK(profile_on(_stext, _etext, 4, 250) == 0);
     board_timer_start(BOARD_URGENT_TIMER, 1700, in_handler);
     scheduler_start();

@@ -4,6 +4,12 @@
 #include <rtgprof/config.h>
 #include <rtgprof/port.h>
 
+/* GCC moves 64-bit numbers through the FPU. In a hook that would fault with the FPU off, or give an
+ * integer thread a floating-point context that its stack has no room for. */
+#if defined(__ARM_FP) && __GNUC__ >= 9
+#pragma GCC target("general-regs-only")
+#endif
+
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
 
 /* Assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the core's C. */

@@ -7,6 +7,9 @@
 
 #define EXCEPTION_MASK 0x1ffU
 
+/* See os/bare/firmware.c. */
+__attribute__((used)) const char rtgprof_handler_anchor = 0;
+
 #ifdef RTGPROF_TUNED_SAMPLE
 _Static_assert(offsetof(struct rtgprof_sampler, multiplier) == 4 &&
                    offsetof(struct rtgprof_sampler, shortest) == 8 &&

@@ -23,6 +23,11 @@ extern const struct build_id_note {
     uint8_t id[];
 } rtgprof_build_id __attribute__((weak));
 
+#ifdef RTGPROF_CORTEX_M_PRIMITIVES_H
+/* Makes the linker take the handler from the library, though start-up code has a weak namesake. */
+__asm__(".globl rtgprof_handler_anchor");
+#endif
+
 static bool timer_started;
 static uint32_t calibration_ticks;
 static uint32_t next_ticks[RTGPROF_CORES];

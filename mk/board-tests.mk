@@ -1,0 +1,22 @@
+# The firmware that tests/system/boards runs.
+
+include mk/firmware/rules.mk
+
+# test_firmware NAME,BOARD,SOURCES[,LEFT OUT]
+test_firmware = $(eval $(call firmware,$(1),$(2),$(3),$(4))) \
+    $(eval HEAVY_TEST_INPUTS += $(FIRMWARE)/$(2)/$(1).elf)
+
+$(foreach board,$(BOARDS), \
+    $(call test_firmware,threads,$(board),tests/firmware/threads.pg.c \
+        $(call scheduler_sources,$(board))) \
+    $(call test_firmware,arguments,$(board),tests/firmware/arguments.pg.c) \
+    $(call test_firmware,lock-step,$(board),tests/firmware/lock_step.c) \
+    $(call test_firmware,places,$(board),tests/firmware/places.pg.c) \
+    $(call test_firmware,racing-calls,$(board),tests/firmware/racing_calls.pg.c) \
+    $(call test_firmware,saturation,$(board),tests/firmware/saturation.pg.c))
+
+$(call test_firmware,clock-wraps,mps2-an385,tests/firmware/clock_wraps.c)
+$(call test_firmware,long-tail,mps2-an385,tests/firmware/long_tail.c)
+$(call test_firmware,ecos-hal,mps2-an385,tests/firmware/ecos_hal.pg.c,%-profiler.c)
+$(call test_firmware,late-causes,mps2-an385,tests/firmware/late_causes.c \
+    $(call scheduler_sources,mps2-an385))

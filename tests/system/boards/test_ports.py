@@ -1,0 +1,101 @@
+"""Each CPU port, on its emulated board, against work of known length."""
+import pytest
+from emulator import BOARDS, image, run_to_end
+from product import by_name, rtgprof_json
+from profiles import arcs_of, gprof_flat, report_of, seconds_of
+
+pytestmark = pytest.mark.heavy
+on_every_board = pytest.mark.parametrize("board", BOARDS)
+FULL = 2**32 - 1
+
+
+def check_threads(elf, folder):
+    report = report_of(elf, folder)
+    functions, threads = by_name(report["functions"]), by_name(report["threads"])
+    assert report["warnings"] == []
+    assert (functions["heavy"]["calls"], functions["light"]["calls"]) == (500, 1000)
+    assert functions["in_handler"]["calls"] == pytest.approx(2 / 0.0017, abs=4)
+    assert report["run"]["seconds"] == pytest.approx(2, rel=0.002)
+    assert report["run"]["samples"] == pytest.approx(8000, rel=0.015)
+    # The sampler's own time, up to 7% at this rate, stretches all the rest.
+    for name, planted in {"heavy": 0.6, "light": 0.2, "in_handler": 0.1176}.items():
+        assert 0.9 < functions[name]["self_seconds"] / planted < 1.15, name
+    assert 1 < threads["consumer"]["running_seconds"] / 0.6 < 1.2
+    assert threads["producer"]["switches"] == pytest.approx(1500, abs=5)
+    return report
+
+
+@on_every_board
+def test_threads_and_handlers_get_their_own_time(board, tmp_path):
+    elf = image("threads", board)
+    run_to_end(elf, tmp_path)
+    check_threads(elf, tmp_path)
+    for thread, function in ("consumer", "heavy"), ("producer", "light"):
+        own = seconds_of(report_of(elf, tmp_path, "--thread", thread))
+        assert {name for name in ("heavy", "light", "in_handler") if own.get(name, 0) > 0.002} == {
+            function}
+    stock = gprof_flat(elf, tmp_path / "gmon.out")
+    assert stock["heavy"] == (pytest.approx(0.63, abs=0.04), 500)
+
+
+def test_counters_started_below_their_wrap_change_nothing(tmp_path):
+    elf = image("threads")
+    assert run_to_end(elf, tmp_path, "wraps")["next_sequence"] < 2**31
+    check_threads(elf, tmp_path)
+    window = rtgprof_json("threads", elf, tmp_path / "snapshot")
+    assert 0.01 < window["recorded_seconds"] == pytest.approx(window["span_seconds"])
+    consumer = by_name(window["threads"])["consumer"]["recorded"]
+    assert consumer["running_seconds"] / window["span_seconds"] == pytest.approx(0.32, abs=0.05)
+
+
+@on_every_board
+def test_arguments_of_every_kind_survive_mcount(board, tmp_path):
+    elf = image("arguments", board)
+    run_to_end(elf, tmp_path)
+    called = ["integers", "floats", "reversed", "variadic", "crowded", "with_static_chain"]
+    assert arcs_of(report_of(elf, tmp_path)) == {
+        ("main", "call_all"): 100, ("crowded", "wide"): 100, ("with_static_chain", "nested.0"): 100,
+        **{("call_all", name): 100 for name in called}}
+
+
+@on_every_board
+def test_code_is_seen_in_ram_a_second_bank_and_critical_sections(board, tmp_path):
+    elf = image("places", board)
+    run_to_end(elf, tmp_path)
+    functions = by_name(report_of(elf, tmp_path)["functions"])
+    # Cortex-M0 has one mask for everything.
+    places = ["in_flash", "in_second_bank", "in_ram"]
+    for name in places + ["in_critical_section"] * (board != "microbit"):
+        assert functions[name]["calls"] == 250
+        assert functions[name]["self_seconds"] == pytest.approx(0.255, rel=0.1)
+
+
+def test_time_outside_the_range_is_counted(tmp_path):
+    elf = image("places")
+    run_to_end(elf, tmp_path, "first-bank")
+    report = report_of(elf, tmp_path)
+    assert seconds_of(report).get("in_ram", 0) == 0
+    assert report["lost"]["samples"] == pytest.approx(1000, rel=0.1)
+
+
+@on_every_board
+def test_counts_stop_at_their_limit(board, tmp_path):
+    elf = image("saturation", board)
+    run_to_end(elf, tmp_path)
+    report = report_of(elf, tmp_path)
+    assert arcs_of(report) == {("call_popular", "popular"): FULL}
+    assert report["lost"]["arcs"] == FULL
+    assert report["run"]["samples"] + report["lost"]["samples"] > FULL + 50
+    assert report["warnings"]
+
+
+def test_a_port_may_use_only_the_ecos_hal_contract(tmp_path):
+    elf = image("ecos-hal")
+    run_to_end(elf, tmp_path)
+    report = report_of(elf, tmp_path)
+    assert report["run"]["samples_per_second"] == pytest.approx(1e6 / 300)
+    assert any("fixed interval" in warning for warning in report["warnings"])
+    stock = gprof_flat(elf, tmp_path / "gmon.out")
+    for name, planted in {"three_parts": 0.75, "one_part": 0.25}.items():
+        assert seconds_of(report)[name] == pytest.approx(planted, rel=0.04)
+        assert stock[name] == (pytest.approx(planted, abs=0.03), 100)
