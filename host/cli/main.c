@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <libiberty/libiberty.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "read/load.h"
@@ -59,11 +60,20 @@ static enum exit_status run(int count, char **words, GError **error)
     return status;
 }
 
+/* GLib would abort when memory runs out, as it can with several limits reached at once. */
+static void exit_on_glib_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                               const char *message, G_GNUC_UNUSED gpointer unused)
+{
+    fprintf(stderr, "rtgprof: the input needs more memory than there is (%s)\n", message);
+    _Exit(STATUS_FAILED);
+}
+
 int main(int count, char **words)
 {
     /* A closed pipe or a size limit then fails the write, and temporary files are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_on_glib_error, NULL);
     expandargv(&count, &words); /* @file */
 
     g_autoptr(GError) error = NULL;

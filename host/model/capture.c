@@ -10,6 +10,8 @@
 
 struct capture_lookup {
     GStringChunk *strings;
+    GHashTable *known_strings;
+    size_t string_bytes;
     GHashTable *threads; /* key -> index + 1, as the next two */
     GHashTable *objects;
     GHashTable *places;
@@ -38,6 +40,7 @@ struct capture *capture_new(void)
     struct capture_lookup *lookup = g_new(struct capture_lookup, 1);
     *lookup = (struct capture_lookup){
         .strings = g_string_chunk_new(4096),
+        .known_strings = g_hash_table_new(g_str_hash, g_str_equal),
         .threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .objects = g_hash_table_new_full(hash_address, same_address, g_free, NULL),
         .places = g_hash_table_new_full(hash_address, same_address, g_free, NULL),
@@ -78,6 +81,7 @@ void capture_free(struct capture *capture)
     g_clear_pointer(&capture->queued, g_ptr_array_unref);
     g_clear_pointer(&capture->gmon, gmon_data_free);
     g_clear_pointer(&capture->symbols, symbols_free);
+    g_hash_table_unref(capture->lookup->known_strings);
     g_string_chunk_free(capture->lookup->strings);
     g_hash_table_unref(capture->lookup->threads);
     g_hash_table_unref(capture->lookup->objects);
@@ -89,7 +93,16 @@ void capture_free(struct capture *capture)
 const char *capture_text(struct capture *capture, const char *bytes, gssize size)
 {
     g_autofree char *text = text_printable(bytes, size);
-    return g_string_chunk_insert_const(capture->lookup->strings, text);
+    struct capture_lookup *lookup = capture->lookup;
+    char *kept = g_hash_table_lookup(lookup->known_strings, text);
+    if (kept)
+        return kept;
+    lookup->string_bytes += strlen(text) + 1;
+    if (lookup->string_bytes > (size_t)MAX_TEXT_MIB << 20)
+        capture->exceeded = "more than " G_STRINGIFY(MAX_TEXT_MIB) " MiB of names and messages";
+    kept = g_string_chunk_insert(lookup->strings, text);
+    g_hash_table_add(lookup->known_strings, kept);
+    return kept;
 }
 
 void capture_warn(struct capture *capture, const char *format, ...)

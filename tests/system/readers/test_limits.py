@@ -14,9 +14,9 @@ MIB = 2**20
 CPU_SECONDS = 30  # far above what any case needs, and far below a quadratic scan
 
 
-def capped(*words, status=1):
+def capped(*words, status=1, memory=10**9):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     return rtgprof(*words, status=status, preexec_fn=cap, timeout=600).stderr
 
@@ -39,6 +39,8 @@ REFUSED = {
                 "more than 65536 threads"),
     "modules": (lambda: build.ptrace(*(f"loading {n}.so {n}000 1 0" for n in range(5000))),
                 "more than 4096 modules"),
+    "text": (lambda: build.lines(build.ftrace_line(0, ("a", 1), f"print: {n}" + "\1" * 16000)
+                                 for n in range(1100)), "64 MiB of names and messages"),
     "CPUs": (lambda: build.ftrace_example().replace(b"[000]", b"[4000000000]"),
              "more than 1024 CPUs"),
     "time": (lambda: build.ptrace("enex 1 1 1 fffffffffffffff0 +1 0"), "beyond 73 years"),
@@ -72,3 +74,8 @@ def test_traces_that_claim_gigabytes_give_what_they_hold(tmp_path):
     for data in (tracex[:28] + struct.pack("<I", 0xf0000000) + tracex[32:],
                  build.svdat(stream, stream).replace(b"Core1 ", b"Core1 99999999999")):
         assert "cut off" in capped("threads", write(tmp_path, data), status=0)
+
+
+def test_running_out_of_memory_is_an_error(tmp_path):
+    path = write(tmp_path, REFUSED["events"][0]())
+    assert "needs more memory" in capped("threads", path, memory=300 * MIB)
