@@ -18,4 +18,7 @@ COMMAND check_command;
 COMMAND export_command;
 COMMAND html_command;
 
+/* What report_command prints, for a capture that is already loaded. */
+bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error);
+
 #endif

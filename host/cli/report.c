@@ -307,6 +307,18 @@ static bool print_report(struct request *request, GError **error)
     return profile && (request->options->json || print_text(request, profile, error));
 }
 
+bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error)
+{
+    g_auto(ReportOptions) options = {0};
+    struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
+    if (!report_options_parse(arguments, &options, error) ||
+        !inputs_selection(arguments, capture, &request.selection, error))
+        return false;
+    bool done = print_report(&request, error);
+    inputs_print_warnings(capture);
+    return done;
+}
+
 static enum exit_status run_report(const struct arguments *arguments, GError **error)
 {
     g_auto(ReportOptions) options = {0};
@@ -317,12 +329,7 @@ static enum exit_status run_report(const struct arguments *arguments, GError **e
     load.symbols = &options.symbols;
     load.read.gmon_format = options.gmon_format;
     g_autoptr(Capture) capture = load_inputs(&load, error);
-    struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
-    if (!capture || !inputs_selection(arguments, capture, &request.selection, error))
-        return STATUS_FAILED;
-    bool done = print_report(&request, error);
-    inputs_print_warnings(capture);
-    return done ? STATUS_DONE : STATUS_FAILED;
+    return capture && report_capture(arguments, capture, error) ? STATUS_DONE : STATUS_FAILED;
 }
 
 const struct command report_command = {

@@ -227,3 +227,11 @@ void capture_count_loss(int64_t *loss, uint64_t count)
     uint64_t known = (uint64_t)MAX(*loss, 0);
     *loss = (int64_t)(known + MIN(count, INT64_MAX - known));
 }
+
+void capture_count_bin_loss(struct capture *capture, const struct sample_bin *bin)
+{
+    if (bin->kind == SAMPLE_OUTSIDE || bin->kind == SAMPLE_UNPLACED)
+        capture_count_loss(&capture->lost.samples, bin->count);
+    else if (bin->kind == SAMPLE_COARSE)
+        capture_count_loss(&capture->lost.coarsened, bin->count);
+}

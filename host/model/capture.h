@@ -117,6 +117,8 @@ struct run {
     uint32_t counts_cleared; /* how often samples and arcs were cleared within the run */
     int64_t started, ended;
     int64_t active_ns;    /* between the two, pauses left out */
+    bool between; /* the totals are for the time between two snapshots */
+    uint64_t events_written;
     int64_t interrupt_ns; /* in hooked handlers, or UNKNOWN_TIME */
     uint32_t cpus;
     uint32_t bucket_bytes;
@@ -181,6 +183,9 @@ void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint3
 
 /* Adds to one of capture.lost's counts, making it known. */
 void capture_count_loss(int64_t *loss, uint64_t count);
+
+/* Counts the bin in capture.lost, if it has lost its place or its detail. */
+void capture_count_bin_loss(struct capture *capture, const struct sample_bin *bin);
 
 /* After the last reader: orders the events, resolves CURRENT_THREAD and sets the span. */
 void capture_finish(struct capture *capture);

@@ -8,16 +8,12 @@
 
 static void add_bin(struct run_reader *run, struct sample_bin bin)
 {
-    struct losses *lost = &run->capture->lost;
     if (!bin.count)
         return;
     bin.seconds = (double)bin.count * run->counts->interval_ns / NS_PER_SECOND;
     g_array_append_val(run->capture->bins, bin);
     run->samples += bin.count;
-    if (bin.kind == SAMPLE_OUTSIDE || bin.kind == SAMPLE_UNPLACED)
-        capture_count_loss(&lost->samples, bin.count);
-    else if (bin.kind == SAMPLE_COARSE)
-        capture_count_loss(&lost->coarsened, bin.count);
+    capture_count_bin_loss(run->capture, &bin);
 }
 
 /* No sample can have fallen in the part of a bin that lies outside the profiled range. */

@@ -186,6 +186,7 @@ bool run_read_events(struct run_reader *run, GError **error)
         written += stream->written;
         recording |= stream->started && !stream->in_gap;
     }
+    capture->run.events_written += written;
     capture_count_loss(&capture->lost.events, written - MIN(written, ring->held));
     if (recording && snapshot->tracing && snapshot->state == RTGPROF_RUNNING)
         capture->end = MAX(capture->end, snapshot_ns(snapshot, snapshot->now));

@@ -1,0 +1,80 @@
+#include "analyse/budget.h"
+
+#include <math.h>
+
+#include "model/symbols.h"
+#include "support/error.h"
+#include "support/text.h"
+
+static const struct digest_row *row_named(const GArray *rows, const char *name)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (g_str_equal(digest_row_at(rows, i)->name, name))
+            return digest_row_at(rows, i);
+    }
+    return NULL;
+}
+
+/* `name` also stands for its overloads, and for the clones that the compiler made of it. */
+static bool names_function(const char *name, const char *function)
+{
+    return g_str_has_prefix(function, name) && strchr("(.", function[strlen(name)]);
+}
+
+static bool measure_share(struct budget *budget, const struct digest *digest, GError **error)
+{
+    struct symbols *symbols = digest->capture->symbols;
+    if (digest->seconds <= 0)
+        return fail(error, "the input has no samples or timed calls, so no function has a share");
+    bool exists = false;
+    for (guint i = 0; i < digest->functions->len; i++) {
+        const struct digest_row *row = digest_row_at(digest->functions, i);
+        if (names_function(budget->name, row->name)) {
+            budget->value += row->share;
+            exists = true;
+        }
+    }
+    for (uint32_t i = 0; !exists && i < symbols_count(symbols); i++)
+        exists = names_function(budget->name, symbols_name(symbols, i));
+    budget->within_noise =
+        fabs(budget->value - budget->limit) <
+        NOISE_ERRORS * sqrt(digest_share_variance(digest, fmin(budget->limit, 1)));
+    return exists || fail(error, "no function is named '%s'; if it was inlined, name its caller",
+                          budget->name);
+}
+
+static bool measure_cpu(struct budget *budget, const struct digest *digest, GError **error)
+{
+    const struct digest_row *row = row_named(digest->threads, budget->name);
+    if (!row)
+        return fail(error, "no thread is named '%s'; `rtgprof threads` lists them", budget->name);
+    budget->value = row->share;
+    return row->share >= 0 || fail(error, "the input does not say how long %s ran", budget->name);
+}
+
+static bool measure_jobs(struct budget *budget, const struct late *late, GError **error)
+{
+    bool exists = false;
+    for (guint i = 0; i < late->jobs->len; i++) {
+        const struct late_job *job = late_job_at(late, i);
+        bool overdue = late_run_exists(&job->overdue);
+        if ((budget->name && !g_str_equal(job->name, budget->name)) || !(job->runs || overdue))
+            continue;
+        exists = true;
+        int64_t worst = MAX(job->worst_ns, overdue ? late_response(&job->overdue) : 0);
+        budget->value = budget->kind == BUDGET_MISSES
+                            ? budget->value + (double)job->missed + overdue
+                            : fmax(budget->value, (double)worst / NS_PER_SECOND);
+    }
+    if (!exists && budget->name)
+        return fail(error, "no job named '%s' has run; `rtgprof late` lists them", budget->name);
+    return exists || fail(error, "no job has run; mark them with profile_job_begin()");
+}
+
+bool budget_measure(struct budget *budget, const struct digest *digest, const struct late *late,
+                    GError **error)
+{
+    return budget->kind == BUDGET_SHARE ? measure_share(budget, digest, error)
+           : budget->kind == BUDGET_CPU ? measure_cpu(budget, digest, error)
+                                        : measure_jobs(budget, late, error);
+}

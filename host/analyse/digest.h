@@ -1,0 +1,43 @@
+/* A capture boiled down to named figures, which can be compared with a budget or another build's. */
+#ifndef HOST_ANALYSE_DIGEST_H
+#define HOST_ANALYSE_DIGEST_H
+
+#include "analyse/selection.h"
+
+/* Everything of one name counts together. Names belong to the capture. */
+struct digest_row {
+    const char *name;
+    double seconds;
+    double share;   /* a function's of all self time; a thread's of one CPU. Negative if unknown */
+    double samples; /* behind `seconds`; 0 when measured */
+    int64_t count;  /* calls or switches, or UNKNOWN_COUNT */
+};
+
+struct digest {
+    struct capture *capture;
+    enum time_basis basis;
+    double seconds, samples; /* of all functions */
+    GArray *functions;       /* struct digest_row, largest first, as the next */
+    GArray *threads;
+};
+
+struct digest *digest_new(struct capture *capture, const struct selection *selection,
+                          GError **error);
+void digest_free(struct digest *digest);
+
+typedef struct digest Digest;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Digest, digest_free)
+
+static inline const struct digest_row *digest_row_at(const GArray *rows, guint index)
+{
+    return &g_array_index(rows, struct digest_row, index);
+}
+
+/* A sampled figure that is off by more standard errors than this is not put down to chance. Two
+ * would flag one unchanged function in twenty. */
+#define NOISE_ERRORS 3
+
+/* The variance that sampling leaves in a function's share. */
+double digest_share_variance(const struct digest *digest, double share);
+
+#endif

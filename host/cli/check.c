@@ -1,0 +1,155 @@
+#include <math.h>
+
+#include "analyse/budget.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "report/table.h"
+#include "support/error.h"
+#include "support/text.h"
+
+/* In the order of enum budget_kind. */
+static const struct flag flags[] = {
+    {"max-share", 0, "FUNCTION=PERCENT", "of all self time"},
+    {"max-cpu", 0, "THREAD=PERCENT", "of one CPU"},
+    {"max-misses", 0, "[JOB=]COUNT", "missed deadlines, of one job or of all"},
+    {"max-response", 0, "[JOB=]TIME", "the worst response time"},
+    {0},
+};
+
+static const char *const kind_names[] = {"share", "cpu", "misses", "response"};
+
+static bool parse_limit(struct budget *budget, const char *text, GError **error)
+{
+    if (budget->kind == BUDGET_RESPONSE) {
+        int64_t ns = 0;
+        bool parsed = text_parse_duration(text, &ns, error);
+        budget->limit = (double)ns / NS_PER_SECOND;
+        return parsed && (ns >= 0 || fail(error, "a time cannot be negative"));
+    }
+    if (budget->kind == BUDGET_MISSES) {
+        guint64 count = 0;
+        bool parsed = g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &count, NULL);
+        budget->limit = (double)count;
+        return parsed || fail(error, "'%s' is not a count", text);
+    }
+    char *end;
+    budget->limit = g_ascii_strtod(text, &end) / 100;
+    return (end != text && (!*end || g_str_equal(end, "%")) && budget->limit >= 0 &&
+            isfinite(budget->limit)) ||
+           fail(error, "'%s' is not a percentage", text);
+}
+
+static void clear_budget(gpointer budget)
+{
+    g_free(((struct budget *)budget)->name);
+}
+
+static bool parse_budgets(const struct arguments *arguments, GArray *budgets, GError **error)
+{
+    for (guint i = 0; i < arguments->flags->len; i++) {
+        const struct given_flag *given = &g_array_index(arguments->flags, struct given_flag, i);
+        if (!given->flag->name || !g_str_has_prefix(given->flag->name, "max-"))
+            continue;
+        struct budget budget = {.kind = (enum budget_kind)(given->flag - flags)};
+        const char *equals = strrchr(given->value, '='); /* C++ names may hold one too */
+        if (equals == given->value || (!equals && budget.kind < BUDGET_MISSES))
+            return fail(error, "--%s takes %s", given->flag->name, given->flag->value);
+        if (!parse_limit(&budget, equals ? equals + 1 : given->value, error)) {
+            g_prefix_error(error, "--%s: ", given->flag->name);
+            return false;
+        }
+        budget.name = equals ? text_printable(given->value, equals - given->value) : NULL;
+        g_array_append_val(budgets, budget);
+    }
+    return budgets->len || fail(error, "no budget is given; see rtgprof check --help");
+}
+
+static void add_figure(struct table *table, enum budget_kind kind, double value)
+{
+    if (kind == BUDGET_MISSES)
+        table_add(table, "%.0f", value);
+    else if (kind == BUDGET_RESPONSE)
+        table_add_duration(table, llround(value * NS_PER_SECOND));
+    else
+        table_add(table, "%.2f%%", 100 * value);
+}
+
+static void print_text(const GArray *budgets)
+{
+    g_autoptr(Table) table = table_new("result|budget|>measured|>limit|of|");
+    for (guint i = 0; i < budgets->len; i++) {
+        const struct budget *budget = &g_array_index(budgets, struct budget, i);
+        table_add_text(table, budget_exceeded(budget) ? "EXCEEDED" : "ok");
+        table_add_text(table, kind_names[budget->kind]);
+        add_figure(table, budget->kind, budget->value);
+        add_figure(table, budget->kind, budget->limit);
+        table_add_text(table, budget->name ? budget->name : "all jobs");
+        table_add_text(table, budget->within_noise ? "within sampling noise of the limit" : NULL);
+    }
+    table_print(stdout, table);
+}
+
+static json_t *budgets_json(const GArray *budgets)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < budgets->len; i++) {
+        const struct budget *budget = &g_array_index(budgets, struct budget, i);
+        json_array_append_new(list, json_pack("{ss ss? sf sf sb sb}", "kind",
+                                              kind_names[budget->kind], "name", budget->name,
+                                              "value", budget->value, "limit", budget->limit,
+                                              "exceeded", budget_exceeded(budget), "within_noise",
+                                              budget->within_noise));
+    }
+    return json_pack("{so}", "budgets", list);
+}
+
+static void warn_of_losses(struct capture *capture, const struct digest *digest)
+{
+    int64_t vague = MAX(capture->lost.samples, 0) + MAX(capture->lost.coarsened, 0);
+    if (vague && digest->samples > 0)
+        capture_warn(capture,
+                     "%" G_GINT64_FORMAT " samples have no place or only a coarse one, so a "
+                     "function's true share may differ",
+                     vague);
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error)
+{
+    g_autoptr(GArray) budgets = g_array_new(FALSE, FALSE, sizeof(struct budget));
+    g_array_set_clear_func(budgets, clear_budget);
+    struct selection selection;
+    g_autoptr(Capture) capture =
+        parse_budgets(arguments, budgets, error) ? inputs_load(arguments, &selection, error) : NULL;
+    g_autoptr(Digest) digest = capture ? digest_new(capture, &selection, error) : NULL;
+    if (!digest)
+        return STATUS_FAILED;
+    g_autoptr(Late) late = late_analyse(capture, &selection, 0);
+    bool exceeded = false;
+    for (guint i = 0; i < budgets->len; i++) {
+        struct budget *budget = &g_array_index(budgets, struct budget, i);
+        if (!budget_measure(budget, digest, late, error)) {
+            g_prefix_error(error, "--%s: ", flags[budget->kind].name);
+            inputs_print_warnings(capture);
+            return STATUS_FAILED;
+        }
+        if (budget->kind == BUDGET_SHARE)
+            warn_of_losses(capture, digest);
+        exceeded |= budget_exceeded(budget);
+    }
+    if (argument_given(arguments, "json"))
+        inputs_print_json(budgets_json(budgets), capture);
+    else
+        print_text(budgets);
+    inputs_print_warnings(capture);
+    return exceeded ? STATUS_OVER_BUDGET : STATUS_DONE;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .usage = "BUDGET... [OPTIONS] [ELF] FILE...",
+    .summary = "Check budgets, for CI: the exit status is 2 when one is exceeded.\n"
+               "Each flag may be repeated, and @FILE reads them from a file.",
+    .example = "rtgprof check app.elf snapshot --max-share crc32=5 --max-misses control=0",
+    .flags = {flags, selection_flags, json_flags, input_flags},
+    .run = run,
+};

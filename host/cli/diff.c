@@ -1,0 +1,122 @@
+#include "analyse/between.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "report/change.h"
+#include "support/error.h"
+
+static const struct flag flags[] = {
+    {"brief", 'b', NULL, "leave out the notes under each table"},
+    {"thread", 0, "NAME|ID", "only this thread or interrupt"},
+    {"compare", 0, NULL, "set A beside B even if they are of one run"},
+    {0},
+};
+
+struct side {
+    const char *elf, *file;
+};
+
+static bool read_operands(const struct arguments *arguments, struct side *a, struct side *b,
+                          GError **error)
+{
+    char **operand = arguments->operands;
+    a->elf = *operand && load_is_elf(*operand) ? *operand++ : NULL;
+    a->file = *operand ? *operand++ : NULL;
+    b->elf = *operand && load_is_elf(*operand) ? *operand++ : a->elf;
+    b->file = *operand ? *operand++ : NULL;
+    if (a->file && !g_file_test(a->file, G_FILE_TEST_EXISTS) && *operand)
+        return fail(error, "%s: no such file", a->file);
+    return (b->file && !*operand && !load_is_elf(a->file)) ||
+           fail(error, "give ELF A B for one build, or ELF_A A ELF_B B for two");
+}
+
+static struct capture *load_side(const struct arguments *arguments, struct side side,
+                                 GError **error)
+{
+    struct load_request request;
+    if (!inputs_options(arguments, &request, error))
+        return NULL;
+    request.elf = side.elf;
+    request.files = (const char *[]){side.file, NULL};
+    return load_inputs(&request, error);
+}
+
+static struct digest *digest_side(const struct arguments *arguments, struct capture *capture,
+                                  bool sampled, const char *file, GError **error)
+{
+    struct selection selection;
+    struct digest *digest = NULL;
+    if (inputs_selection(arguments, capture, &selection, error)) {
+        selection.basis = sampled ? BASIS_SAMPLED : selection.basis;
+        digest = digest_new(capture, &selection, error);
+    }
+    g_prefix_error(error, "%s: ", file);
+    return digest;
+}
+
+static void take_warnings(struct capture *all, const struct capture *capture, const char *side)
+{
+    for (guint i = 0; i < capture->warnings->len; i++)
+        capture_warn(all, "%s: %s", side, (const char *)capture->warnings->pdata[i]);
+    if (capture->lost.samples > 0 || capture->lost.arcs > 0 || capture->lost.coarsened > 0)
+        capture_warn(all, "%s: %" G_GINT64_FORMAT " samples have no place, %" G_GINT64_FORMAT
+                          " are in coarse bins, and %" G_GINT64_FORMAT " calls were not counted",
+                     side, capture->lost.samples, capture->lost.coarsened, capture->lost.arcs);
+}
+
+static bool compare(const struct arguments *arguments, struct capture *a, struct capture *b,
+                    GError **error)
+{
+    /* Snapshots have samples of the whole run, and timed calls only of what the ring held. */
+    bool sampled = a->bins->len && b->bins->len;
+    g_autoptr(Digest) before = digest_side(arguments, a, sampled, "A", error);
+    g_autoptr(Digest) after = before ? digest_side(arguments, b, sampled, "B", error) : NULL;
+    if (!after)
+        return false;
+    g_autoptr(Capture) notes = capture_new();
+    take_warnings(notes, a, "A");
+    take_warnings(notes, b, "B");
+    if (before->basis != after->basis)
+        capture_warn(notes, "one has sampled times and the other measured ones, which leave out "
+                            "functions that are not instrumented");
+    if (argument_given(arguments, "json"))
+        inputs_print_json(change_json(before, after), notes);
+    else
+        change_print(stdout, before, after);
+    inputs_print_warnings(notes);
+    return true;
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error)
+{
+    struct side first, second;
+    if (!read_operands(arguments, &first, &second, error))
+        return STATUS_FAILED;
+    g_autoptr(Capture) a = load_side(arguments, first, error);
+    g_autoptr(Capture) b = a ? load_side(arguments, second, error) : NULL;
+    if (!b)
+        return STATUS_FAILED;
+    bool forwards = between_is_one_run(a, b);
+    if (first.elf != second.elf || argument_given(arguments, "compare") ||
+        !(forwards || between_is_one_run(b, a)))
+        return compare(arguments, a, b, error) ? STATUS_DONE : STATUS_FAILED;
+
+    struct capture *later = forwards ? b : a, *earlier = forwards ? a : b;
+    if (later->run.ended == earlier->run.ended && later->run.ended) {
+        error_set(error, "%s and %s were taken at the same moment, so nothing lies between them",
+                  first.file, second.file);
+        return STATUS_FAILED;
+    }
+    between_subtract(later, earlier);
+    return report_capture(arguments, later, error) ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .usage = "[OPTIONS] ELF A [ELF_B] B",
+    .summary = "Report the time between two snapshots, or compare two runs or builds.\n"
+               "Snapshots of one run give the usual report for the time between them. Any other\n"
+               "two profiles are set side by side, with differences within sampling noise marked.",
+    .example = "rtgprof diff old.elf old.snapshot new.elf new.snapshot",
+    .flags = {flags, json_flags, input_flags},
+    .run = run,
+};

@@ -1,0 +1,155 @@
+#include "analyse/between.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/targets.h"
+#include "fetch/system.h"
+#include "report/top.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#define CLEAR_SCREEN "\033[H\033[J"
+#define MIN_INTERVAL_NS 10000000
+#define MAX_KEPT 600
+
+static const struct flag flags[] = {
+    {"interval", 0, "TIME", "between screens (default 1s)"},
+    {"window", 0, "TIME", "how far back each screen looks (default 5s)"},
+    {"count", 'n', "SCREENS", "stop after so many"},
+    {"lines", 0, "COUNT", "of functions, and of threads (default 15)"},
+    {"thread", 0, "NAME|ID", "only this thread or interrupt"},
+    {"json", 0, NULL, "print each screen as one line of JSON"},
+    {0},
+};
+
+struct top {
+    const struct arguments *arguments;
+    struct load_request load;
+    int64_t interval_ns, window_ns;
+    uint64_t screens, lines;
+    bool json, redraws;
+    GQueue kept; /* GBytes: this run's latest snapshots, oldest first */
+    struct snapshot_summary latest;
+};
+
+static bool read_options(const struct arguments *arguments, struct top *top, GError **error)
+{
+    if (!inputs_options(arguments, &top->load, error) ||
+        !argument_duration(arguments, "interval", &top->interval_ns, error) ||
+        !argument_duration(arguments, "window", &top->window_ns, error) ||
+        !argument_number(arguments, "count", 1, UINT64_MAX, &top->screens, error) ||
+        !argument_number(arguments, "lines", 1, UINT32_MAX, &top->lines, error))
+        return false;
+    if (top->interval_ns < MIN_INTERVAL_NS)
+        return fail(error, "--interval must be at least 10ms");
+    return (top->window_ns > 0 && top->window_ns / top->interval_ns <= MAX_KEPT) ||
+           fail(error, "--window must be above 0, and at most %d intervals", MAX_KEPT);
+}
+
+static struct capture *load_snapshot(const struct top *top, GBytes *bytes, GError **error)
+{
+    struct input input = {.name = top->arguments->operands[0], .owner = bytes};
+    input.data = g_bytes_get_data(bytes, &input.size);
+    g_autoptr(Capture) capture = load_begin(&top->load, error);
+    return capture && load_input(capture, &top->load, &input, error) &&
+                   load_end(capture, &top->load, error)
+               ? g_steal_pointer(&capture)
+               : NULL;
+}
+
+/* The window that ends with `bytes`, or the whole run if there is no earlier snapshot of it. */
+static struct capture *load_window(struct top *top, GBytes *bytes,
+                                   const struct snapshot_summary *summary, GError **error)
+{
+    g_autoptr(Capture) later = load_snapshot(top, bytes, error);
+    g_autoptr(Capture) earlier =
+        later && top->kept.length ? load_snapshot(top, g_queue_peek_head(&top->kept), NULL) : NULL;
+    if (earlier && summary->now >= top->latest.now && between_is_one_run(earlier, later)) {
+        between_subtract(later, earlier);
+    } else if (later && top->kept.length) {
+        capture_warn(later, "the target was reset or has restarted");
+        g_queue_clear_full(&top->kept, (GDestroyNotify)g_bytes_unref);
+    }
+    top->latest = *summary;
+    g_queue_push_tail(&top->kept, g_bytes_ref(bytes));
+    if (top->kept.length > MAX(top->window_ns / top->interval_ns, 1))
+        g_bytes_unref(g_queue_pop_head(&top->kept));
+    return g_steal_pointer(&later);
+}
+
+static bool show(const struct top *top, struct capture *capture, GError **error)
+{
+    struct selection selection;
+    if (!inputs_selection(top->arguments, capture, &selection, error))
+        return false;
+    selection.basis = BASIS_SAMPLED;
+    g_autoptr(Digest) digest = digest_new(capture, &selection, error);
+    if (!digest)
+        return false;
+    if (top->json) {
+        json_t *screen = inputs_json(top_json(digest), capture);
+        json_dumpf(screen, stdout, JSON_COMPACT);
+        json_decref(screen);
+    } else {
+        fputs(top->redraws ? CLEAR_SCREEN : "", stdout);
+        top_print(stdout, digest, (unsigned)top->lines);
+    }
+    putchar('\n');
+    inputs_print_warnings(capture);
+    return true;
+}
+
+static bool watch(struct top *top, struct target *target, GError **error)
+{
+    for (uint64_t shown = 0; shown < top->screens && !system_interrupted() && !ferror(stdout);) {
+        int64_t next = system_now() + top->interval_ns;
+        g_autoptr(GError) failure = NULL;
+        struct snapshot_summary summary;
+        g_autoptr(GBytes) bytes = target_snapshot(target, "snapshot", &summary, &failure);
+        if (system_interrupted())
+            break;
+        /* Only a target that has answered once is waited for. */
+        if (!bytes && (!shown || failure->domain != TARGET_ERROR)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        g_autoptr(Capture) capture = bytes ? load_window(top, bytes, &summary, error) : NULL;
+        if (bytes && (!capture || !show(top, capture, error)))
+            return false;
+        if (!bytes) {
+            g_autofree char *message = text_printable(failure->message, -1);
+            fprintf(stderr, "rtgprof: warning: %s; trying again\n", message);
+        }
+        shown += bytes != NULL;
+        if (shown < top->screens)
+            system_sleep(MAX(next - system_now(), 0));
+    }
+    return true;
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error)
+{
+    struct top top = {.arguments = arguments,
+                      .interval_ns = NS_PER_SECOND,
+                      .window_ns = 5 * (int64_t)NS_PER_SECOND,
+                      .screens = UINT64_MAX,
+                      .lines = 15,
+                      .json = argument_given(arguments, "json"),
+                      .redraws = system_is_terminal(stdout)};
+    g_autoptr(Target) target =
+        read_options(arguments, &top, error) ? targets_open(arguments, error) : NULL;
+    if (!target)
+        return STATUS_FAILED;
+    top.load.elf = arguments->operands[1];
+    bool done = watch(&top, target, error);
+    g_queue_clear_full(&top.kept, (GDestroyNotify)g_bytes_unref);
+    return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command top_command = {
+    .name = "top",
+    .usage = "[OPTIONS] TARGET [ELF]",
+    .summary = "Watch the last few seconds of a running target, until Ctrl-C.",
+    .example = "rtgprof top tftp://192.168.1.50 app.elf",
+    .flags = {flags, target_flags, gdb_flags, input_flags},
+    .run = run,
+};

@@ -1,0 +1,84 @@
+#include "report/top.h"
+
+#include "report/digest_json.h"
+#include "report/table.h"
+
+static void print_rows(FILE *out, const char *headings, const GArray *rows, unsigned lines,
+                       int64_t span_ns)
+{
+    g_autoptr(Table) table = table_new(headings);
+    for (guint i = 0; i < MIN(rows->len, lines); i++) {
+        const struct digest_row *row = digest_row_at(rows, i);
+        table_add_percent(table, row->share < 0 ? -1 : (int64_t)(row->share * 1e6), 1000000);
+        table_add_count(table, row->count < 0 || span_ns <= 0
+                                   ? UNKNOWN_COUNT
+                                   : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
+        table_add_text(table, row->name);
+    }
+    if (rows->len) {
+        fputc('\n', out);
+        table_print(out, table);
+    }
+}
+
+static void print_jobs(FILE *out, const struct capture *capture)
+{
+    g_autoptr(Table) table = table_new(">runs|>missed|>mean|>worst ever|>deadline|job");
+    for (guint i = 0; i < capture->jobs->len; i++) {
+        const struct job *job = &g_array_index(capture->jobs, struct job, i);
+        table_add_count(table, (int64_t)job->runs);
+        table_add_count(table, (int64_t)job->missed);
+        table_add_duration(table, job->runs ? (int64_t)((uint64_t)job->total_ns / job->runs) : -1);
+        table_add_duration(table, job->worst_ns);
+        table_add_duration(table, job->deadline_ns);
+        bool overdue = job->open_release != UNKNOWN_TIME && job->deadline_ns > 0 &&
+                       capture->run.ended - job->open_release > job->deadline_ns;
+        table_add(table, "%s%s", job->name, overdue ? " (overdue now)" : "");
+    }
+    if (capture->jobs->len) {
+        fputc('\n', out);
+        table_print(out, table);
+    }
+}
+
+void top_print(FILE *out, const struct digest *digest, unsigned lines)
+{
+    const struct capture *capture = digest->capture;
+    fprintf(out, "%s %s: %.0f samples", capture->run.between ? "The last" : "The run so far,",
+            text_duration(capture->run.active_ns).text, digest->samples);
+    if (capture->lost.coarsened > 0)
+        fprintf(out, ", %" G_GINT64_FORMAT " in coarse bins", capture->lost.coarsened);
+    if (capture->lost.samples > 0)
+        fprintf(out, ", %" G_GINT64_FORMAT " without a place", capture->lost.samples);
+    if (capture->lost.arcs > 0)
+        fprintf(out, "; %" G_GINT64_FORMAT " calls not counted", capture->lost.arcs);
+    fputs(capture->run.between && !capture->run.active_ns ? " (paused)\n" : "\n", out);
+    print_rows(out, ">cpu|>switches/s|thread", digest->threads, lines, capture->run.active_ns);
+    print_jobs(out, capture);
+    print_rows(out, ">self|>calls/s|function", digest->functions, lines, capture->run.active_ns);
+}
+
+static json_t *rows_json(const GArray *rows, const char *seconds, const char *count)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        json_t *row = json_pack("{ss}", "name", digest_row_at(rows, i)->name);
+        json_object_update_new(row, digest_row_json(digest_row_at(rows, i), seconds, count));
+        json_array_append_new(list, row);
+    }
+    return list;
+}
+
+json_t *top_json(const struct digest *digest)
+{
+    const struct capture *capture = digest->capture;
+    return json_pack("{so sb sf so so so so}", "seconds",
+                     json_known_seconds(capture->run.active_ns), "whole_run", !capture->run.between,
+                     "samples", digest->samples, "functions",
+                     rows_json(digest->functions, "self_seconds", "calls"), "threads",
+                     rows_json(digest->threads, "running_seconds", "switches"), "jobs",
+                     digest_jobs_json(capture), "lost",
+                     json_pack("{so so so}", "samples", json_known_count(capture->lost.samples),
+                               "coarsened", json_known_count(capture->lost.coarsened), "arcs",
+                               json_known_count(capture->lost.arcs)));
+}

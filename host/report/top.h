@@ -1,0 +1,14 @@
+/* One screen of `rtgprof top`. */
+#ifndef HOST_REPORT_TOP_H
+#define HOST_REPORT_TOP_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "analyse/digest.h"
+
+/* At most `lines` functions, and as many threads. */
+void top_print(FILE *out, const struct digest *digest, unsigned lines);
+json_t *top_json(const struct digest *digest);
+
+#endif
