@@ -4,6 +4,7 @@
 # make test       every test; test-quick leaves out emulators, the browser and Java
 # make lint       formatters, linters and type checkers
 # make bench      speed beside gprof, glibc and uftrace
+# make fuzz       each parser under libFuzzer, for FUZZ_SECONDS
 #
 # Each part has its rules in mk/PART.mk and adds itself to the lists below.
 

@@ -211,8 +211,9 @@ static guint trim_events(struct capture *capture, int64_t cut)
         const struct event *event = capture_event_at(capture, count);
         if (event->cpu != NO_CPU && (event->kind == EVENT_SWITCH || event->kind == EVENT_RESUME ||
                                      event->kind == EVENT_GAP))
-            g_array_index(states, struct event, event->cpu) = event_make(
-                event->kind == EVENT_GAP ? EVENT_GAP : EVENT_RESUME, cut, event->cpu, event->thread);
+            g_array_index(states, struct event, event->cpu) =
+                event_make(event->kind == EVENT_GAP ? EVENT_GAP : EVENT_RESUME, cut, event->cpu,
+                           event->thread);
     }
     if (!count)
         return 0;

@@ -1,4 +1,5 @@
-/* A capture boiled down to named figures, which can be compared with a budget or another build's. */
+/* A capture boiled down to named figures, which can be compared with a budget or another build's.
+ */
 #ifndef HOST_ANALYSE_DIGEST_H
 #define HOST_ANALYSE_DIGEST_H
 

@@ -70,6 +70,7 @@ struct usage *usage_new(struct capture *capture, const struct selection *selecti
             usage->run_ns = capture->run.active_ns;
     }
     g_array_sort(usage->threads, busiest_first);
+    usage->between = capture->run.between;
     usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
     warn_of_missing_waits(capture);
     return usage;

@@ -22,6 +22,7 @@ struct usage {
     int64_t recorded_ns; /* the window without its gaps */
     int64_t run_ns;      /* 0 unless some figure is for the whole run */
     bool partial;        /* figures from the events cover much less than `run_ns` */
+    bool between;        /* the "run" is the time between two snapshots */
 };
 
 struct usage *usage_new(struct capture *capture, const struct selection *selection);

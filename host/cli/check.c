@@ -11,8 +11,8 @@
 static const struct flag flags[] = {
     {"max-share", 0, "FUNCTION=PERCENT", "of all self time"},
     {"max-cpu", 0, "THREAD=PERCENT", "of one CPU"},
-    {"max-misses", 0, "[JOB=]COUNT", "missed deadlines, of one job or of all"},
-    {"max-response", 0, "[JOB=]TIME", "the worst response time"},
+    {"max-misses", 0, "JOB=COUNT", "missed deadlines; COUNT alone is for all jobs together"},
+    {"max-response", 0, "JOB=TIME", "the worst response time; TIME alone is for every job"},
     {0},
 };
 
@@ -94,11 +94,11 @@ static json_t *budgets_json(const GArray *budgets)
     json_t *list = json_array();
     for (guint i = 0; i < budgets->len; i++) {
         const struct budget *budget = &g_array_index(budgets, struct budget, i);
-        json_array_append_new(list, json_pack("{ss ss? sf sf sb sb}", "kind",
-                                              kind_names[budget->kind], "name", budget->name,
-                                              "value", budget->value, "limit", budget->limit,
-                                              "exceeded", budget_exceeded(budget), "within_noise",
-                                              budget->within_noise));
+        json_array_append_new(list,
+                              json_pack("{ss ss? sf sf sb sb}", "kind", kind_names[budget->kind],
+                                        "name", budget->name, "value", budget->value, "limit",
+                                        budget->limit, "exceeded", budget_exceeded(budget),
+                                        "within_noise", budget->within_noise));
     }
     return json_pack("{so}", "budgets", list);
 }

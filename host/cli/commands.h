@@ -3,6 +3,7 @@
 #define HOST_CLI_COMMANDS_H
 
 #include "cli/arguments.h"
+#include "model/capture.h"
 
 #define COMMAND extern const struct command __attribute__((weak))
 COMMAND report_command; /* the one without a name */

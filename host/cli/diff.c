@@ -58,8 +58,9 @@ static void take_warnings(struct capture *all, const struct capture *capture, co
     for (guint i = 0; i < capture->warnings->len; i++)
         capture_warn(all, "%s: %s", side, (const char *)capture->warnings->pdata[i]);
     if (capture->lost.samples > 0 || capture->lost.arcs > 0 || capture->lost.coarsened > 0)
-        capture_warn(all, "%s: %" G_GINT64_FORMAT " samples have no place, %" G_GINT64_FORMAT
-                          " are in coarse bins, and %" G_GINT64_FORMAT " calls were not counted",
+        capture_warn(all,
+                     "%s: %" G_GINT64_FORMAT " samples have no place, %" G_GINT64_FORMAT
+                     " are in coarse bins, and %" G_GINT64_FORMAT " calls were not counted",
                      side, capture->lost.samples, capture->lost.coarsened, capture->lost.arcs);
 }
 

@@ -1,9 +1,9 @@
+#include "report/top.h"
 #include "analyse/between.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/targets.h"
 #include "fetch/system.h"
-#include "report/top.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -134,7 +134,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
                       .screens = UINT64_MAX,
                       .lines = 15,
                       .json = argument_given(arguments, "json"),
-                      .redraws = system_is_terminal(stdout)};
+                      .redraws = system_stdout_is_terminal()};
     g_autoptr(Target) target =
         read_options(arguments, &top, error) ? targets_open(arguments, error) : NULL;
     if (!target)

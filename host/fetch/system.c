@@ -52,6 +52,11 @@ void system_sleep(int64_t ns)
         g_usleep((gulong)MIN(left / 1000 + 1, SLICE_MS * 1000));
 }
 
+bool system_stdout_is_terminal(void)
+{
+    return isatty(STDOUT_FILENO);
+}
+
 bool system_stderr_is_terminal(void)
 {
     return isatty(STDERR_FILENO);

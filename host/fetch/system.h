@@ -18,6 +18,7 @@ void system_forget_interrupt(void);
 int64_t system_now(void);
 void system_sleep(int64_t ns);
 
+bool system_stdout_is_terminal(void);
 bool system_stderr_is_terminal(void);
 
 /* A serial port, passing bytes unchanged. Closing it brings back its settings. */

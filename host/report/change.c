@@ -120,9 +120,10 @@ void change_print(FILE *out, const struct digest *before, const struct digest *a
 {
     print_total(out, "A", before);
     print_total(out, "B", after);
-    print_changes(out, "Functions, by change in self time",
-                  ">time A|>time B|>change  |>share A|>share B|>points  |>calls A|>calls B|function",
-                  change_in_functions(before, after));
+    print_changes(
+        out, "Functions, by change in self time",
+        ">time A|>time B|>change  |>share A|>share B|>points  |>calls A|>calls B|function",
+        change_in_functions(before, after));
     if (before->samples > 0 || after->samples > 0) {
         fputc('\n', out);
         paragraph_print(out,
@@ -130,9 +131,10 @@ void change_print(FILE *out, const struct digest *before, const struct digest *a
                         "runs did the same work, and shares if they did not.",
                         NOISE_ERRORS);
     }
-    print_changes(out, "Threads, by change in running time",
-                  ">time A|>time B|>change  |>cpu A|>cpu B|>points  |>switches A|>switches B|thread",
-                  change_in_threads(before, after));
+    print_changes(
+        out, "Threads, by change in running time",
+        ">time A|>time B|>change  |>cpu A|>cpu B|>points  |>switches A|>switches B|thread",
+        change_in_threads(before, after));
     print_jobs(out, before->capture, after->capture);
 }
 
@@ -160,9 +162,8 @@ static json_t *side_json(const struct digest *digest)
 
 json_t *change_json(const struct digest *before, const struct digest *after)
 {
-    return json_pack("{so so so so}", "a", side_json(before), "b", side_json(after),
-                     "function_changes",
-                     changes_json(change_in_functions(before, after), "self_seconds", "calls"),
-                     "thread_changes",
-                     changes_json(change_in_threads(before, after), "running_seconds", "switches"));
+    return json_pack(
+        "{so so so so}", "a", side_json(before), "b", side_json(after), "function_changes",
+        changes_json(change_in_functions(before, after), "self_seconds", "calls"), "thread_changes",
+        changes_json(change_in_threads(before, after), "running_seconds", "switches"));
 }

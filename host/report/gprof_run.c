@@ -31,7 +31,8 @@ static void print_losses(FILE *out, const struct losses *lost)
 
 static void print_totals(FILE *out, const struct capture *capture, const struct profile *whole)
 {
-    fprintf(out, "%s %s", run->between ? "Between the snapshots," : "Run of", text_duration(capture->run.active_ns).text);
+    fprintf(out, "%s %s", capture->run.between ? "Between the snapshots," : "Run of",
+            text_duration(capture->run.active_ns).text);
     if (whole->seconds > 0)
         fprintf(out, ": %.0f samples, at %.0f a second of CPU time", whole->samples,
                 whole->samples / whole->seconds);

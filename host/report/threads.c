@@ -108,7 +108,8 @@ static void print_heading(FILE *out, const struct usage *usage)
 {
     struct window window = usage->totals->window;
     if (usage->run_ns)
-        fprintf(out, "Threads, over the %s of %s:\n\n", capture->run.between ? "window" : "whole run", text_duration(usage->run_ns).text);
+        fprintf(out, "Threads, over the %s of %s:\n\n", usage->between ? "window" : "whole run",
+                text_duration(usage->run_ns).text);
     else if (window.end == window.begin)
         fputs("Threads:\n\n", out);
     else if (usage->recorded_ns == window.end - window.begin)

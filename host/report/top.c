@@ -10,9 +10,10 @@ static void print_rows(FILE *out, const char *headings, const GArray *rows, unsi
     for (guint i = 0; i < MIN(rows->len, lines); i++) {
         const struct digest_row *row = digest_row_at(rows, i);
         table_add_percent(table, row->share < 0 ? -1 : (int64_t)(row->share * 1e6), 1000000);
-        table_add_count(table, row->count < 0 || span_ns <= 0
-                                   ? UNKNOWN_COUNT
-                                   : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
+        table_add_count(
+            table, row->count < 0 || span_ns <= 0
+                       ? UNKNOWN_COUNT
+                       : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
         table_add_text(table, row->name);
     }
     if (rows->len) {

@@ -259,7 +259,7 @@ class Snapshot:
         records.append((Section.LOSSES, self.pack("8I", 1, *self.losses.values())))
         body = b"".join(self.pack("HHI", kind, len(record), 1) + record for kind, record in records)
         header = MAGIC + self.pack("BcBBI", self.version, form.encode(), self.big_endian,
-                                   self.bits // 8, 16 + len(body) + 8)
+                                   self.bits // 8, 16 + len(body) + 8 if form == "M" else 8192)
         if form == "M":
             return header + body + bytes(8)
         checked = header + body + self.pack("HHI", Section.END, 4, 1)

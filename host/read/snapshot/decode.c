@@ -39,6 +39,13 @@ static void describe_sample(struct ring *ring, struct event *event, uint64_t pc,
     event->value = MIN(weight * ring->run->latest->interval_ns, UINT32_MAX);
 }
 
+/* The code that starts the scheduler does not wait for the CPU afterwards. */
+static void end_start_up(struct run_reader *run, const struct event *next)
+{
+    capture_add_event(run->capture,
+                      event_make(EVENT_THREAD_EXIT, next->time, next->cpu, run_thread(run, 0)));
+}
+
 static const uint8_t kinds[1 << RTGPROF_TYPE_BITS] = {
     [RTGPROF_EVENT_SWITCH] = EVENT_SWITCH,
     [RTGPROF_EVENT_READY] = EVENT_READY,
@@ -78,9 +85,12 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
     switch (raw->type) {
     case RTGPROF_EVENT_SWITCH:
         event->thread = run_thread(run, raw->argument);
-        if (stream->cpu != NO_CPU)
-            stream->thread_slot = raw->argument;
-        return stream->cpu != NO_CPU;
+        if (stream->cpu == NO_CPU)
+            return false;
+        if (stream->thread_slot == 0 && raw->argument && run_thread(run, 0) != NO_INDEX)
+            end_start_up(run, event);
+        stream->thread_slot = raw->argument;
+        return true;
     case RTGPROF_EVENT_READY:
         event->peer = event->thread;
         event->thread = peer_of(run, raw->argument);
