@@ -8,6 +8,7 @@
 #define NS_PER_SECOND 1000000000U
 #define CALIBRATION_CALLS 8
 #define CALIBRATIONS 3
+#define NT_GNU_BUILD_ID 3
 /* What a sample costs, in eighths of rtgprof_keep_time(). docs/target-costs.md has the counts. */
 #ifdef RTGPROF_TUNED_SAMPLE
 #define COUNTING_COST 8
@@ -94,7 +95,8 @@ RTGPROF_UNPROFILED void rtgprof_port_flush(void)
 RTGPROF_INLINE void copy_build_id(void)
 {
     const struct build_id_note *note = &rtgprof_build_id;
-    if (note) {
+    /* A link without --build-id leaves the symbol on whatever follows. */
+    if (note && note->name_bytes == sizeof note->name && note->type == NT_GNU_BUILD_ID) {
         rtgprof.run.build_id_bytes =
             note->id_bytes < RTGPROF_BUILD_ID_BYTES ? note->id_bytes : RTGPROF_BUILD_ID_BYTES;
         __builtin_memcpy(rtgprof.run.build_id, note->id, rtgprof.run.build_id_bytes);
