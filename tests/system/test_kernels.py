@@ -1,0 +1,86 @@
+"""The host on snapshots from real eCos and ThreadX; kernels/README.md describes the program."""
+import re
+import tarfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from product import ROOT, by_name, rtgprof_json, run
+
+CAPTURES = Path(__file__).parent / "kernels"
+ECOS = ["ecos-tftp.snapshot", "ecos-gdb.snapshot", "ecos-console.log"]
+THREADX = ["threadx-gdb.snapshot", "threadx-console.log"]
+WORKERS = ["control", "filter", "logger", "brief"]
+
+
+def independent_seconds(name):
+    log = (CAPTURES / (name.split("-")[0] + "-console.log")).read_text()
+    return {thread: int(us) / 1e6
+            for thread, us in re.findall(r"^(?:tsc )?(\w[\w ]*)\s(\d+)$", log, re.MULTILINE)}
+
+
+def worst_miss(name):
+    (job,) = rtgprof_json("late", CAPTURES / name)["jobs"]
+    return job["runs"], job["missed"], job["worst"]["cause"]
+
+
+@pytest.mark.parametrize("name", ECOS + THREADX)
+def test_calls_are_exact(name):
+    report = rtgprof_json(CAPTURES / name)
+    functions_by_calls = Counter(row["calls"] for row in report["functions"])
+    assert (functions_by_calls[800], functions_by_calls[100]) == (1, 3)
+    assert report["lost"]["arcs"] == report["lost"]["samples"] == 0
+
+
+@pytest.mark.parametrize("name", ECOS + THREADX + ["ecos-after-gmon.snapshot"])
+def test_thread_times_agree_with_independent_accounting(name):
+    threads = by_name(rtgprof_json("threads", CAPTURES / name)["threads"])
+    truth = independent_seconds(name)
+    idle = "idle" if name in THREADX else "Idle Thread"
+    assert threads[idle]["kind"] == "idle"
+    for thread in WORKERS + [idle]:
+        assert threads[thread]["running_seconds"] == pytest.approx(truth[thread], rel=0.02)
+
+
+@pytest.mark.parametrize("name", ECOS + THREADX + ["ecos-after-gmon.snapshot"])
+def test_the_planted_inversion_is_found(name):
+    runs, missed, cause = worst_miss(name)
+    assert (runs, missed) == (100, 1)
+    assert (cause["kind"], cause["thread"], cause["holder"]) == (
+        "priority_inversion", "filter", "logger")
+    assert cause["seconds"] == pytest.approx(0.013, rel=0.02)
+
+
+def test_inheritance_removes_the_inversion():
+    runs, missed, cause = worst_miss("threadx-inheritance.log")
+    assert (runs, missed, cause["holder"], cause["object"]) == (100, 0, "logger", "SPI bus")
+    assert cause["kind"] != "priority_inversion"
+
+
+def test_threadx_switches_are_the_kernels_run_counts_and_idling_is_no_interrupt():
+    threads = by_name(rtgprof_json("threads", CAPTURES / "threadx-console.log")["threads"])
+    assert [threads[name]["switches"] for name in WORKERS[:3]] == [102, 101, 302]
+    assert threads["idle"]["sampled_seconds"] == pytest.approx(0.877, rel=0.02)
+
+
+def test_fetching_gmon_out_from_ecos_cleared_the_counts():
+    report = rtgprof_json(CAPTURES / "ecos-after-gmon.snapshot")
+    assert report["arcs"] == []
+    assert any("gmon.out" in warning for warning in report["warnings"])
+
+
+def test_the_ecos_package_compiles_from_its_own_files(tmp_path):
+    run("make", "-C", ROOT, "ecos-package", f"BUILD={tmp_path}")
+    with tarfile.open(next(tmp_path.glob("*.epk"))) as package:
+        package.extractall(tmp_path / "repository")
+    (script,) = (tmp_path / "repository").glob("services/profile/rtgprof/*/cdl/rtgprof.cdl")
+    folder = script.parents[1]
+    sources = re.findall(r"\S+\.c\b", script.read_text())
+    # eCos names an object after its source's last component.
+    assert len({Path(source).name for source in sources}) == len(sources)
+    assert {folder / "src" / source for source in sources} == set(folder.rglob("*.c"))
+
+    sources.remove("tftpd/udp_socket.c")  # needs eCos's own network headers
+    run("gcc", "-std=gnu11", "-fgnu89-inline", "-D__ECOS", "-include", "cyg/profile/profile.h",
+        "-fsyntax-only", "-Wall", "-Werror", "-I", folder / "include",
+        "-isystem", ROOT / "tests/stand-ins/ecos", *sources, cwd=folder / "src")
