@@ -12,21 +12,20 @@ enum kind {
     RESET,
 };
 
-#define NAMES "snapshot\0events/\0gmon.out\0status\0reset\0"
+#define NAMES "snapshot/\0events/\0gmon.out\0status\0reset\0"
 
-RTGPROF_UNPROFILED static char *put_status(char *to)
+RTGPROF_INLINE char *write_text(char *to, enum kind kind)
 {
-    static const char states[][8] = {"off", "paused", "running"};
-    to = rtgprof_put_text(to, "state ");
-    to = rtgprof_put_text(to, states[RTGPROF_LOAD(rtgprof.run.state)]);
-    to = rtgprof_put_text(to, "\nrun ");
-    to = rtgprof_put_number(to, RTGPROF_LOAD(rtgprof.run.number));
-    to = rtgprof_put_text(to, "\ntracing ");
-    to = rtgprof_put_number(to, RTGPROF_LOAD(rtgprof.run.tracing));
-    to = rtgprof_put_text(to, "\nsequence ");
-    to = rtgprof_put_number(to, RTGPROF_LOAD(rtgprof.run.next_sequence));
-    to = rtgprof_put_text(to, "\nblocks ");
-    return rtgprof_put_number(to, RTGPROF_BLOCKS);
+    const uint32_t numbers[] = {
+        RTGPROF_LOAD(rtgprof.run.state),
+        RTGPROF_LOAD(rtgprof.run.number),
+        RTGPROF_LOAD(rtgprof.run.tracing),
+        RTGPROF_LOAD(rtgprof.run.next_sequence),
+        RTGPROF_BLOCKS,
+    };
+    return rtgprof_format(
+        to, kind == RESET ? "reset\n" : "state %\nrun %\ntracing %\nsequence %\nblocks %\n",
+        numbers);
 }
 
 RTGPROF_UNPROFILED enum rtgprof_file_result rtgprof_file_open(struct rtgprof_file *file,
@@ -34,9 +33,10 @@ RTGPROF_UNPROFILED enum rtgprof_file_result rtgprof_file_open(struct rtgprof_fil
 {
     name += *name == '/';
     unsigned kind = rtgprof_word_index(name, NAMES);
-    uint32_t sequence = 0;
-    if (kind > (RTGPROF_REMOTE_RESET ? RESET : STATUS) ||
-        (kind == EVENTS && !rtgprof_parse_number(name + sizeof "events/" - 1, &sequence)))
+    while (*name && *name != '/')
+        name++;
+    uint32_t sequence = *name ? rtgprof_parse_number(name + 1) : 0;
+    if (kind > (RTGPROF_REMOTE_RESET ? RESET : STATUS) || sequence == RTGPROF_NO_NUMBER)
         return RTGPROF_FILE_UNKNOWN;
     file->kind = (uint8_t)kind;
     file->text_bytes = file->text_sent = 0;
@@ -44,9 +44,7 @@ RTGPROF_UNPROFILED enum rtgprof_file_result rtgprof_file_open(struct rtgprof_fil
         return rtgprof_export_open(&file->export, kind, sequence) ? RTGPROF_FILE_OPEN
                                                                   : RTGPROF_FILE_UNAVAILABLE;
     char *text = (char *)file->export.piece;
-    char *end = kind == STATUS ? put_status(text) : rtgprof_put_text(text, "reset");
-    *end++ = '\n';
-    file->text_bytes = (uint8_t)(end - text);
+    file->text_bytes = (uint8_t)(write_text(text, kind) - 1 - text);
     return RTGPROF_FILE_OPEN;
 }
 

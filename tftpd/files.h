@@ -1,4 +1,4 @@
-/* The files that a host can ask for by name: gmon.out, snapshot, status, events/N and reset. */
+/* The files that a host can ask for by name: gmon.out, snapshot[/N], events[/N], status, reset. */
 #ifndef RTGPROF_TFTPD_FILES_H
 #define RTGPROF_TFTPD_FILES_H
 

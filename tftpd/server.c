@@ -14,13 +14,13 @@ enum opcode {
     OPTION_ACK,
 };
 
-enum error_code {
-    SEE_MESSAGE = 0,
-    NOT_FOUND = 1,
-    ACCESS_VIOLATION = 2,
-    ILLEGAL_OPERATION = 4,
-    UNKNOWN_TRANSFER = 5,
-};
+/* Each error is its code and then its message. */
+#define STOPPED "\0profiler off/reset"
+#define BUSY "\0busy, retry"
+#define NOT_FOUND "\1not found"
+#define READ_ONLY "\2read only"
+#define BAD_REQUEST "\4bad request"
+#define UNKNOWN_TRANSFER "\5bad TID"
 
 enum mode {
     OCTET,
@@ -42,13 +42,9 @@ enum option {
 #define RESENDS 5
 /* A client that has been silent for this long loses its place to one that is waiting. */
 #define SILENCE_MS 3000
-#define STOPPED "profiler off or reset"
 
+/* The small fields come first, where the shortest instructions reach them. */
 struct transfer {
-    struct rtgprof_peer peer;
-    uint32_t request_crc;
-    uint32_t heard_ms;
-    uint32_t sent_ms;
     uint16_t packet_bytes; /* 0 while this place is free */
     uint16_t blksize;
     uint16_t block;
@@ -56,7 +52,10 @@ struct transfer {
     uint8_t sends;
     uint8_t mode;
     uint8_t escaped; /* a CR or LF whose second netascii byte is still to be written */
-    bool last;
+    uint32_t request_crc;
+    uint32_t heard_ms;
+    uint32_t sent_ms;
+    struct rtgprof_peer peer;
     struct rtgprof_file file;
     uint8_t packet[HEADER_BYTES + RTGPROF_TFTP_BLKSIZE];
 };
@@ -65,34 +64,38 @@ static struct transfer transfers[RTGPROF_TFTP_CLIENTS];
 
 _Static_assert(RTGPROF_TFTP_BLKSIZE >= DEFAULT_BLKSIZE && RTGPROF_TFTP_BLKSIZE <= 65464,
                "RTGPROF_TFTP_BLKSIZE must be from 512 to 65464");
+_Static_assert(2 * RTGPROF_TFTPD_REQUEST_BYTES <= RTGPROF_TFTP_BLKSIZE,
+               "the options granted must fit a packet, though `tsize` grows");
 _Static_assert(sizeof(struct transfer) - (RTGPROF_TFTP_BLKSIZE - DEFAULT_BLKSIZE) <=
                    RTGPROF_BLOCK_BYTES + 768,
                "a transfer has outgrown RTGPROF_RESERVED_BYTES");
 
+/* GCC would copy these into each caller, even at -Os. */
+#define SHARED RTGPROF_UNPROFILED __attribute__((noinline)) static
+
 RTGPROF_INLINE void put_header(uint8_t *packet, enum opcode opcode, uint16_t number)
 {
-    packet[0] = 0;
-    packet[1] = opcode;
-    packet[2] = (uint8_t)(number >> 8);
-    packet[3] = (uint8_t)number;
+    uint32_t header = (uint32_t)opcode << 16 | number;
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+        header = __builtin_bswap32(header);
+    __builtin_memcpy(packet, &header, sizeof header);
 }
 
-RTGPROF_UNPROFILED static void send_error(const struct rtgprof_peer *peer, enum error_code code,
-                                          const char *message)
+RTGPROF_UNPROFILED static void send_error(const struct rtgprof_peer *peer, const char *error)
 {
-    char packet[HEADER_BYTES + sizeof STOPPED]; /* the longest message */
-    put_header((uint8_t *)packet, ERROR, code);
-    char *end = rtgprof_put_text(packet + HEADER_BYTES, message) + 1;
+    char packet[HEADER_BYTES + sizeof STOPPED]; /* the longest */
+    put_header((uint8_t *)packet, ERROR, (uint8_t)*error);
+    char *end = rtgprof_format(packet + HEADER_BYTES, error + 1, NULL);
     rtgprof_udp_send(peer, packet, (size_t)(end - packet));
 }
 
-RTGPROF_UNPROFILED static void end_transfer(struct transfer *transfer, bool delivered)
+SHARED void end_transfer(struct transfer *transfer, bool delivered)
 {
     transfer->packet_bytes = 0;
     rtgprof_file_close(&transfer->file, delivered);
 }
 
-RTGPROF_UNPROFILED static void send_saved(struct transfer *transfer, uint32_t now_ms)
+SHARED void send_saved(struct transfer *transfer, uint32_t now_ms)
 {
     transfer->sent_ms = now_ms;
     transfer->sends++;
@@ -102,9 +105,9 @@ RTGPROF_UNPROFILED static void send_saved(struct transfer *transfer, uint32_t no
 /* Returns the size of the next block, or -1. Netascii has CR LF for LF, and CR NUL for CR. */
 RTGPROF_UNPROFILED static int read_block(struct transfer *transfer, uint8_t *data)
 {
+    int size = 0;
     if (transfer->mode == OCTET)
         return rtgprof_file_read(&transfer->file, data, transfer->blksize);
-    int size = 0;
     for (; size < transfer->blksize; size++, data++) {
         if (transfer->escaped) {
             *data = transfer->escaped == '\n' ? '\n' : '\0';
@@ -122,19 +125,22 @@ RTGPROF_UNPROFILED static int read_block(struct transfer *transfer, uint8_t *dat
     return size;
 }
 
-RTGPROF_UNPROFILED static void send_next_block(struct transfer *transfer, uint32_t now_ms)
+/* This and the functions that lead to it return the error to answer with, or NULL. */
+RTGPROF_UNPROFILED static const char *send_next(struct transfer *transfer, int option_bytes)
 {
-    int size = read_block(transfer, transfer->packet + HEADER_BYTES);
-    if (size < 0) {
-        end_transfer(transfer, false);
-        send_error(&transfer->peer, SEE_MESSAGE, STOPPED);
-        return;
+    int size = 2 + option_bytes;
+    if (!option_bytes) {
+        size = HEADER_BYTES + read_block(transfer, transfer->packet + HEADER_BYTES);
+        if (size < HEADER_BYTES) {
+            end_transfer(transfer, false);
+            return STOPPED;
+        }
+        put_header(transfer->packet, DATA, ++transfer->block);
     }
-    put_header(transfer->packet, DATA, ++transfer->block);
-    transfer->packet_bytes = (uint16_t)(HEADER_BYTES + size);
-    transfer->last = size < transfer->blksize;
+    transfer->packet_bytes = (uint16_t)size;
     transfer->sends = 0;
-    send_saved(transfer, now_ms);
+    send_saved(transfer, transfer->heard_ms);
+    return NULL;
 }
 
 /* Returns the start of the next field, or NULL unless this one ends inside the packet. */
@@ -151,84 +157,74 @@ RTGPROF_UNPROFILED static const char *next_field(const char *field, const char *
 RTGPROF_UNPROFILED static char *grant_options(struct transfer *transfer, const char *name,
                                               const char *end, char *reply)
 {
-    unsigned granted = 0;
     for (const char *text, *next; (next = next_field(text = next_field(name, end), end)) != NULL;
          name = next) {
         unsigned option = rtgprof_word_index(name, OPTIONS);
-        uint32_t value;
-        if ((granted >> option & 1) || !rtgprof_parse_number(text, &value))
+        uint32_t value = rtgprof_parse_number(text);
+        if (value == RTGPROF_NO_NUMBER)
             continue;
         if (option == BLKSIZE && value >= MIN_BLKSIZE)
             transfer->blksize = value = value < RTGPROF_TFTP_BLKSIZE ? value : RTGPROF_TFTP_BLKSIZE;
         else if (option == TIMEOUT && value >= 1 && value <= MAX_TIMEOUT_S)
             transfer->timeout_s = (uint8_t)value;
-        else if (option == TSIZE && transfer->file.text_bytes && transfer->mode == OCTET)
-            value = transfer->file.text_bytes;
-        else
+        else if (option != TSIZE || transfer->mode != OCTET || !(value = transfer->file.text_bytes))
             continue;
-        granted |= 1U << option;
-        reply = rtgprof_put_number(rtgprof_put_text(reply, name) + 1, value) + 1;
+        reply = rtgprof_format(rtgprof_format(reply, name, NULL), "%", &value);
     }
     return reply;
 }
 
-RTGPROF_UNPROFILED static void begin_transfer(struct transfer *transfer, const char *name,
-                                              const char *end, uint32_t now_ms)
+RTGPROF_UNPROFILED static const char *begin_transfer(struct transfer *transfer, const char *name,
+                                                     const char *end)
 {
     const char *mode = next_field(name, end);
     const char *options = next_field(mode, end);
-    if (!options || (transfer->mode = (uint8_t)rtgprof_word_index(mode, MODES)) > NETASCII) {
-        send_error(&transfer->peer, ILLEGAL_OPERATION, "bad request");
-        return;
-    }
+    if (!options || (transfer->mode = (uint8_t)rtgprof_word_index(mode, MODES)) > NETASCII)
+        return BAD_REQUEST;
     enum rtgprof_file_result result = rtgprof_file_open(&transfer->file, name);
-    if (result != RTGPROF_FILE_OPEN) {
-        bool unknown = result == RTGPROF_FILE_UNKNOWN;
-        send_error(&transfer->peer, unknown ? NOT_FOUND : SEE_MESSAGE,
-                   unknown ? "no such file" : STOPPED);
-        return;
-    }
-    transfer->heard_ms = now_ms;
+    if (result != RTGPROF_FILE_OPEN)
+        return result == RTGPROF_FILE_UNKNOWN ? NOT_FOUND : STOPPED;
     transfer->blksize = DEFAULT_BLKSIZE;
     transfer->block = 0;
     transfer->timeout_s = 1;
-    transfer->sends = 0;
     transfer->escaped = 0;
-    transfer->last = false;
-    put_header(transfer->packet, OPTION_ACK, 0);
+    transfer->packet[1] = OPTION_ACK;
     char *list = (char *)transfer->packet + 2;
-    char *list_end = grant_options(transfer, options, end, list);
-    if (list_end == list) {
-        send_next_block(transfer, now_ms);
-    } else {
-        transfer->packet_bytes = (uint16_t)(list_end - (char *)transfer->packet);
-        send_saved(transfer, now_ms);
-    }
+    return send_next(transfer, (int)(grant_options(transfer, options, end, list) - list));
 }
 
 /* `transfer` is this peer's if `own`, and otherwise the one that is easiest to spare. */
-RTGPROF_UNPROFILED static void receive_request(struct transfer *transfer, bool own,
-                                               const struct rtgprof_peer *peer,
-                                               const uint8_t *packet, size_t size, uint32_t now_ms)
+RTGPROF_UNPROFILED static const char *receive_request(struct transfer *transfer, bool own,
+                                                      const struct rtgprof_peer *peer,
+                                                      const uint8_t *packet, size_t size,
+                                                      uint32_t now_ms)
 {
     uint32_t crc = rtgprof_crc32(0, packet, size);
     bool live = transfer->packet_bytes && now_ms - transfer->heard_ms < SILENCE_MS;
-    if (own && crc == transfer->request_crc) {
-        /* Starting again would let the client join block 1 of one file to the rest of another. */
-        if (transfer->block <= 1) {
-            rtgprof_udp_send(peer, transfer->packet, transfer->packet_bytes);
-            return;
-        }
-        if (live)
-            return;
-    } else if (!own && live) {
-        send_error(peer, SEE_MESSAGE, "busy, retry");
-        return;
-    }
+    if (live && !own)
+        return BUSY;
+    /* The resend answers a repeated request. Starting again would let the client join block 1 of
+     * one file to the rest of another. */
+    if (own && crc == transfer->request_crc && (live || transfer->block <= 1))
+        return NULL;
     end_transfer(transfer, false);
     transfer->peer = *peer;
     transfer->request_crc = crc;
-    begin_transfer(transfer, (const char *)packet + 2, (const char *)packet + size, now_ms);
+    transfer->heard_ms = now_ms;
+    return begin_transfer(transfer, (const char *)packet + 2, (const char *)packet + size);
+}
+
+RTGPROF_UNPROFILED static const char *
+receive_acknowledgement(struct transfer *transfer, const uint8_t *packet, uint32_t now_ms)
+{
+    /* Answering a duplicate would double every later packet. */
+    if ((packet[2] << 8 | packet[3]) != transfer->block)
+        return NULL;
+    transfer->heard_ms = now_ms;
+    if (transfer->packet[1] != DATA || transfer->packet_bytes == HEADER_BYTES + transfer->blksize)
+        return send_next(transfer, 0);
+    end_transfer(transfer, true);
+    return NULL;
 }
 
 RTGPROF_INLINE bool belongs_to(const struct transfer *transfer, const struct rtgprof_peer *peer)
@@ -257,24 +253,17 @@ RTGPROF_UNPROFILED void rtgprof_tftpd_receive(const struct rtgprof_peer *peer,
         return;
     struct transfer *transfer = find_transfer(peer);
     bool own = belongs_to(transfer, peer);
-    enum opcode opcode = packet[1];
-    if (opcode == READ_REQUEST) {
-        receive_request(transfer, own, peer, packet, size, now_ms);
-    } else if (opcode == WRITE_REQUEST) {
-        send_error(peer, ACCESS_VIOLATION, "read only");
-    } else if (!own) {
-        if (opcode == DATA || opcode == ACK)
-            send_error(peer, UNKNOWN_TRANSFER, "no transfer");
-    } else if (opcode == ERROR) {
+    const char *error = NULL;
+    if (packet[1] == READ_REQUEST)
+        error = receive_request(transfer, own, peer, packet, size, now_ms);
+    else if (packet[1] == WRITE_REQUEST)
+        error = READ_ONLY;
+    else if (packet[1] == ACK)
+        error = own ? receive_acknowledgement(transfer, packet, now_ms) : UNKNOWN_TRANSFER;
+    else if (packet[1] == ERROR && own)
         end_transfer(transfer, false);
-    } else if (opcode == ACK && (packet[2] << 8 | packet[3]) == transfer->block) {
-        /* Only this ACK is answered: answering a duplicate would double every later packet. */
-        transfer->heard_ms = now_ms;
-        if (transfer->last)
-            end_transfer(transfer, true);
-        else
-            send_next_block(transfer, now_ms);
-    }
+    if (error)
+        send_error(peer, error);
 }
 
 RTGPROF_UNPROFILED uint32_t rtgprof_tftpd_poll(uint32_t now_ms)
@@ -284,15 +273,15 @@ RTGPROF_UNPROFILED uint32_t rtgprof_tftpd_poll(uint32_t now_ms)
         struct transfer *transfer = &transfers[i];
         if (!transfer->packet_bytes)
             continue;
-        uint32_t timeout_ms = transfer->timeout_s * 1000U;
-        if (now_ms - transfer->sent_ms >= timeout_ms) {
-            if (transfer->sends > RESENDS) {
-                end_transfer(transfer, false);
-                continue;
-            }
+        uint32_t left_ms = transfer->timeout_s * 1000U;
+        if (now_ms - transfer->sent_ms < left_ms) {
+            left_ms -= now_ms - transfer->sent_ms;
+        } else if (transfer->sends <= RESENDS) {
             send_saved(transfer, now_ms);
+        } else {
+            end_transfer(transfer, false);
+            continue;
         }
-        uint32_t left_ms = transfer->sent_ms + timeout_ms - now_ms;
         wait_ms = left_ms < wait_ms ? left_ms : wait_ms;
     }
     return wait_ms;
@@ -300,10 +289,8 @@ RTGPROF_UNPROFILED uint32_t rtgprof_tftpd_poll(uint32_t now_ms)
 
 RTGPROF_UNPROFILED void rtgprof_tftpd_drop(void)
 {
-    for (int i = 0; i < RTGPROF_TFTP_CLIENTS; i++) {
-        if (transfers[i].packet_bytes)
-            end_transfer(&transfers[i], false);
-    }
+    for (int i = 0; i < RTGPROF_TFTP_CLIENTS; i++)
+        end_transfer(&transfers[i], false);
 }
 
 #endif

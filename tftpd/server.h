@@ -13,8 +13,8 @@ struct rtgprof_peer {
     uint32_t words[7];
 };
 
-/* How much of a packet an adapter needs to pass on; options past it are not granted. */
-#define RTGPROF_TFTPD_REQUEST_BYTES (RTGPROF_HOSTED ? 512 : 128)
+/* An adapter cuts packets to this size; options past it are not granted. */
+#define RTGPROF_TFTPD_REQUEST_BYTES (RTGPROF_TFTP_BLKSIZE >= 1024 ? 512 : 128)
 
 #define RTGPROF_TFTPD_IDLE UINT32_MAX
 

@@ -6,44 +6,43 @@ RTGPROF_UNPROFILED unsigned rtgprof_word_index(const char *text, const char *wor
 {
     unsigned index = 0;
     for (; *words; index++) {
-        for (const char *at = text; (*at >= 'A' && *at <= 'Z' ? *at + 'a' - 'A' : *at) == *words;
-             at++, words++) {
+        const char *at = text;
+        for (; (*at >= 'A' ? *at | ('a' - 'A') : *at) == *words; at++, words++) {
             if (*words == '\0' || *words == '/')
                 return index;
         }
+        if (*words == '/' && *at == '\0')
+            return index;
         while (*words++) {
         }
     }
     return index;
 }
 
-RTGPROF_UNPROFILED bool rtgprof_parse_number(const char *text, uint32_t *number)
+RTGPROF_UNPROFILED uint32_t rtgprof_parse_number(const char *text)
 {
     uint32_t value = 0;
     do {
         uint32_t digit = (uint32_t)(*text - '0');
-        if (digit > 9 || value > (UINT32_MAX - digit) / 10)
-            return false;
-        value = value * 10 + digit;
+        if (digit > 9 || value > UINT32_MAX / 10 || (value = value * 10 + digit) < digit)
+            return RTGPROF_NO_NUMBER;
     } while (*++text);
-    *number = value;
-    return true;
+    return value;
 }
 
-RTGPROF_UNPROFILED char *rtgprof_put_text(char *to, const char *text)
+RTGPROF_UNPROFILED char *rtgprof_format(char *to, const char *text, const uint32_t *numbers)
 {
-    while ((*to = *text++) != '\0')
-        to++;
+    do {
+        if (*text != '%') {
+            *to++ = *text;
+            continue;
+        }
+        uint32_t number = *numbers++;
+        uint32_t unit = 1;
+        while (number / unit >= 10)
+            unit *= 10;
+        for (; unit; unit /= 10)
+            *to++ = (char)('0' + number / unit % 10);
+    } while (*text++);
     return to;
-}
-
-RTGPROF_UNPROFILED char *rtgprof_put_number(char *to, uint32_t number)
-{
-    char digits[sizeof "4294967295"];
-    char *first = digits + sizeof digits - 1;
-    *first = '\0';
-    do
-        *--first = (char)('0' + number % 10);
-    while (number /= 10);
-    return rtgprof_put_text(to, first);
 }

@@ -2,19 +2,20 @@
 #ifndef RTGPROF_TFTPD_WORDS_H
 #define RTGPROF_TFTPD_WORDS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* `words` are in lower case, each ends with a NUL, and an empty one ends the list. Returns the
- * index of the one that `text` is, in any case, or else the number of words. A word that ends with
- * a slash need only begin the text. */
+ * index of the one that `text` is, in any case, or else the number of words. Where a word ends in a
+ * slash, the text may end before it or go on after it. */
 unsigned rtgprof_word_index(const char *text, const char *words);
 
-/* False unless all of `text` is a decimal number of 32 bits. */
-bool rtgprof_parse_number(const char *text, uint32_t *number);
+#define RTGPROF_NO_NUMBER UINT32_MAX
 
-/* These return the end of what they wrote, where they have put a NUL. */
-char *rtgprof_put_text(char *to, const char *text);
-char *rtgprof_put_number(char *to, uint32_t number);
+/* The value of `text` if all of it is a decimal number below RTGPROF_NO_NUMBER. */
+uint32_t rtgprof_parse_number(const char *text);
+
+/* Copies `text`, with the next of `numbers` in place of each '%', and a NUL. Returns what follows
+ * the NUL. */
+char *rtgprof_format(char *to, const char *text, const uint32_t *numbers);
 
 #endif
