@@ -41,6 +41,7 @@ enum rtgprof_run_flag {
     RTGPROF_RUN_THUMB = 1 << 1,        /* bit 0 of a code address is a mode; contexts follow IPSR */
     RTGPROF_RUN_SHARED_CLOCK = 1 << 2, /* other processes of the machine use the same clock */
     RTGPROF_RUN_CORE_TIMES = 1 << 3,   /* thread times are charged at switches, see `since` */
+    RTGPROF_RUN_TRACE_STARTED = 1 << 4, /* profile_trace_start() was called since profile_on() */
 };
 
 enum rtgprof_stream_kind {

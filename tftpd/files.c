@@ -14,6 +14,10 @@ enum kind {
 
 #define NAMES "snapshot/\0events/\0gmon.out\0status\0reset\0"
 
+#if RTGPROF_HOSTED
+struct rtgprof_recorder rtgprof_recorder;
+#endif
+
 RTGPROF_INLINE char *write_text(char *to, enum kind kind)
 {
     const uint32_t numbers[] = {
@@ -38,6 +42,8 @@ RTGPROF_UNPROFILED enum rtgprof_file_result rtgprof_file_open(struct rtgprof_fil
     uint32_t sequence = *name ? rtgprof_parse_number(name + 1) : 0;
     if (kind > (RTGPROF_REMOTE_RESET ? RESET : STATUS) || sequence == RTGPROF_NO_NUMBER)
         return RTGPROF_FILE_UNKNOWN;
+    if (RTGPROF_HOSTED)
+        file->ticket = *name ? rtgprof_add(&rtgprof_recorder.requests, 1) : 0;
     file->kind = (uint8_t)kind;
     file->text_bytes = file->text_sent = 0;
     if (kind < STATUS)
@@ -64,6 +70,8 @@ RTGPROF_UNPROFILED void rtgprof_file_close(struct rtgprof_file *file, bool deliv
     bool clears = RTGPROF_GMON_CLEARS && delivered && file->kind == GMON &&
                   rtgprof_export_read(&file->export, NULL, 0) == 0;
     rtgprof_export_close(&file->export);
+    if (RTGPROF_HOSTED && delivered && file->kind == SNAPSHOT && file->ticket)
+        RTGPROF_STORE(rtgprof_recorder.counts_delivered, file->ticket);
     if (clears)
         rtgprof_clear_counts();
     if (RTGPROF_REMOTE_RESET && delivered && file->kind == RESET)

@@ -9,8 +9,15 @@ struct rtgprof_file {
     uint8_t kind;
     uint8_t text_bytes; /* the size of a text; 0 for a file that is made as it is read */
     uint8_t text_sent;
+    uint32_t ticket;              /* its number among the requests of a recorder, or 0 */
     struct rtgprof_export export; /* a text borrows its buffer */
 };
+
+/* On POSIX, what `rtgprof record` has been doing: it alone names a sequence number. */
+extern struct rtgprof_recorder {
+    uint32_t requests;
+    uint32_t counts_delivered; /* the ticket of the latest snapshot/N */
+} rtgprof_recorder;
 
 enum rtgprof_file_result {
     RTGPROF_FILE_UNAVAILABLE, /* profiling is off or being reset */

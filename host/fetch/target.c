@@ -137,10 +137,22 @@ bool target_status(struct target *target, struct target_status *status, GError *
     const char *data = g_bytes_get_data(bytes, &size);
     g_autofree char *text = g_strndup(size ? data : "", MIN(size, 4096));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    status->off = g_strv_contains((const char *const *)lines, "state off");
+    status->off = g_strv_contains((const char *const *)lines, "state 0");
     return (status_number(lines, "run ", &status->run) &&
+            status_number(lines, "sequence ", &status->sequence) &&
             status_number(lines, "blocks ", &status->blocks)) ||
            fail(error, "%s: its `status` is not rtgprof's", target->address);
+}
+
+bool target_knock(struct target *target, int64_t patience_ns, struct target_status *status,
+                  GError **error)
+{
+    int64_t timeout_ns = target->options.timeout_ns;
+    if (target->transport == &tftp_transport)
+        target->options.timeout_ns = MIN(patience_ns, timeout_ns);
+    bool answered = target_status(target, status, error);
+    target->options.timeout_ns = timeout_ns;
+    return answered;
 }
 
 bool target_reset(struct target *target, GError **error)

@@ -49,11 +49,17 @@ GBytes *target_snapshot(struct target *target, const char *name, struct snapshot
 struct target_status {
     bool off;
     uint32_t run;
-    uint32_t blocks; /* in the ring */
+    uint32_t sequence; /* of the next block */
+    uint32_t blocks;   /* in the ring */
 };
 
 /* Not over GDB. */
 bool target_status(struct target *target, struct target_status *status, GError **error);
+
+/* The same for a target that may not have started: gives up after `patience_ns` if the transport
+ * allows, so that asking again finds the target soon after it has. */
+bool target_knock(struct target *target, int64_t patience_ns, struct target_status *status,
+                  GError **error);
 
 /* Succeeds only once the target shows that the reset took place. */
 bool target_reset(struct target *target, GError **error);

@@ -11,11 +11,12 @@
 /* libcurl takes from this both the `timeout` that it asks for, a third, and how long it repeats an
  * unanswered request. */
 #define ATTEMPT_SECONDS 3L
+#define POLL_MS 20
 
 struct tftp {
     char *base; /* the URL, up to the file's name */
     long blksize;
-    int64_t timeout_ns;
+    const struct target_options *options;
     /* Of the transfer under way. */
     GByteArray *received;
     int64_t heard;
@@ -48,7 +49,7 @@ static void *tftp_open(const char *place, const struct target_options *options, 
         tftp = g_new0(struct tftp, 1);
         tftp->base = g_strconcat(address, g_str_has_suffix(address, "/") ? "" : "/", NULL);
         tftp->blksize = loopback ? LOOPBACK_BLKSIZE : NETWORK_BLKSIZE;
-        tftp->timeout_ns = options->timeout_ns;
+        tftp->options = options;
     }
     curl_free(host);
     curl_url_cleanup(url);
@@ -72,15 +73,9 @@ static size_t take_data(char *data, size_t one, size_t size, void *state)
     return one * size;
 }
 
-static bool timed_out(const struct tftp *tftp)
+static bool should_stop(const struct tftp *tftp)
 {
-    return system_now() - tftp->heard >= tftp->timeout_ns;
-}
-
-static int should_stop(void *state, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)a, (void)b, (void)c, (void)d;
-    return system_interrupted() || timed_out(state);
+    return system_interrupted() || system_now() - tftp->heard >= tftp->options->timeout_ns;
 }
 
 /* libcurl gives the text of an error packet only to its log. */
@@ -95,6 +90,22 @@ static int watch_log(CURL *curl, curl_infotype type, char *text, size_t size, vo
         g_strchomp(tftp->refusal);
     }
     return 0;
+}
+
+/* curl_easy_perform() would notice a reason to stop only once a second. */
+static CURLcode perform(const struct tftp *tftp, CURL *curl)
+{
+    CURLM *multi = curl_multi_init();
+    int running = curl_multi_add_handle(multi, curl) == CURLM_OK, left;
+    while (running && !should_stop(tftp) && curl_multi_perform(multi, &running) == CURLM_OK) {
+        if (running)
+            curl_multi_poll(multi, NULL, 0, POLL_MS, NULL);
+    }
+    const CURLMsg *message = curl_multi_info_read(multi, &left);
+    CURLcode code = message ? message->data.result : CURLE_OPERATION_TIMEDOUT;
+    curl_multi_remove_handle(multi, curl);
+    curl_multi_cleanup(multi);
+    return code;
 }
 
 static CURLcode transfer(struct tftp *tftp, const char *name)
@@ -112,21 +123,17 @@ static CURLcode transfer(struct tftp *tftp, const char *name)
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, ATTEMPT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_data);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, tftp);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_stop);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, tftp);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, watch_log);
     curl_easy_setopt(curl, CURLOPT_DEBUGDATA, tftp);
     curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
-    CURLcode code = curl_easy_perform(curl);
+    CURLcode code = perform(tftp, curl);
     curl_easy_cleanup(curl);
     return code;
 }
 
 static bool is_silence(CURLcode code)
 {
-    return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_COULDNT_CONNECT ||
-           code == CURLE_ABORTED_BY_CALLBACK;
+    return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_COULDNT_CONNECT;
 }
 
 static void explain(const struct tftp *tftp, const char *name, CURLcode code, GError **error)
@@ -140,7 +147,7 @@ static void explain(const struct tftp *tftp, const char *name, CURLcode code, GE
         g_set_error(error, TARGET_ERROR, TARGET_SILENT,
                     "no answer in %s; has the program called profile_on(), and is the port right "
                     "(69 in firmware, 6969 on Linux)?",
-                    text_duration(tftp->timeout_ns).text);
+                    text_duration(tftp->options->timeout_ns).text);
     else if (g_str_has_prefix(tftp->refusal, "busy"))
         g_set_error(error, TARGET_ERROR, TARGET_BUSY, "the target is busy with another client");
     else if (g_str_has_prefix(tftp->refusal, "profiler off"))
@@ -163,7 +170,7 @@ static GBytes *tftp_get(void *state, const char *name, GError **error)
     CURLcode code;
     do
         code = transfer(tftp, name);
-    while (is_silence(code) && !should_stop(tftp, 0, 0, 0, 0));
+    while (is_silence(code) && !should_stop(tftp));
     if (code == CURLE_OK)
         return g_byte_array_free_to_bytes(g_steal_pointer(&received));
     explain(tftp, name, code, error);

@@ -13,7 +13,8 @@
 
 struct transport {
     const char *scheme;
-    /* `place` is what follows the scheme. Returns the transport's own state. */
+    /* `place` is what follows the scheme. Returns the transport's own state, which `options`
+     * outlasts. */
     void *(*open)(const char *place, const struct target_options *options, GError **error);
     GBytes *(*get)(void *state, const char *name, GError **error);
     void (*close)(void *state);

@@ -11,7 +11,8 @@ struct snapshot_summary {
     enum rtgprof_form form;
     enum rtgprof_state_code state;
     bool tracing;
-    uint64_t boot; /* with the next two, tells runs apart; `now` going back shows a reboot */
+    bool trace_started; /* by a call of profile_trace_start() */
+    uint64_t boot;      /* with the next two, tells runs apart; `now` going back shows a reboot */
     uint32_t run;
     int64_t started, now;
     uint32_t next_sequence;

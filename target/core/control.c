@@ -157,8 +157,9 @@ RTGPROF_UNPROFILED static int start_port(void)
         return error;
     RTGPROF_STORE(rtgprof.run.interval_ns, timing.interval_ns);
     RTGPROF_STORE(rtgprof.run.clock_hz, timing.clock_hz);
-    RTGPROF_STORE(rtgprof.run.flags, (rtgprof.run.flags & ~RTGPROF_RUN_UNDITHERED) |
-                                         (timing.timer_ticks ? 0 : RTGPROF_RUN_UNDITHERED));
+    RTGPROF_STORE(rtgprof.run.flags,
+                  (rtgprof.run.flags & ~(RTGPROF_RUN_UNDITHERED | RTGPROF_RUN_TRACE_STARTED)) |
+                      (timing.timer_ticks ? 0 : RTGPROF_RUN_UNDITHERED));
     rtgprof_samples_configure(timing.timer_ticks);
     /* Cores that were not keeping time while profiling was off agree on it again. */
     uint64_t now = RTGPROF_CORES > 1 ? rtgprof_keep_time() : 0;
@@ -259,6 +260,7 @@ RTGPROF_UNPROFILED void rtgprof_clear_counts(void)
 RTGPROF_UNPROFILED static void set_tracing(bool open)
 {
     enter_control();
+    RTGPROF_STORE(rtgprof.run.flags, rtgprof.run.flags | open * RTGPROF_RUN_TRACE_STARTED);
     RTGPROF_STORE(rtgprof.run.tracing, open);
     leave_control();
 }

@@ -59,6 +59,7 @@ bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary 
         .form = snapshot.form,
         .state = snapshot.state,
         .tracing = snapshot.tracing,
+        .trace_started = snapshot.flags & RTGPROF_RUN_TRACE_STARTED,
         .boot = snapshot.boot,
         .run = snapshot.number,
         .started = snapshot_ns(&snapshot, snapshot.started),

@@ -31,6 +31,7 @@ int rtgprof_port_start(struct rtgprof_timing *timing)
 void rtgprof_port_stop(void)
 {
     rtgprof_file_write();
+    rtgprof_server_linger();
     rtgprof_collect_stop(false);
 }
 
@@ -80,7 +81,9 @@ __attribute__((destructor(101))) static void shut_down(void)
     if (rtgprof_add(&rtgprof_port_copies, UINT32_MAX) || rtgprof_lock_is_held())
         return;
     rtgprof_control_enter();
-    if (rtgprof.run.state != RTGPROF_OFF)
+    if (rtgprof.run.state != RTGPROF_OFF) {
         rtgprof_file_write();
+        rtgprof_server_linger();
+    }
     rtgprof_control_leave();
 }

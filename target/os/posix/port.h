@@ -27,6 +27,10 @@ void rtgprof_file_write(void);
 
 /* server.c: starts the TFTP thread unless it runs. A failure costs only TFTP. */
 void rtgprof_server_start(void);
+
+/* If `rtgprof record` is running, pauses and gives it a moment to fetch the end. It lets go of the
+ * lock meanwhile. */
+void rtgprof_server_linger(void);
 void rtgprof_server_forget(void);
 
 /*

@@ -1,9 +1,11 @@
 /* The TFTP thread. It outlasts profile_off(), so that a client is told why there is no profile. */
 #include <errno.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 
+#include "../../../tftpd/files.h"
 #include "../../../tftpd/serve.h"
 #include "notes.h"
 #include "port.h"
@@ -11,7 +13,11 @@
 #include "system.h"
 
 #if RTGPROF_TFTP
+#define LINGER_MS 1000
+#define RECORDER_PERIOD_MS 250 /* it asks more often than this */
+
 static bool serving;
+static uint32_t recorder_heard_ms;
 
 uint32_t rtgprof_port_milliseconds(void)
 {
@@ -23,7 +29,12 @@ static void *server_thread(void *unused)
     (void)unused;
     rtgprof_system_name_self("rtgprof-tftp");
     rtgprof_thread_begin();
-    rtgprof_tftpd_serve();
+    for (uint32_t requests = 0; rtgprof_tftpd_step(RTGPROF_TFTPD_IDLE) >= 0;) {
+        if (requests != rtgprof_recorder.requests)
+            RTGPROF_STORE(recorder_heard_ms, rtgprof_port_milliseconds());
+        requests = rtgprof_recorder.requests;
+    }
+    rtgprof_udp_close();
     rtgprof_complain("the program has closed the TFTP socket; profile_on() opens it again");
     rtgprof_control_enter();
     serving = false;
@@ -78,6 +89,21 @@ void rtgprof_server_start(void)
     }
 }
 
+void rtgprof_server_linger(void)
+{
+    uint32_t began_ms = rtgprof_port_milliseconds();
+    if (!serving || !RTGPROF_LOAD(rtgprof_recorder.requests) ||
+        (int32_t)(began_ms - RTGPROF_LOAD(recorder_heard_ms)) > RECORDER_PERIOD_MS)
+        return;
+    profile_pause();
+    uint32_t ticket = RTGPROF_LOAD(rtgprof_recorder.requests);
+    rtgprof_control_leave();
+    while ((int32_t)(RTGPROF_LOAD(rtgprof_recorder.counts_delivered) - ticket) <= 0 &&
+           rtgprof_port_milliseconds() - began_ms < LINGER_MS)
+        poll(NULL, 0, 1);
+    rtgprof_control_enter();
+}
+
 void rtgprof_server_forget(void)
 {
     if (serving)
@@ -86,6 +112,10 @@ void rtgprof_server_forget(void)
 }
 #else
 void rtgprof_server_start(void)
+{
+}
+
+void rtgprof_server_linger(void)
 {
 }
 

@@ -1,0 +1,137 @@
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/targets.h"
+#include "fetch/recorder.h"
+#include "fetch/system.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#define TERMINAL_PERIOD_NS (NS_PER_SECOND / 10)
+#define LOG_PERIOD_NS (5 * (int64_t)NS_PER_SECOND)
+#define ERASE_LINE "\r\033[K"
+
+static const struct flag record_flags[] = {
+    {"output", 'o', "FILE", "write this file, gzipped if it ends in .gz; - is standard output"},
+    {"wait", 'w', NULL, "record from profile_trace_start() to profile_trace_stop()"},
+    {"delay", 'd', "TIME", "begin after this many seconds (or 250ms, and so on)"},
+    {"seconds", 's', "TIME", "end after this many"},
+    {0},
+};
+
+struct display {
+    bool terminal;
+    int phase; /* the last shown, or -1 */
+    int64_t due_ns;
+};
+
+static void print_totals(const struct record_progress *progress)
+{
+    g_autofree char *size = g_format_size(progress->bytes);
+    fprintf(stderr, "%" PRIu64 " events in %.1f s, %s", progress->events,
+            (double)progress->elapsed_ns / NS_PER_SECOND, size);
+    if (progress->gaps)
+        fprintf(stderr, "; %" PRIu64 " lost in %" PRIu64 " gap%s", progress->lost_events,
+                progress->gaps, progress->gaps == 1 ? "" : "s");
+}
+
+static void show_progress(const struct record_progress *progress, void *context)
+{
+    static const char *const phases[] = {
+        [RECORD_AWAITING_TARGET] = "waiting for the target to call profile_on()",
+        [RECORD_AWAITING_WINDOW] = "waiting for profile_trace_start()",
+        [RECORD_DELAYING] = "waiting out the delay",
+        [RECORD_RECORDING] = "recording; Ctrl-C ends it",
+    };
+    struct display *display = context;
+    if ((int)progress->phase != display->phase)
+        fprintf(stderr, "rtgprof: %s\n", phases[progress->phase]);
+    display->phase = (int)progress->phase;
+    if (progress->phase != RECORD_RECORDING || progress->elapsed_ns < display->due_ns)
+        return;
+    display->due_ns =
+        progress->elapsed_ns + (display->terminal ? TERMINAL_PERIOD_NS : LOG_PERIOD_NS);
+    fputs(display->terminal ? ERASE_LINE : "rtgprof: ", stderr);
+    print_totals(progress);
+    fprintf(stderr, "%s%s", progress->tracing ? "" : " (the target is not tracing)",
+            display->terminal ? "" : "\n");
+}
+
+static void print_summary(const struct record_progress *progress, const char *name)
+{
+    static const char *const endings[] = {
+        [RECORD_TARGET_ENDED] = "the program ended",
+        [RECORD_TARGET_LOST] = "warning: the target stopped answering or profiling, so its last "
+                               "events and counts may be missing",
+        [RECORD_TARGET_RESTARTED] = "warning: the target rebooted or was reset; the recording ends "
+                                    "before that",
+    };
+    if (progress->ending != RECORD_AS_ASKED)
+        fprintf(stderr, "rtgprof: %s\n", endings[progress->ending]);
+    if (progress->gaps)
+        fputs("rtgprof: warning: the ring filled faster than it could be fetched; raise "
+              "RTGPROF_RING_BYTES, or record less with profile_trace_classes()\n",
+              stderr);
+    if (!progress->events)
+        fputs("rtgprof: warning: no events came; the window was closed, or the port has no clock\n",
+              stderr);
+    g_autofree char *printable = text_printable(name, -1);
+    fprintf(stderr, "rtgprof: wrote %s: ", printable);
+    print_totals(progress);
+    fputc('\n', stderr);
+}
+
+static bool read_request(const struct arguments *arguments, struct record_request *request,
+                         GError **error)
+{
+    *request = (struct record_request){.wait = argument_given(arguments, "wait")};
+    if (!argument_duration(arguments, "delay", &request->delay_ns, error) ||
+        !argument_duration(arguments, "seconds", &request->length_ns, error))
+        return false;
+    if (request->delay_ns < 0)
+        return fail(error, "--delay: it cannot be negative");
+    return request->length_ns > 0 || !argument_given(arguments, "seconds") ||
+           fail(error, "--seconds: it must be above 0");
+}
+
+static enum exit_status run_record(const struct arguments *arguments, GError **error)
+{
+    struct record_request request;
+    if (!read_request(arguments, &request, error))
+        return STATUS_FAILED;
+    if (arguments->operand_count && g_ascii_strncasecmp(arguments->operands[0], "gdb:", 4) == 0) {
+        error_set(error, "GDB halts the target for each request; record over tftp:// or serial:");
+        return STATUS_FAILED;
+    }
+    g_autoptr(Target) target = targets_open(arguments, error);
+    const char *path = argument_value(arguments, "output");
+    g_autoptr(Store) store = target ? store_open(path, OUTPUT_REPLACE, error) : NULL;
+    if (!store)
+        return STATUS_FAILED;
+
+    struct display display = {system_stderr_is_terminal(), -1, 0};
+    display.due_ns = display.terminal ? 0 : LOG_PERIOD_NS;
+    struct record_progress progress;
+    bool recorded = record(target, &request, store, show_progress, &display, &progress, error);
+    fputs(display.terminal ? ERASE_LINE : "", stderr);
+    const char *name = recorded ? store_commit(store, error) : NULL;
+    if (!name)
+        return STATUS_FAILED;
+    print_summary(&progress, name);
+    if (!path)
+        puts(name);
+    return STATUS_DONE;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .usage = "[OPTION...] TARGET",
+    .summary =
+        "Save a target's events as they come, for longer than its ring can hold.\n"
+        "TARGET is tftp://HOST[:PORT] or serial:DEVICE. The recording ends at Ctrl-C or with "
+        "the program.\nWithout -o the file is named by the date and time, and its name is "
+        "printed.",
+    .example = "rtgprof record tftp://127.0.0.1:6969 --wait --seconds 10 -o run.rtgprof",
+    .flags = {record_flags, target_flags},
+    .run = run_record,
+};

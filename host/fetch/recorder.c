@@ -1,0 +1,230 @@
+#include "fetch/recorder.h"
+
+#include "fetch/event_tally.h"
+#include "fetch/system.h"
+#include "support/error.h"
+
+#define MS INT64_C(1000000)
+#define PAUSE_NS (20 * MS)
+/* A request is repeated this soon while the program has yet to start. */
+#define KNOCK_NS (50 * MS)
+/* Now and then it is left for longer, in case the target is only slow. */
+#define LONG_KNOCK_NS (900 * MS)
+#define KNOCKS_PER_LONG_ONE 200
+/* Counts are saved now and then in case the target dies, and less often as time goes on. */
+#define MIN_COUNTS_PERIOD_NS (200 * MS)
+#define COUNTS_PERIOD_DIVISOR 8
+/* With more than this part of the ring filled in one round, there is no time for a pause. */
+#define HURRY_DIVISOR 16
+
+struct recorder {
+    struct target *target;
+    const struct record_request *request;
+    struct store *store;
+    record_watcher *watch;
+    void *context;
+    struct record_progress *progress;
+
+    uint32_t ring_blocks;
+    uint32_t sequence; /* blocks that were complete before it are not asked for */
+    struct snapshot_summary latest;
+    struct event_tally *tally;
+    GBytes *held; /* events that the next answer will repeat */
+};
+
+static void enter(struct recorder *recorder, enum record_phase phase)
+{
+    recorder->progress->phase = phase;
+    recorder->watch(recorder->progress, recorder->context);
+}
+
+static GBytes *ask(struct recorder *recorder, const char *file, uint32_t sequence,
+                   struct snapshot_summary *summary, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("%s/%u", file, MIN(sequence, UINT32_MAX - 1));
+    return target_snapshot(recorder->target, name, summary, error);
+}
+
+static bool may_pass(const GError *error)
+{
+    return error->domain == TARGET_ERROR && error->code != TARGET_INTERRUPTED;
+}
+
+/* Without --wait, one try. */
+static bool await_target(struct recorder *recorder, struct target_status *status, GError **error)
+{
+    for (unsigned knocks = 1;; knocks++) {
+        int64_t patience_ns = knocks % KNOCKS_PER_LONG_ONE ? KNOCK_NS : LONG_KNOCK_NS;
+        g_autoptr(GError) cause = NULL;
+        bool answered = recorder->request->wait
+                            ? target_knock(recorder->target, patience_ns, status, &cause)
+                            : target_status(recorder->target, status, &cause);
+        if (answered && !(status->off && recorder->request->wait))
+            break;
+        if (cause && !(recorder->request->wait && may_pass(cause))) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        enter(recorder, RECORD_AWAITING_TARGET);
+        system_sleep(answered ? PAUSE_NS : 0);
+    }
+    recorder->ring_blocks = status->blocks;
+    return true;
+}
+
+/* Whether the window is open, or has opened and closed since the look `before`. */
+static bool window_came(const struct snapshot_summary *before, const struct snapshot_summary *now)
+{
+    return now->trace_started &&
+           (now->tracing || !snapshot_same_run(before, now) || !before->trace_started ||
+            now->events_written != before->events_written);
+}
+
+static bool await_window(struct recorder *recorder, GError **error)
+{
+    struct snapshot_summary before = {0}, now;
+    struct target_status status;
+    for (bool first = true; await_target(recorder, &status, error); first = false) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(GBytes) bytes = ask(recorder, "events", status.sequence, &now, &cause);
+        if (!bytes && may_pass(cause))
+            continue;
+        if (!bytes) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        if (!snapshot_same_run(&before, &now))
+            recorder->sequence = 0;
+        /* A window that had closed before we came is not the one to wait for. */
+        if (first && recorder->progress->phase != RECORD_AWAITING_TARGET)
+            before = now;
+        if (window_came(&before, &now))
+            return true;
+        recorder->sequence = now.next_sequence;
+        before = now;
+        enter(recorder, RECORD_AWAITING_WINDOW);
+        system_sleep(PAUSE_NS);
+    }
+    return false;
+}
+
+static bool delay(struct recorder *recorder, GError **error)
+{
+    struct target_status status;
+    enter(recorder, RECORD_DELAYING);
+    system_sleep(recorder->request->delay_ns);
+    if (!target_status(recorder->target, &status, error))
+        return false;
+    recorder->sequence = status.sequence;
+    return true;
+}
+
+/* Firmware that boots the same way each time shows it only by its clock and ring going back. */
+static bool continues(const struct snapshot_summary *before, const struct snapshot_summary *now)
+{
+    return snapshot_same_run(before, now) && now->now >= before->now &&
+           (int32_t)(now->next_sequence - before->next_sequence) >= 0;
+}
+
+static bool save(struct recorder *recorder, GBytes *bytes, GError **error)
+{
+    recorder->progress->bytes += g_bytes_get_size(bytes);
+    return store_write(recorder->store, bytes, error);
+}
+
+static bool keep(struct recorder *recorder, GBytes *bytes, const struct snapshot_summary *summary,
+                 GError **error)
+{
+    struct record_progress *progress = recorder->progress;
+    event_tally_add(recorder->tally, bytes);
+    progress->events = recorder->tally->events;
+    progress->lost_events = recorder->tally->lost_events;
+    progress->tracing = summary->tracing && summary->state == RTGPROF_RUNNING;
+
+    /* After a gap the held events may be the only copy. */
+    g_autoptr(GBytes) held = g_steal_pointer(&recorder->held);
+    if (held && recorder->tally->gaps != progress->gaps && !save(recorder, held, error))
+        return false;
+    progress->gaps = recorder->tally->gaps;
+    bool repeated =
+        summary->form == RTGPROF_FORM_EVENTS && summary->next_sequence == recorder->sequence;
+    recorder->sequence = summary->next_sequence;
+    recorder->latest = *summary;
+    recorder->held = repeated ? g_bytes_ref(bytes) : NULL;
+    return repeated || save(recorder, bytes, error);
+}
+
+/* Whatever ends the target after the first snapshot only ends the recording. */
+static bool lose_target(struct recorder *recorder, GError *cause, GError **error)
+{
+    if (!recorder->tally->begun) {
+        g_propagate_error(error, cause);
+        return false;
+    }
+    bool handed_over =
+        recorder->latest.state == RTGPROF_PAUSED && recorder->latest.form == RTGPROF_FORM_SNAPSHOT;
+    recorder->progress->ending = handed_over ? RECORD_TARGET_ENDED : RECORD_TARGET_LOST;
+    g_error_free(cause);
+    return !recorder->held || save(recorder, recorder->held, error);
+}
+
+static bool drain(struct recorder *recorder, GError **error)
+{
+    const struct record_request *request = recorder->request;
+    struct record_progress *progress = recorder->progress;
+    int64_t began = system_now(), counts_due = 0;
+    for (bool finishing = false, last = false; !last;) {
+        progress->elapsed_ns = system_now() - began;
+        if (!finishing && recorder->tally->begun) {
+            finishing = system_interrupted() || (request->wait && !recorder->latest.tracing) ||
+                        (request->length_ns && progress->elapsed_ns >= request->length_ns);
+            if (finishing)
+                system_forget_interrupt();
+        }
+        bool counts = finishing || progress->elapsed_ns >= counts_due;
+        struct snapshot_summary now, before = recorder->latest;
+        GError *cause = NULL;
+        g_autoptr(GBytes) bytes =
+            ask(recorder, counts ? "snapshot" : "events", recorder->sequence, &now, &cause);
+        if (!bytes && system_interrupted() && recorder->tally->begun && !finishing) {
+            g_error_free(cause);
+            continue;
+        }
+        if (!bytes)
+            return lose_target(recorder, cause, error);
+        bool begun = recorder->tally->begun;
+        if (begun && !continues(&before, &now)) {
+            progress->ending = RECORD_TARGET_RESTARTED;
+            return !recorder->held || save(recorder, recorder->held, error);
+        }
+        if (!keep(recorder, bytes, &now, error))
+            return false;
+        enter(recorder, RECORD_RECORDING);
+        last = finishing;
+
+        /* A program that is ending pauses, and waits a moment for its counts to be fetched. */
+        if (now.state != before.state && now.state == RTGPROF_PAUSED)
+            counts_due = 0;
+        else if (counts)
+            counts_due = progress->elapsed_ns +
+                         MAX(MIN_COUNTS_PERIOD_NS, progress->elapsed_ns / COUNTS_PERIOD_DIVISOR);
+        uint32_t filled = now.next_sequence - before.next_sequence;
+        if (!last && counts_due && begun && filled <= recorder->ring_blocks / HURRY_DIVISOR)
+            system_sleep(PAUSE_NS);
+    }
+    return true;
+}
+
+bool record(struct target *target, const struct record_request *request, struct store *store,
+            record_watcher *watch, void *context, struct record_progress *progress, GError **error)
+{
+    g_autofree struct event_tally *tally = g_new0(struct event_tally, 1);
+    struct recorder recorder = {target, request, store, watch, context, progress, .tally = tally};
+    struct target_status status;
+    *progress = (struct record_progress){.phase = RECORD_AWAITING_WINDOW};
+    bool done = (request->wait ? await_window(&recorder, error)
+                               : await_target(&recorder, &status, error)) &&
+                (!request->delay_ns || delay(&recorder, error)) && drain(&recorder, error);
+    g_clear_pointer(&recorder.held, g_bytes_unref);
+    return done;
+}
