@@ -31,3 +31,15 @@ install-gdb-script:
 	sed 's|RTGPROF:-rtgprof|RTGPROF:-$(PREFIX)/bin/rtgprof|' $(GDB_SCRIPT) \
 	    >"$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
 	chmod 644 "$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
+
+QUICK_TEST_PACKAGES += link
+HEAVY_TEST_PACKAGES += link-boards
+QUICK_TEST_INPUTS += $(BUILD)/tests/worker
+TIDY_SOURCES += tests/system/transports/worker.c
+$(BUILD)/tidy/tests/system/transports/%: TIDY_FLAGS = $(CORE_CPPFLAGS)
+# mk/posix.mk is read later, so its LIBRARY and LIBRARY_PC are spelled out.
+$(BUILD)/tests/worker: tests/system/transports/worker.c $(BUILD)/lib/librtgprof.a \
+    $(BUILD)/lib/pkgconfig/rtgprof.pc
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) -O2 -g -pg $(WARNINGS) $< $(LIBRARY_FLAGS) -o $@

@@ -6,10 +6,10 @@
 
 #define MS INT64_C(1000000)
 #define PAUSE_NS (20 * MS)
+#define ONE_RESEND_NS (1500 * MS)
 /* A request is repeated this soon while the program has yet to start. */
 #define KNOCK_NS (50 * MS)
 /* Now and then it is left for longer, in case the target is only slow. */
-#define LONG_KNOCK_NS (900 * MS)
 #define KNOCKS_PER_LONG_ONE 200
 /* Counts are saved now and then in case the target dies, and less often as time goes on. */
 #define MIN_COUNTS_PERIOD_NS (200 * MS)
@@ -28,6 +28,7 @@ struct recorder {
     uint32_t ring_blocks;
     uint32_t sequence; /* blocks that were complete before it are not asked for */
     struct snapshot_summary latest;
+    bool handed_over; /* it is a paused process, and we have its counts */
     struct event_tally *tally;
     GBytes *held; /* events that the next answer will repeat */
 };
@@ -54,11 +55,11 @@ static bool may_pass(const GError *error)
 static bool await_target(struct recorder *recorder, struct target_status *status, GError **error)
 {
     for (unsigned knocks = 1;; knocks++) {
-        int64_t patience_ns = knocks % KNOCKS_PER_LONG_ONE ? KNOCK_NS : LONG_KNOCK_NS;
         g_autoptr(GError) cause = NULL;
-        bool answered = recorder->request->wait
-                            ? target_knock(recorder->target, patience_ns, status, &cause)
-                            : target_status(recorder->target, status, &cause);
+        if (recorder->request->wait)
+            target_hurry(recorder->target, knocks % KNOCKS_PER_LONG_ONE ? KNOCK_NS : ONE_RESEND_NS);
+        bool answered = target_status(recorder->target, status, &cause);
+        target_hurry(recorder->target, 0);
         if (answered && !(status->off && recorder->request->wait))
             break;
         if (cause && !(recorder->request->wait && may_pass(cause))) {
@@ -150,6 +151,9 @@ static bool keep(struct recorder *recorder, GBytes *bytes, const struct snapshot
         summary->form == RTGPROF_FORM_EVENTS && summary->next_sequence == recorder->sequence;
     recorder->sequence = summary->next_sequence;
     recorder->latest = *summary;
+    recorder->handed_over = summary->state == RTGPROF_PAUSED && summary->boot &&
+                            (recorder->handed_over || summary->form == RTGPROF_FORM_SNAPSHOT);
+    target_hurry(recorder->target, recorder->handed_over ? ONE_RESEND_NS : 0);
     recorder->held = repeated ? g_bytes_ref(bytes) : NULL;
     return repeated || save(recorder, bytes, error);
 }
@@ -161,9 +165,7 @@ static bool lose_target(struct recorder *recorder, GError *cause, GError **error
         g_propagate_error(error, cause);
         return false;
     }
-    bool handed_over =
-        recorder->latest.state == RTGPROF_PAUSED && recorder->latest.form == RTGPROF_FORM_SNAPSHOT;
-    recorder->progress->ending = handed_over ? RECORD_TARGET_ENDED : RECORD_TARGET_LOST;
+    recorder->progress->ending = recorder->handed_over ? RECORD_TARGET_ENDED : RECORD_TARGET_LOST;
     g_error_free(cause);
     return !recorder->held || save(recorder, recorder->held, error);
 }

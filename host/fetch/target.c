@@ -12,6 +12,7 @@
 struct target {
     char *address;
     struct target_options options;
+    int64_t usual_timeout_ns;
     const struct transport *transport;
     void *state;
 };
@@ -50,6 +51,7 @@ struct target *target_open(const char *address, const struct target_options *opt
     g_autoptr(Target) target = g_new0(struct target, 1);
     target->address = g_strdup(address);
     target->options = *options;
+    target->usual_timeout_ns = options->timeout_ns;
     target->options.gdb_commands =
         options->gdb_commands ? g_ptr_array_ref(options->gdb_commands) : g_ptr_array_new();
     return connect_transport(target, error) || name_target(target, error) ? g_steal_pointer(&target)
@@ -63,6 +65,12 @@ void target_free(struct target *target)
     g_ptr_array_unref(target->options.gdb_commands);
     g_free(target->address);
     g_free(target);
+}
+
+void target_hurry(struct target *target, int64_t patience_ns)
+{
+    bool hurried = patience_ns && target->transport == &tftp_transport;
+    target->options.timeout_ns = MIN(hurried ? patience_ns : INT64_MAX, target->usual_timeout_ns);
 }
 
 bool target_halts(const struct target *target)
@@ -142,17 +150,6 @@ bool target_status(struct target *target, struct target_status *status, GError *
             status_number(lines, "sequence ", &status->sequence) &&
             status_number(lines, "blocks ", &status->blocks)) ||
            fail(error, "%s: its `status` is not rtgprof's", target->address);
-}
-
-bool target_knock(struct target *target, int64_t patience_ns, struct target_status *status,
-                  GError **error)
-{
-    int64_t timeout_ns = target->options.timeout_ns;
-    if (target->transport == &tftp_transport)
-        target->options.timeout_ns = MIN(patience_ns, timeout_ns);
-    bool answered = target_status(target, status, error);
-    target->options.timeout_ns = timeout_ns;
-    return answered;
 }
 
 bool target_reset(struct target *target, GError **error)

@@ -33,6 +33,10 @@ void target_free(struct target *target);
 typedef struct target Target;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 
+/* Over TFTP, gives up after `patience_ns` of silence if that is less than the timeout; 0 undoes it.
+ * It is for a target that may not have started, or may have ended. */
+void target_hurry(struct target *target, int64_t patience_ns);
+
 /* Whether each request halts the target for a moment. */
 bool target_halts(const struct target *target);
 
@@ -55,11 +59,6 @@ struct target_status {
 
 /* Not over GDB. */
 bool target_status(struct target *target, struct target_status *status, GError **error);
-
-/* The same for a target that may not have started: gives up after `patience_ns` if the transport
- * allows, so that asking again finds the target soon after it has. */
-bool target_knock(struct target *target, int64_t patience_ns, struct target_status *status,
-                  GError **error);
 
 /* Succeeds only once the target shows that the reset took place. */
 bool target_reset(struct target *target, GError **error);

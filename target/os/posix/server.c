@@ -14,7 +14,7 @@
 
 #if RTGPROF_TFTP
 #define LINGER_MS 1000
-#define RECORDER_PERIOD_MS 250 /* it asks more often than this */
+#define RECORDER_PERIOD_MS 1000 /* it asks more often than this */
 
 static bool serving;
 static uint32_t recorder_heard_ms;

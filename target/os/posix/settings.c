@@ -9,10 +9,10 @@
 int rtgprof_setting_number(const char *name, int largest, int unset)
 {
     const char *text = rtgprof_system_setting(name);
-    uint32_t number;
     if (!text)
         return unset;
-    if (rtgprof_parse_number(text, &number) && number <= (uint32_t)largest)
+    uint32_t number = rtgprof_parse_number(text);
+    if (number <= (uint32_t)largest)
         return (int)number;
     rtgprof_complain("%s is \"%.40s\", not a number from 0 to %d", name, text, largest);
     return RTGPROF_BAD_SETTING;
