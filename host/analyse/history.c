@@ -237,6 +237,11 @@ int32_t history_priority(const struct history *history, uint32_t thread, int64_t
                           : capture_thread_at(history->capture, thread)->priority;
 }
 
+uint32_t history_threads(const struct history *history)
+{
+    return history->capture->threads->len;
+}
+
 bool history_is_profiler(const struct history *history, uint32_t function)
 {
     return function != NO_INDEX &&

@@ -60,6 +60,7 @@ struct marks history_within(const struct history *history, enum track track, uin
 const struct past_wait *history_wait(const struct history *history, const struct mark *state);
 int32_t history_priority(const struct history *history, uint32_t thread, int64_t time);
 
+uint32_t history_threads(const struct history *history);
 bool history_is_profiler(const struct history *history, uint32_t function);
 
 /* Whether context switches ever show the thread running. */

@@ -11,6 +11,7 @@ enum origin {
     ORIGIN_PROGRAM,
     ORIGIN_PROFILER,
     ORIGIN_UNHOOKED,
+    ORIGIN_BYSTANDER, /* another thread, while it is not known whether this one ran */
     ORIGINS,
 };
 
@@ -22,7 +23,7 @@ struct share {
     struct occupancy_role who;
     bool doubtful; /* the thread may not have been running */
     int64_t ns;
-    double sampled_ns; /* what all its samples stand for */
+    double sampled_ns, bystanders_ns; /* what all its samples stand for, and all of theirs */
     /* The time in no traced function, and the samples taken in it. Settling uses both up. */
     int64_t untraced_ns;
     uint64_t untraced_samples;
@@ -30,11 +31,12 @@ struct share {
 };
 
 struct slice {
-    struct tally_key key; /* share, function, unhooked handler */
+    struct tally_key key; /* share, function, unhooked handler or bystander */
     struct share *share;
     enum origin origin;
     int64_t traced_ns;
-    uint64_t samples;
+    double bystander_ns;
+    uint64_t samples, bystander_samples;
 };
 
 struct ledger *ledger_new(const struct history *history)
@@ -119,6 +121,23 @@ static void add_samples(struct ledger *ledger, struct share *share, uint16_t cpu
     }
 }
 
+static void add_bystanders(struct ledger *ledger, struct share *share, struct window window)
+{
+    for (uint32_t thread = 0; thread < history_threads(ledger->history);
+         thread++, ledger->steps++) {
+        if (thread == share->who.thread || thread == share->item->thread)
+            continue;
+        struct marks marks = history_within(ledger->history, TRACK_SAMPLES, thread, window);
+        for (const struct mark *sample = marks.begin; sample != marks.end; sample++) {
+            struct slice *slice = slice_of(ledger, share, sample->value, thread);
+            slice->origin = ORIGIN_BYSTANDER;
+            slice->bystander_samples++;
+            slice->bystander_ns += sample->weight;
+            share->bystanders_ns += sample->weight;
+        }
+    }
+}
+
 void ledger_charge(struct ledger *ledger, struct ledger_item *item, struct occupancy_role who,
                    uint16_t cpu, struct window window)
 {
@@ -129,6 +148,8 @@ void ledger_charge(struct ledger *ledger, struct ledger_item *item, struct occup
     if (!share->item)
         *share = (struct share){key, ledger->shares->rows->len, item, who, .doubtful = doubtful};
     share->ns += window.end - window.begin;
+    if (doubtful)
+        add_bystanders(ledger, share, window);
     for (; window.begin < window.end; ledger->steps++) {
         struct moment function =
             history_at(ledger->history, TRACK_FUNCTION, who.thread, window.begin);
@@ -168,7 +189,7 @@ static void add_doubtful_part(struct ledger *ledger, struct share *share, struct
     add_part(item, ran);
 
     part.ns -= ran.ns;
-    if (part.basis == PART_EXACT && part.function != NO_INDEX)
+    if (part.basis == PART_EXACT && part.function != NO_INDEX && share->bystanders_ns == 0)
         add_part(share->item, part);
     else
         share->untraced_ns += part.ns;
@@ -194,6 +215,30 @@ static void add_unhooked_part(struct ledger *ledger, struct ledger_item *item, u
     if (item->kind != ITEM_BLOCKED && item->kind != ITEM_UNRECORDED)
         item = ledger_item(ledger, ITEM_INTERRUPT, handler, NULL, item->first_at);
     add_part(item, part);
+}
+
+static bool ranks_between(const struct ledger *ledger, const struct share *share, uint32_t thread)
+{
+    int64_t time = share->item->first_at;
+    int32_t holder = history_priority(ledger->history, share->who.thread, time);
+    int32_t priority = history_priority(ledger->history, thread, time);
+    return share->item->kind == ITEM_BLOCKED && holder != UNKNOWN_PRIORITY && holder < priority &&
+           priority < history_priority(ledger->history, share->item->thread, time);
+}
+
+/* Of the time in which a thread is not known to have run, as much as others' samples stand for. */
+static void add_bystander_part(struct ledger *ledger, const struct slice *slice)
+{
+    struct share *share = slice->share;
+    double scale = MIN((double)share->untraced_ns / share->bystanders_ns, 1);
+    struct ledger_part part = {share->who, slice->key.index[1], PART_ESTIMATED,
+                               slice->bystander_samples, llround(slice->bystander_ns * scale)};
+    part.ns = MIN(part.ns, share->untraced_ns);
+    part.who.thread = slice->key.index[2];
+    part.who.inversion = ranks_between(ledger, share, part.who.thread);
+    share->untraced_ns -= part.ns;
+    share->bystanders_ns -= slice->bystander_ns;
+    add_part(share->item, part);
 }
 
 static void drop_chance_samples(struct slice *slice)
@@ -251,12 +296,16 @@ void ledger_settle(struct ledger *ledger)
         else if (slice->samples)
             add_unhooked_part(ledger, share->item, handler, sampled);
     }
+    for (guint i = 0; i < slices->len; i++) {
+        if (((const struct slice *)slices->pdata[i])->origin == ORIGIN_BYSTANDER)
+            add_bystander_part(ledger, slices->pdata[i]);
+    }
     for (guint i = 0; i < ledger->shares->rows->len; i++) {
         const struct share *share = ledger->shares->rows->pdata[i];
         struct ledger_part rest = {share->who, NO_INDEX, PART_EXACT, 0, share->untraced_ns};
         if (share->doubtful) {
             rest.who.thread = NO_INDEX;
-            rest.basis = share->sampled_ns > 0 ? PART_ESTIMATED : PART_EXACT;
+            rest.basis = share->untraced_ns < share->ns ? PART_ESTIMATED : PART_EXACT;
         }
         add_part(share->item, rest);
     }

@@ -69,6 +69,7 @@ static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const s
         thread->next_wait = NO_WAIT;
     }
     thread->switched_in = false;
+    thread->left_for_idle = is_kind(schedule, event->thread, THREAD_IDLE);
     schedule_set_state(schedule, thread, state);
 }
 
@@ -109,6 +110,8 @@ static void hand_over(struct schedule *schedule, struct cpu_track *cpu, const st
         if (event->kind == EVENT_SWITCH)
             count_switch(schedule, event);
     }
+    if (next != NO_INDEX)
+        schedule->threads[next].acted_at = schedule->now;
     schedule_set_occupant(schedule, cpu, next);
     follow_nesting(schedule, cpu);
 }
@@ -155,9 +158,11 @@ static void make_ready(struct schedule *schedule, struct thread_track *thread,
     enum thread_state state = thread->open.state;
     /* Kernels also report a change of priority as becoming ready. */
     if (thread->switched_in || state == STATE_READY ||
-        (state == STATE_PREEMPTED && schedule->has_blocks))
+        (state == STATE_PREEMPTED && schedule->has_blocks && !thread->left_for_idle))
         return;
-    bool will_be_seen = event->cpu != NO_CPU || thread->ever_switched_in;
+    bool will_be_seen =
+        thread->ever_switched_in ||
+        (event->cpu != NO_CPU && schedule_has_event(schedule->capture, EVENT_SWITCH));
     if (state == STATE_PREEMPTED)
         schedule_revise_state(schedule, thread, STATE_BLOCKED, thread->open.begin);
     else if (state == STATE_UNKNOWN && will_be_seen && !schedule->unwatched_cpus)

@@ -125,7 +125,7 @@ void schedule_revise_state(struct schedule *schedule, struct thread_track *threa
                            enum thread_state state, int64_t since)
 {
     since = MAX(since, thread->acted_at);
-    if (since > thread->open.begin)
+    if (since > thread->open.begin && thread->open.state == STATE_UNKNOWN)
         end_thread_interval(schedule, thread, since);
     thread->open.state = state;
 }

@@ -22,6 +22,7 @@ struct thread_track {
     bool ordinary;
     bool switched_in;
     bool ever_switched_in;
+    bool left_for_idle;
     bool announced; /* next_wait came from the thread's own stream, and outlasts a switch */
     bool listed;    /* in group.waiting */
 };

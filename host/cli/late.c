@@ -37,7 +37,7 @@ static bool check_jobs(const struct late *late, int64_t deadline_ns, GError **er
     if (!deadline_ns)
         return fail(error, "the input has no jobs; mark them with profile_job_begin() and "
                            "profile_job_end(), or give --thread NAME --deadline TIME");
-    if (!capture->cpus)
+    if (!schedule_has_event(capture, EVENT_SWITCH))
         return fail(error, "--deadline needs context switches, and the input has none; mark the "
                            "job with profile_job_begin() and profile_job_end()");
     return fail(error, "--deadline: no chosen thread both wakes and waits again in the events; "

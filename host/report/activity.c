@@ -88,6 +88,25 @@ static bool cpu_was_seen(const struct report *report, uint32_t cpu)
     return report->usage->totals->cpus[cpu].unknown_ns < window_ns(report);
 }
 
+/* A trace of one process shows neither idle time nor interrupts, which is not to say none. */
+static struct cpu_times cpu_figures(const struct report *report, uint32_t index)
+{
+    struct cpu_times cpu = report->usage->totals->cpus[index];
+    bool has_idle = false;
+    for (uint32_t i = 0; i < report->capture->threads->len; i++)
+        has_idle |= capture_thread_at(report->capture, i)->kind == THREAD_IDLE;
+    if (!has_idle && cpu.unknown_ns)
+        cpu.idle_ns = UNKNOWN_TIME;
+    if (!schedule_has_event(report->capture, EVENT_IRQ_ENTER) && !cpu.interrupt_ns)
+        cpu.interrupt_ns = UNKNOWN_TIME;
+    return cpu;
+}
+
+static int64_t interrupts_taken(const struct cpu_times *cpu)
+{
+    return cpu->interrupt_ns < 0 ? UNKNOWN_COUNT : (int64_t)cpu->interrupts;
+}
+
 static bool has_delays(const struct report *report, uint32_t thread, bool of_handler)
 {
     return report->activity->delays[thread].spread.count &&
@@ -112,17 +131,17 @@ static void print_cpus(FILE *out, const struct report *report)
     for (uint32_t i = 0; i < report->capture->cpus; i++) {
         if (!cpu_was_seen(report, i))
             continue;
-        const struct cpu_times *cpu = &report->usage->totals->cpus[i];
+        struct cpu_times cpu = cpu_figures(report, i);
         /* On one CPU the gaps are simply time that the table is not about. */
         int64_t whole = report->capture->cpus == 1 ? report->usage->recorded_ns : window_ns(report);
-        int64_t unrecorded = cpu->unknown_ns - (window_ns(report) - whole);
+        int64_t unrecorded = cpu.unknown_ns - (window_ns(report) - whole);
         table_add_count(table, i);
-        table_add_percent(table, cpu->thread_ns, whole);
-        table_add_percent(table, cpu->interrupt_ns, whole);
-        table_add_percent(table, cpu->idle_ns, whole);
+        table_add_percent(table, cpu.thread_ns, whole);
+        table_add_percent(table, cpu.interrupt_ns, whole);
+        table_add_percent(table, cpu.idle_ns, whole);
         table_add_percent(table, unrecorded ? unrecorded : UNKNOWN_TIME, whole);
-        table_add_count(table, (int64_t)cpu->switches);
-        table_add_count(table, (int64_t)cpu->interrupts);
+        table_add_count(table, (int64_t)cpu.switches);
+        table_add_count(table, interrupts_taken(&cpu));
     }
     print_section(out, report, "CPUs", table, 0);
 }
@@ -219,16 +238,16 @@ static json_t *cpus_json(const struct report *report)
 {
     json_t *list = json_array();
     for (uint32_t i = 0; i < report->capture->cpus; i++) {
-        const struct cpu_times *cpu = &report->usage->totals->cpus[i];
+        struct cpu_times cpu = cpu_figures(report, i);
         if (cpu_was_seen(report, i))
             json_array_append_new(
                 list,
-                json_pack("{si so so so so sI sI}", "cpu", (int)i, "thread_seconds",
-                          json_known_seconds(cpu->thread_ns), "interrupt_seconds",
-                          json_known_seconds(cpu->interrupt_ns), "idle_seconds",
-                          json_known_seconds(cpu->idle_ns), "unknown_seconds",
-                          json_known_seconds(cpu->unknown_ns), "switches",
-                          (json_int_t)cpu->switches, "interrupts", (json_int_t)cpu->interrupts));
+                json_pack("{si so so so so sI so}", "cpu", (int)i, "thread_seconds",
+                          json_known_seconds(cpu.thread_ns), "interrupt_seconds",
+                          json_known_seconds(cpu.interrupt_ns), "idle_seconds",
+                          json_known_seconds(cpu.idle_ns), "unknown_seconds",
+                          json_known_seconds(cpu.unknown_ns), "switches", (json_int_t)cpu.switches,
+                          "interrupts", json_known_count(interrupts_taken(&cpu))));
     }
     return list;
 }

@@ -39,7 +39,7 @@ static void add_basis(struct table *table, bool sampled, uint64_t samples)
     if (samples)
         table_add(table, "%" PRIu64 " sample%s", samples, plural(samples));
     else
-        table_add_text(table, sampled ? "sampled" : "exact");
+        table_add_text(table, sampled ? "estimated" : "exact");
 }
 
 static void add_function(struct printing *printing, const struct ledger_item *item,
@@ -127,8 +127,8 @@ static void print_notes(FILE *out, const struct printing *printing)
     if (printing->sampled)
         g_string_append(notes, " Samples share out a thread's exact time among its functions.");
     if (printing->estimated && !unhooked)
-        g_string_append(notes,
-                        " Without context switches, running time is estimated from samples.");
+        g_string_append(notes, " Without context switches, running time is estimated from samples, "
+                               "which do not say on which CPU.");
     if (printing->guessed)
         g_string_append(notes, " ? marks a part in which no sample fell: the function is where "
                                "that thread spends most of its time.");

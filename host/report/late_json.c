@@ -63,6 +63,7 @@ static json_t *cause_json(struct capture *capture, const struct explanation *exp
                   thread_name(capture, cause->part->who.thread), "function",
                   function_name(capture, cause->part->function), "seconds", json_known_seconds(ns),
                   "on_time_seconds", json_known_seconds(cause->usual_ns));
+    json_object_set_new(object, "estimated", json_boolean(cause->part->basis == PART_ESTIMATED));
     return with_wait(object, capture, cause->item);
 }
 

@@ -5,7 +5,7 @@
 #include "analyse/names.h"
 #include "support/text.h"
 
-/* A further cause is told if its excess is at least this share of the first's. */
+/* The second cause is told if its excess is at least this share of the first's. */
 #define FURTHER_CAUSE_SHARE 0.33
 
 #define append g_string_append_printf
@@ -100,7 +100,8 @@ char *words_part(struct late *late, const struct ledger_item *item, const struct
 {
     const char *thread = name_of(late, part->who.thread);
     bool known = part->who.thread != NO_INDEX;
-    if (item->kind != ITEM_BLOCKED && item->kind != ITEM_UNRECORDED)
+    if (item->kind != ITEM_BLOCKED && item->kind != ITEM_UNRECORDED &&
+        (item->kind != ITEM_UNSCHEDULED || part->who.thread == item->thread))
         return g_strdup("");
     g_autofree char *holder = g_strconcat(name_of(late, item->wait.holder),
                                           part->who.chained ? "'s own blocker" : "", NULL);
@@ -130,12 +131,22 @@ char *words_part(struct late *late, const struct ledger_item *item, const struct
     case ROLE_NONE:
         break;
     }
-    return known ? g_strdup_printf("meanwhile %s ran", thread) : g_strdup("");
+    if (!known && item->kind == ITEM_UNSCHEDULED && item->parts->len > 1)
+        return g_strdup("no thread was sampled");
+    const char *suspicion = part->who.inversion ? ": probably an INVERSION" : "";
+    return known ? g_strdup_printf("meanwhile %s ran%s", thread, suspicion) : g_strdup("");
+}
+
+static const char *title_of(const struct cause *cause)
+{
+    if (cause->kind == CAUSE_INVERSION && cause->part->basis == PART_ESTIMATED)
+        return "probable priority inversion";
+    return cause_titles[cause->kind];
 }
 
 char *words_cause(struct late *late, const struct cause *cause)
 {
-    GString *text = g_string_new(cause_titles[cause->kind]);
+    GString *text = g_string_new(title_of(cause));
     if (cause->kind == CAUSE_UNKNOWN)
         return g_string_free(text, FALSE);
     if (cause->kind == CAUSE_WAIT || cause->kind == CAUSE_LOCK) {
@@ -177,15 +188,20 @@ static void append_meanwhile(GString *text, struct late *late, const struct caus
     if (cause->kind == CAUSE_INVERSION) {
         append(text, ". Meanwhile the less urgent ");
         append_thread(text, late, who->thread, item->first_at);
-        append(text, " kept %s%s off the CPU for %s", name_of(late, item->wait.holder),
-               who->chained ? "'s own blocker" : "", text_duration(cause->thread_ns).text);
+        if (cause->part->basis == PART_ESTIMATED)
+            append(text, " ran for about ");
+        else
+            append(text, " kept %s%s off the CPU for ", name_of(late, item->wait.holder),
+                   who->chained ? "'s own blocker" : "");
+        g_string_append(text, text_duration(cause->thread_ns).text);
         append_function(text, late, cause);
         return;
     }
     if (who->role == ROLE_NONE)
         return;
     g_autofree char *meanwhile = words_part(late, item, cause->part);
-    append(text, ". For %s %s", text_duration(cause->thread_ns).text, meanwhile);
+    append(text, ". For %s%s of that, %s", cause->part->basis == PART_ESTIMATED ? "about " : "",
+           text_duration(cause->thread_ns).text, meanwhile);
     if (!is_idle(late, who->thread))
         append_function(text, late, cause);
 }
@@ -225,23 +241,28 @@ static void append_intruder(GString *text, struct late *late, const struct expla
         append(text, "; others took %s more", text_duration(cause->all_ns - item->ns).text);
 }
 
-static void append_unknown(GString *text, const struct cause *cause)
+static void append_unknown(GString *text, struct late *late, const struct cause *cause)
 {
     if (cause->item->kind == ITEM_UNSCHEDULED)
-        append(text,
-               "no context switches were recorded, so for %s it is not known whether the "
-               "thread ran",
-               text_duration(cause->all_ns).text);
+        append(text, "no context switches were recorded, and for %s no sample shows %s running",
+               text_duration(cause->all_ns).text, name_of(late, cause->item->thread));
     else
         append(text, "the events that would explain %s of it were overwritten or not recorded",
                text_duration(cause->all_ns).text);
+    uint32_t other = cause->part->who.thread;
+    if (other != NO_INDEX && other != cause->item->thread && !is_idle(late, other)) {
+        append(text, ". Meanwhile %s ran for %s%s", name_of(late, other),
+               cause->part->basis == PART_ESTIMATED ? "about " : "",
+               text_duration(cause->thread_ns).text);
+        append_function(text, late, cause);
+    }
 }
 
 static void append_cause(GString *text, struct late *late, const struct explanation *explanation,
                          const struct cause *cause)
 {
     size_t start = text->len;
-    append(text, "%s: ", cause_titles[cause->kind]);
+    append(text, "%s: ", title_of(cause));
     text->str[start] = g_ascii_toupper(text->str[start]);
     if (cause->kind == CAUSE_OWN_CODE) {
         append(text, "%s itself ran for %s%s", name_of(late, explanation->run.thread),
@@ -252,7 +273,7 @@ static void append_cause(GString *text, struct late *late, const struct explanat
     } else if (cause->kind == CAUSE_PREEMPTION || cause->kind == CAUSE_INTERRUPTS) {
         append_intruder(text, late, explanation, cause);
     } else if (cause->kind == CAUSE_UNKNOWN) {
-        append_unknown(text, cause);
+        append_unknown(text, late, cause);
     } else {
         append_wait(text, late, explanation, cause);
     }
@@ -263,8 +284,9 @@ static void append_cause(GString *text, struct late *late, const struct explanat
 static bool is_worth_telling(const struct explanation *explanation, unsigned index)
 {
     const struct cause *cause = &explanation->causes[index];
-    return index == 0 || cause->kind == CAUSE_INVERSION ||
-           (index == 1 && explanation->causes[0].kind == CAUSE_UNKNOWN) ||
+    if (index != 1)
+        return index == 0 || cause->kind == CAUSE_INVERSION;
+    return cause->kind == CAUSE_INVERSION || explanation->causes[0].kind == CAUSE_UNKNOWN ||
            (double)cause->excess_ns >
                FURTHER_CAUSE_SHARE * (double)MAX(explanation->causes[0].excess_ns, 0);
 }

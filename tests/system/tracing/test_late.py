@@ -307,6 +307,21 @@ def test_without_switches_running_time_is_estimated(planted_elf, tmp_path):
         ("unknown", None, None, "estimated"): 200}
 
 
+def test_without_switches_an_inversion_is_only_probable(planted_elf, tmp_path):
+    system = System(planted_elf, tmp_path, flags=0)
+    control, telemetry = system.own_stream(system.control), system.own_stream(system.telemetry)
+    control.begin(system.job)
+    control.wait_for(BUS, system.logger)
+    telemetry.work(1200, "compress")
+    control.until(1500)
+    control.take(BUS)
+    control.end(system.job)
+    assert parts(only_job(system)["worst"], "basis", "inversion") == {
+        ("blocked", "telemetry", "compress", "estimated", True): 1200,
+        ("blocked", None, None, "estimated", False): 300}
+    assert "Probable priority inversion" in prose(system)
+
+
 def test_a_gap_is_unknown_and_another_miss_stands_in(system):
     core = plant(system, preemption)
     release(system, core)
