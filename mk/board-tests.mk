@@ -11,9 +11,13 @@ $(foreach board,$(BOARDS), \
         $(call scheduler_sources,$(board))) \
     $(call test_firmware,arguments,$(board),tests/firmware/arguments.pg.c) \
     $(call test_firmware,lock-step,$(board),tests/firmware/lock_step.c) \
+    $(call test_firmware,overhead,$(board),tests/firmware/overhead.c) \
     $(call test_firmware,places,$(board),tests/firmware/places.pg.c) \
     $(call test_firmware,racing-calls,$(board),tests/firmware/racing_calls.pg.c) \
     $(call test_firmware,saturation,$(board),tests/firmware/saturation.pg.c))
+
+$(eval $(call firmware_variant,riscv-virt-smp,riscv-virt,-DRTGPROF_CORES=2))
+$(call test_firmware,two-cores,riscv-virt-smp,tests/firmware/two_cores.pg.c)
 
 $(call test_firmware,clock-wraps,mps2-an385,tests/firmware/clock_wraps.c)
 $(call test_firmware,long-tail,mps2-an385,tests/firmware/long_tail.c)

@@ -34,7 +34,8 @@ demo-late:
 	    -icount shift=5,sleep=off -serial file:console.log 2>qemu.log || { cat *.log; exit 1; }
 	$(RTGPROF) late $(BUILD)/$@/app.elf $(BUILD)/$@/snapshot
 
-RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c)
+RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c) \
+    tests/firmware/two_cores.c
 BOARD_TIDY_SOURCES := $(RISCV_ONLY) $(wildcard target/arch/cortex-m/*.c target/os/bare/*.c \
     target/compat/cyg/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c,boards \
     boards/cortex-m boards/network scheduler ethernet bare-metal deadline-miss)))

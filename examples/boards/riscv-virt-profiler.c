@@ -2,12 +2,20 @@
 #include "riscv/cpu.h"
 
 #define TIMER_HZ 10000000
-#define COMPARE_LOW REGISTER(0x02004000)
-#define COMPARE_HIGH REGISTER(0x02004004)
+#define COMPARE_LOW REGISTER(0x02004000 + 8 * hart())
+#define COMPARE_HIGH REGISTER(0x02004004 + 8 * hart())
 #define TIME_LOW REGISTER(0x0200bff8)
 #define TIME_HIGH REGISTER(0x0200bffc)
 
-static uint64_t due;
+static uint64_t due_times[RTGPROF_CORES];
+
+RTGPROF_INLINE unsigned hart(void)
+{
+    unsigned number = 0;
+    if (RTGPROF_CORES > 1)
+        __asm__("csrr %0, mhartid" : "=r"(number));
+    return number;
+}
 
 RTGPROF_INLINE uint64_t read_time(void)
 {
@@ -21,7 +29,7 @@ RTGPROF_INLINE uint64_t read_time(void)
 
 bool rtgprof_timer_start(struct rtgprof_timing *timing)
 {
-    due = read_time();
+    due_times[hart()] = read_time();
     rtgprof_timer_reload(rtgprof_timer_ticks(timing, TIMER_HZ));
     CSR_SET(mie, 1U << TIMER_INTERRUPT);
     return true;
@@ -31,7 +39,8 @@ bool rtgprof_timer_start(struct rtgprof_timing *timing)
 void rtgprof_timer_reload(uint32_t ticks)
 {
     uint64_t now = read_time();
-    due = (due + ticks > now ? due : now) + ticks;
+    uint64_t due = due_times[hart()];
+    due = due_times[hart()] = (due + ticks > now ? due : now) + ticks;
     COMPARE_LOW = UINT32_MAX;
     COMPARE_HIGH = (uint32_t)(due >> 32);
     COMPARE_LOW = (uint32_t)due;

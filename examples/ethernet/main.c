@@ -11,8 +11,7 @@
 enum priority {
     SELF_TEST = 2,
     ANALYSIS,
-    SERVERS,
-    SENSOR,
+    SENSOR = SERVER_PRIORITY + 1,
 };
 
 #define SENSOR_DEADLINE_US 1000
@@ -63,6 +62,5 @@ int main(void)
     thread_create(&threads[0], "sensor", SENSOR, sensor, stacks[0], sizeof stacks[0]);
     thread_create(&threads[1], "analysis", ANALYSIS, analysis, stacks[1], sizeof stacks[1]);
     thread_create(&threads[2], "self-test", SELF_TEST, self_test, stacks[2], sizeof stacks[2]);
-    start_servers(SERVERS);
     scheduler_start();
 }

@@ -54,14 +54,17 @@ static void serve_console(void)
     }
 }
 
-void start_servers(int priority)
+int rtgprof_kernel_start(void)
 {
     static uintptr_t signal;
     static struct thread tftp, console;
     static STACK(tftp_stack, 1536);
     static STACK(console_stack, 1024);
+    if (tftp.entry)
+        return 0;
     queue_init(&frames, "frames", &signal, 1);
-    thread_create(&tftp, "tftp", priority, serve_tftp, tftp_stack, sizeof tftp_stack);
-    thread_create(&console, "console", priority, serve_console, console_stack,
+    thread_create(&tftp, "tftp", SERVER_PRIORITY, serve_tftp, tftp_stack, sizeof tftp_stack);
+    thread_create(&console, "console", SERVER_PRIORITY, serve_console, console_stack,
                   sizeof console_stack);
+    return 0;
 }

@@ -1,8 +1,9 @@
-/* The threads that serve the profile. Each waits at `priority`, so that a thread spinning below
- * that cannot starve it, and drops to the lowest for a while after every few packets or lines. */
+/* profile_on() starts the threads that serve the profile. They wait at this priority, so that a
+ * thread spinning below it cannot starve them, and drop to the lowest after every few packets or
+ * lines. */
 #ifndef SERVERS_H
 #define SERVERS_H
 
-void start_servers(int priority);
+#define SERVER_PRIORITY 4
 
 #endif

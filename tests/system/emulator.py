@@ -21,7 +21,8 @@ class Board:
 
     `arguments` are for board_has_argument(). The board's name defaults to the start of the image's
     folder name. A live board keeps pace with real time, and has `serial`, `gdb` and, on MPS2,
-    `tftp`: targets for rtgprof, all on 127.0.0.1. Any other runs flat out and repeats exactly.
+    `tftp`: targets for rtgprof, all on 127.0.0.1. Any other runs flat out and repeats exactly,
+    unless `shift` is None: then it follows the host's clock, and its cores run in parallel.
     """
 
     def __init__(self, elf, folder, *arguments, board=None, live=True, shift=5, options=()):
@@ -34,8 +35,8 @@ class Board:
         if live:
             self._start_live(command, board, shift)
         else:
-            self._start(command + ["-icount", f"shift={shift},align=off,sleep=off",
-                                   "-chardev", "file,id=uart,path=console.log"])
+            counting = ["-icount", f"shift={shift},align=off,sleep=off"] if shift else []
+            self._start(command + counting + ["-chardev", "file,id=uart,path=console.log"])
 
     def _start(self, command):
         self._console.write_bytes(b"")

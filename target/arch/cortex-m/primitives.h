@@ -13,7 +13,7 @@
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
 
 /* Assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the core's C. */
-#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1
+#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1 && !defined(__ARM_BIG_ENDIAN)
 #define RTGPROF_TUNED_MCOUNT
 #define RTGPROF_TUNED_SAMPLE
 #if RTGPROF_NAME_BYTES == 16 && RTGPROF_BLOCK_BYTES <= 1024

@@ -22,8 +22,7 @@ _Static_assert(offsetof(struct rtgprof_sampler, multiplier) == 4 &&
                "the handler loads its settings at once");
 _Static_assert(sizeof(struct rtgprof_sample_record) == 12 &&
                    offsetof(struct rtgprof_sample_record, context) == 4 &&
-                   offsetof(struct rtgprof_sample_record, address) == 8 &&
-                   __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                   offsetof(struct rtgprof_sample_record, address) == 8,
                "the handler loads a record at once");
 
 #define HOMES (RTGPROF_FINE_SLOTS - RTGPROF_SAMPLE_WAYS + 1)

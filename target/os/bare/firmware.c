@@ -9,13 +9,13 @@
 #define CALIBRATION_CALLS 8
 #define CALIBRATIONS 3
 #define NT_GNU_BUILD_ID 3
-/* What a sample costs, in eighths of rtgprof_keep_time(). docs/target-costs.md has the counts. */
+/* What a sample costs, in eighths of rtgprof_keep_time(). A test compares these with the truth. */
 #ifdef RTGPROF_TUNED_SAMPLE
-#define COUNTING_COST 8
+#define COUNTING_COST 14
 #else
-#define COUNTING_COST 32
+#define COUNTING_COST 60
 #endif
-#define TIMELINE_COST 26
+#define TIMELINE_COST 36
 
 /* The linker's note, where the link defines this symbol as its address. */
 extern const struct build_id_note {

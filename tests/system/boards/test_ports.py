@@ -89,6 +89,28 @@ def test_counts_stop_at_their_limit(board, tmp_path):
     assert report["warnings"]
 
 
+def test_two_cores_count_exactly_and_keep_their_own_timelines(tmp_path):
+    elf = image("two-cores", "riscv-virt-smp")
+    run_to_end(elf, tmp_path, shift=None,
+               options=["-smp", "2", "-device", "loader,addr=0x84000000,cpu-num=1"])
+    report = report_of(elf, tmp_path)
+    assert arcs_of(report) == {("take_turns", "shared"): 200_000}
+    threads = by_name(report["threads"])
+    assert [threads[name]["switches"] for name in ("0a", "0b", "1a", "1b")] == [1000] * 4
+    for hart in "01":
+        both = threads[hart + "a"]["running_seconds"] + threads[hart + "b"]["running_seconds"]
+        assert 0 < both < 1.01 * report["run"]["seconds"]
+
+
+@on_every_board
+@pytest.mark.parametrize("ring", ["open", "closed"])
+def test_the_report_estimates_the_profilers_own_share(board, ring, tmp_path):
+    elf = image("overhead", board)
+    run_to_end(elf, tmp_path, ring)
+    run = report_of(elf, tmp_path)["run"]
+    assert run["profiler_share"] == pytest.approx(1 - 1 / run["seconds"], rel=0.3)
+
+
 def test_a_port_may_use_only_the_ecos_hal_contract(tmp_path):
     elf = image("ecos-hal")
     run_to_end(elf, tmp_path)
