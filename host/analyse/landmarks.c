@@ -1,5 +1,6 @@
 #include "analyse/landmarks.h"
 
+#include "analyse/messages.h"
 #include "analyse/tally.h"
 
 struct arrow_list {
@@ -28,6 +29,12 @@ GArray *landmarks_arrows(const struct capture *capture, const struct selection *
 {
     struct arrow_list list = {capture, selection, g_array_new(FALSE, FALSE, sizeof(struct arrow))};
     schedule_walk(capture, selection, &(struct schedule_visitor){&list, .thread = add_waking});
+    g_autoptr(GArray) messages = messages_list(capture, selection);
+    for (guint i = 0; i < messages->len; i++) {
+        const struct message *message = &g_array_index(messages, struct message, i);
+        add_arrow(&list, (struct arrow){message->sent, message->received, message->sender,
+                                        message->receiver, true});
+    }
     return list.arrows;
 }
 

@@ -3,7 +3,6 @@
 #define HOST_ANALYSE_LANDMARKS_H
 
 #include "analyse/schedule.h"
-#include "model/symbols.h"
 
 /* From a waking to the woken thread's first running, or from a message's sending to its receipt. */
 struct arrow {
@@ -25,15 +24,5 @@ struct gap {
 
 /* Those that touch the selection's window, cut to it. */
 GArray *landmarks_gaps(const struct capture *capture, const struct selection *selection);
-
-/* The function or row that an EVENT_SAMPLE counts for. */
-static inline uint32_t sample_function(const struct capture *capture, const struct event *event)
-{
-    if (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign)
-        return symbols_row(capture->symbols, PROGRAM_MODULE, "<other processes>");
-    return event->place == NO_INDEX
-               ? symbols_row(capture->symbols, PROGRAM_MODULE, "<unplaced>")
-               : symbols_find_sampled(capture, capture_place_at(capture, event->place));
-}
 
 #endif

@@ -38,7 +38,7 @@ struct ended_calls {
 static void keep_call(void *context, const struct traced_call *call)
 {
     struct ended_calls *ended = context;
-    struct ended_call kept = {ended->elapsed ? call->elapsed.self : call->cpu.self, call->thread,
+    struct ended_call kept = {ended->elapsed ? call->elapsed.self : call->cpu.self, call->stack,
                               call->depth, call->thread, call->function};
     g_array_append_val(ended->list, kept);
 }

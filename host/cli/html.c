@@ -5,8 +5,7 @@
 #include "support/error.h"
 
 static const struct flag html_flags[] = {
-    {"deadline", 0, "TIME",
-     "as for `late`: each run of --thread, from waking to waiting, is a job"},
+    {"deadline", 0, "TIME", "take each stretch from a thread's waking to its next wait as a run"},
     {0},
 };
 
@@ -26,7 +25,7 @@ static bool write_html(const struct arguments *arguments, GError **error)
     if (!argument_duration(arguments, "deadline", &deadline_ns, error))
         return false;
     if (argument_given(arguments, "deadline") && deadline_ns <= 0)
-        return fail(error, "--deadline must be more than 0");
+        return fail(error, "--deadline must be above zero");
     struct selection selection;
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     g_autoptr(Output) output = capture ? destination_open(arguments, false, error) : NULL;

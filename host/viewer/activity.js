@@ -55,6 +55,14 @@ export class Activity {
   }
 
   /**
+   * The time of all CPUs together for which it is known what ran.
+   * @param {Period} period
+   */
+  knownTime(period) {
+    return totalCovered(this.cores.values(), period);
+  }
+
+  /**
    * The time that a thread is known not to have been running.
    * @param {number} thread
    * @param {Period} period

@@ -82,7 +82,8 @@ export function startFunctions(session) {
     const { profile } = session;
     whole = profile.time;
     const rows = [...functions.keys()].filter((row) => profile.seen[row]);
-    table.show(rows, session.search, "No samples or calls were recorded here.");
+    const what = session.basis === "sampled" ? "samples" : "calls";
+    table.show(rows, session.search, `No ${what} were recorded for this thread and time.`);
     showChosen();
   };
   session.on(["scope", "search"], refresh);

@@ -4,6 +4,7 @@ import { formatDuration, formatInstant, formatShare } from "./format.js";
 import { threadName } from "./report.js";
 import { Table } from "./table.js";
 /** @import { Session } from "./session.js" */
+/** @import { Column } from "./table.js" */
 /** @import { Spans } from "./spans.js" */
 
 /** @param {Session} session */
@@ -12,25 +13,35 @@ export function startThreads(session) {
   /** @param {number} row */
   const running = (row) => activity.runningTime(row, session.period);
   /** @param {number} row */
-  const share = (row) => running(row) / (session.period.end - session.period.begin);
-  /** @type {(title: string, groups: Map<number, Spans>) => import("./table.js").Column} */
+  const share = (row) => running(row) / activity.knownTime(session.period);
+  /** @param {number} row */
+  const wholeRun = (row) => report.threads[row].whole_run ?? NaN;
+  /** @type {(title: string, groups: Map<number, Spans>) => Column} */
   const waiting = (title, groups) => ({
     title,
     value: (row) => groups.get(row)?.covered(session.period) ?? NaN,
     format: formatDuration,
   });
-  const table = new Table(
-    find("#thread-table"),
-    [
-      { title: "Thread or interrupt", text: (row) => report.threads[row].name },
-      { title: "ID", text: (row) => report.threads[row].id },
-      { title: "Of a CPU", value: share, format: formatShare },
+  /** @type {Column[]} */
+  const columns = [
+    { title: "Thread or interrupt", text: (row) => report.threads[row].name },
+    { title: "ID", text: (row) => report.threads[row].id },
+  ];
+  if (activity.cores.size) {
+    columns.push(
       { title: "Running", value: running, format: formatDuration },
+      { title: "Of all CPUs", value: share, format: formatShare },
       waiting("Interrupted", activity.interrupted),
       waiting("Ready", activity.ready),
-      waiting("Blocked", activity.blocked),
-    ],
-    { column: 3, descending: true },
+    );
+  }
+  if (report.states.rows) columns.push(waiting("Blocked", activity.blocked));
+  if (report.threads.some((_, row) => wholeRun(row) >= 0))
+    columns.push({ title: "Whole run", value: wholeRun, format: formatDuration });
+  const table = new Table(
+    find("#thread-table"),
+    columns,
+    { column: Math.min(2, columns.length - 1), descending: true },
     (row) => {
       session.thread = row;
       session.tell("scope");
@@ -66,7 +77,7 @@ export function startDeadlines(session) {
     find("#miss-table"),
     [
       { title: "Job", text: (row) => jobs[runs.job[row]].name },
-      { title: "Released", value: (row) => runs.begin[row], format: formatDuration },
+      { title: "Released", value: (row) => runs.begin[row], format: (time) => formatInstant(time) },
       { title: "Response", value: (row) => runs.length[row], format: formatDuration },
       { title: "Late by", value: lateness, format: formatDuration },
     ],

@@ -43,7 +43,7 @@ function startPanels(session) {
   const panels = [
     ["functions", bases.length || !report.states.rows, startFunctions],
     ["flame", bases.length, () => new FlameGraph(session)],
-    ["threads", report.states.rows, startThreads],
+    ["threads", report.threads.length, startThreads],
     ["deadlines", report.jobs.length, startDeadlines],
     ["log", report.marks.rows, startLog],
   ];

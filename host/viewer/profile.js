@@ -54,10 +54,8 @@ export class Profile {
  * @param {Report} report
  * @returns {Basis[]}
  */
-export function availableBases(report) {
-  /** @type {Basis[]} */
-  const measured = report.calls.rows ? ["cpu", "elapsed"] : [];
-  return report.sampled ? [...measured, "sampled"] : measured;
+export function availableBases({ measured, sampled }) {
+  return sampled ? [...measured, "sampled"] : measured;
 }
 
 /** @param {Session} session */

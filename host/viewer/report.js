@@ -9,6 +9,7 @@ import { find } from "./dom.js";
  * @property {"thread" | "idle" | "interrupt"} kind
  * @property {number | null} priority
  * @property {string | null} process
+ * @property {number | null} whole_run its running time, as the target counted it
  *
  * @typedef {object} Summary
  * @property {string} title
@@ -25,6 +26,7 @@ import { find } from "./dom.js";
  * @property {{name: string, missed: number}[]} jobs
  * @property {number} late the text that `rtgprof late` prints
  * @property {{inside: number, pair: number}} hooks the cost of tracing a call
+ * @property {("cpu" | "elapsed")[]} measured the kinds of time that timed calls can give
  * @property {{calls: boolean, whole_run: boolean} | null} sampled
  * @property {{thread: number, basis: string}} start
  * @property {Record<string, {rows: number, columns: string[]}>} tables

@@ -83,6 +83,7 @@ export class Timeline {
   }
 
   draw() {
+    if (!this.canvas.clientHeight) return;
     const pen = startDrawing(this.canvas);
     const { clientWidth, clientHeight } = this.canvas;
     const { width, lanesTop } = this;

@@ -142,7 +142,7 @@ export function stateTrack(session, spans, thread) {
       const { view } = session;
       activity.blocked.get(thread)?.visit(view, width, (row, x, size) => {
         fillBox(pen, colors.blocked, x, y + BAR - 2, size, 2);
-        if (size > 90)
+        if (size > 90 && states.reason[row])
           drawLabel(pen, stateName(session, row), x + 6, y + 7, size - 9, colors.faint);
       });
       for (const waiting of [activity.ready, activity.interrupted]) {
@@ -274,11 +274,11 @@ export function jobTrack(session, spans, misses) {
         paintNamedBox(pen, colorOf(0), name, x, y, size);
       });
       misses?.visit(view, width, (row, x, size) => {
-        const name = `${lateness(row)} late`;
+        const name = size > 110 ? `${lateness(row)} late` : "late";
         paintNamedBox(pen, colors.missed, name, x, y, Math.max(size, 3), colors.page);
         const due = runs.begin[row] + runs.deadline[row];
         const dueX = ((due - view.begin) / (view.end - view.begin)) * width;
-        if (size > 12) fillBox(pen, colors.text, dueX - 1, y - 2, 2, BAR + 4);
+        if (size > 12) fillBox(pen, colors.text, dueX, y + BAR, x + size - dueX, 2);
       });
     },
     describe: (row) =>

@@ -64,7 +64,9 @@ export function paintUsage(pen, session, top, width, height, hatch) {
 
 /** @param {Session} session */
 export function usageInView(session) {
-  return `${formatShare(usageIn(session, session.view).busy)} in view`;
+  const { busy, unknown } = usageIn(session, session.view);
+  if (unknown > 0.9995) return "unknown in view";
+  return `${formatShare(busy / (1 - unknown))} ${unknown > 0.0005 ? "where known" : "in view"}`;
 }
 
 /**

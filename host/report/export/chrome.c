@@ -11,9 +11,6 @@
 #include "report/json_text.h"
 #include "support/error.h"
 
-#pragma weak late_analyse
-#pragma weak late_free
-
 enum group {
     GROUP_CPUS = 1,
     GROUP_STATES,
@@ -194,7 +191,7 @@ static void put_instants(const struct writer *writer)
         open_event(writer, thread_track(writer, GROUP_STATES, event->thread), 'I',
                    user ? "user" : "sample",
                    user ? capture->texts->pdata[event->object]
-                        : function_name(capture, sample_function(capture, event)),
+                        : function_name(capture, sampled_function(capture, event)),
                    event->time);
         fputs(",\"s\":\"t\"}", writer->out);
     }
@@ -237,8 +234,8 @@ static void put_gaps(const struct writer *writer)
 static void put_run(struct writer *writer, struct track track, const struct late_run *run)
 {
     open_event(writer, track, 'b', "job", track.name, run->release);
-    fprintf(writer->out, ",\"id\":%u,\"args\":{\"missed\":%s", ++writer->last_id,
-            late_missed(run) ? "true" : "false");
+    fprintf(writer->out, ",\"id\":%u,\"args\":{\"missed\":%s,\"unfinished\":%s", ++writer->last_id,
+            late_missed(run) ? "true" : "false", run->unfinished ? "true" : "false");
     put_time(writer, "deadline_us", run->deadline_ns);
     fputs("}}", writer->out);
     open_event(writer, track, 'e', "job", track.name, run->end);
@@ -251,14 +248,14 @@ static void put_run(struct writer *writer, struct track track, const struct late
 
 static void put_jobs(struct writer *writer)
 {
-    if (!late_analyse)
-        return;
     g_autoptr(Late) late = late_analyse(writer->capture, writer->selection, 0);
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
+        struct track track = {GROUP_JOBS, i, job->name};
         for (guint j = 0; j < job->recorded->len; j++)
-            put_run(writer, (struct track){GROUP_JOBS, i, job->name},
-                    &g_array_index(job->recorded, struct late_run, j));
+            put_run(writer, track, late_run_at(job, j));
+        if (late_run_exists(&job->overdue))
+            put_run(writer, track, &job->overdue);
     }
 }
 

@@ -4,20 +4,8 @@
 #include "report/late.h"
 #include "report/page/data.h"
 
-#pragma weak late_analyse
-#pragma weak late_free
-#pragma weak late_print
-#pragma weak late_print_run
-
 /* For each job. Explaining a miss takes time and a kilobyte of the page. */
 #define MISSES_EXPLAINED 1000
-
-static gint longest_first(gconstpointer first, gconstpointer second)
-{
-    int64_t a = late_response(*(const struct late_run *const *)first);
-    int64_t b = late_response(*(const struct late_run *const *)second);
-    return (a < b) - (a > b);
-}
 
 /* One run's text, or without a run the whole report's. */
 static int64_t add_printed(struct page *page, struct late *late, struct late_job *job,
@@ -48,15 +36,13 @@ static void add_run(struct page *page, struct page_table *table, guint job,
 static void add_runs(struct page *page, struct page_table *table, struct late *late, guint index)
 {
     struct late_job *job = late_job_at(late, index);
-    g_autoptr(GPtrArray) misses = g_ptr_array_new();
     for (guint i = 0; i < job->recorded->len; i++) {
-        struct late_run *run = &g_array_index(job->recorded, struct late_run, i);
-        if (late_missed(run))
-            g_ptr_array_add(misses, run);
-        else
-            add_run(page, table, index, run, -1);
+        if (!late_missed(late_run_at(job, i)))
+            add_run(page, table, index, late_run_at(job, i), -1);
     }
-    g_ptr_array_sort(misses, longest_first);
+    g_autoptr(GPtrArray) misses = late_misses(job, G_MAXUINT);
+    if (late_run_exists(&job->overdue) && !job->overdue.undated && page->capture->events->len)
+        g_ptr_array_insert(misses, 0, &job->overdue);
     for (guint i = 0; i < misses->len; i++)
         add_run(page, table, index, misses->pdata[i],
                 i < MISSES_EXPLAINED ? add_printed(page, late, job, misses->pdata[i]) : -1);
@@ -68,14 +54,14 @@ void page_add_jobs(struct page *page, const struct selection *selection, int64_t
         page_table(page, "runs", "begin length job thread deadline missed unfinished explanation");
     json_t *jobs = json_array();
     json_object_set_new(page->summary, "jobs", jobs);
-    if (!late_analyse)
-        return;
     g_autoptr(Late) late =
         late_analyse(page->capture, deadline_ns ? selection : &page->shown, deadline_ns);
+    if (deadline_ns && !late->jobs->len)
+        capture_warn(page->capture, "--deadline: no chosen thread both wakes and waits again");
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
-        json_array_append_new(
-            jobs, json_pack("{ss sI}", "name", job->name, "missed", (json_int_t)job->missed));
+        json_int_t missed = (json_int_t)job->missed + late_run_exists(&job->overdue);
+        json_array_append_new(jobs, json_pack("{ss sI}", "name", job->name, "missed", missed));
         add_runs(page, table, late, i);
     }
     json_object_set_new(page->summary, "late",

@@ -20,10 +20,11 @@ static json_t *threads_summary(const struct capture *capture)
         const struct thread *thread = capture_thread_at(capture, i);
         json_t *priority =
             thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
-        json_array_append_new(threads,
-                              json_pack("{ss ss ss so? ss?}", "name", thread->name, "id",
-                                        thread->id, "kind", kinds[thread->kind], "priority",
-                                        priority, "process", thread->process_name));
+        json_t *running = thread->running_ns < 0 ? NULL : json_integer(thread->running_ns);
+        json_t *summary = json_pack("{ss ss ss so? ss? so?}", "name", thread->name, "id",
+                                    thread->id, "kind", kinds[thread->kind], "priority", priority,
+                                    "process", thread->process_name, "whole_run", running);
+        json_array_append_new(threads, summary);
     }
     return threads;
 }

@@ -48,6 +48,10 @@ static void add_measured(struct page *page)
         stacks ? (void *)stacks->of_calls->data : NULL};
     if (stacks)
         calls_walk(capture, &measured, &(struct calls_visitor){&rows, .call = add_call});
+    json_object_set_new(page->summary, "measured",
+                        !profile                      ? json_array()
+                        : profile->basis == BASIS_CPU ? json_pack("[ss]", "cpu", "elapsed")
+                                                      : json_pack("[s]", "elapsed"));
     json_object_set_new(
         page->summary, "hooks",
         json_pack("{sf sf}", "inside", capture->hook_inside_ns, "pair", capture->hook_pair_ns));

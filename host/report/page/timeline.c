@@ -87,7 +87,7 @@ static void add_instants(struct page *page)
                      page_text(page, capture->texts->pdata[event->object]));
         else if (event->kind == EVENT_SAMPLE)
             PAGE_ROW(samples, page_time(page, event->time), page_index(event->thread),
-                     page_function(page, sample_function(capture, event)), event->value);
+                     page_function(page, sampled_function(capture, event)), event->value);
     }
 }
 
