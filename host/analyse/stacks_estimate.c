@@ -1,5 +1,5 @@
-/* A graph can have exponentially many paths. Those too light to see are merged into the heaviest
- * path through the same arc, which keeps every function's self and total time. */
+/* A graph can have exponentially many paths, so those too light to see are merged into others.
+ * Self times and the time of each arc are kept; a little moves between the callers further up. */
 #include "analyse/stacks_estimate.h"
 
 #include "analyse/call_graph.h"
@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #define LIGHTEST_PATH 1e-4 /* of all the time */
+#define ROUNDING_ERROR 1e-12
 
 /* One of the nodes that stand for a function. */
 struct placement {
@@ -29,6 +30,21 @@ struct unit {
     uint32_t count;
     uint32_t frame; /* the function that names it */
 };
+
+static double time_of(const struct node *node)
+{
+    return node->self + node->children;
+}
+
+/* How many of `paths` would carry enough of `time` to be kept apart. */
+static guint count_heavy(const struct estimate *estimate, const GArray *paths, double time)
+{
+    guint count = 0;
+    while (count < paths->len && g_array_index(paths, struct placement, count).share * time >=
+                                     LIGHTEST_PATH * estimate->graph->total)
+        count++;
+    return count;
+}
 
 static gint heaviest_first(gconstpointer first, gconstpointer second)
 {
@@ -53,10 +69,9 @@ static void follow_arc(const struct estimate *estimate, const struct unit *unit,
         return;
     }
     const struct placement *caller = (void *)callers->data;
-    double time = share * (unit->node->self + unit->node->children);
-    double least = LIGHTEST_PATH * estimate->graph->total;
+    guint heavy = count_heavy(estimate, callers, share * time_of(unit->node));
     double left = 1;
-    for (guint i = 1; i < callers->len && caller[i].share * time >= least; i++) {
+    for (guint i = 1; i < heavy; i++) {
         place(estimate, paths, caller[i].node, unit->frame, share * caller[i].share);
         left -= caller[i].share;
     }
@@ -82,27 +97,60 @@ static GArray *find_paths(const struct estimate *estimate, const struct unit *un
     return paths;
 }
 
-/* `paths` lead to the function itself, or to its cycle. */
-static void place_member(const struct estimate *estimate, uint32_t function, const GArray *paths)
+/* Takes over `paths`. */
+static void settle(const struct estimate *estimate, uint32_t function, GArray *paths)
 {
-    const struct node *node = &estimate->graph->nodes[function];
-    const struct placement *path = (void *)paths->data;
-    double least = LIGHTEST_PATH * estimate->graph->total;
-    GArray *own = g_array_new(FALSE, FALSE, sizeof(struct placement));
+    const struct call_graph *graph = estimate->graph;
+    double self_ns = graph->nodes[function].self / graph->ticks_per_second * NS_PER_SECOND;
     for (guint i = 0; i < paths->len; i++) {
-        if (!node->cycle)
-            g_array_append_val(own, path[i]);
-        else if (i == 0 || path[i].share * (node->self + node->children) >= least)
+        const struct placement *path = &g_array_index(paths, struct placement, i);
+        path->node->self_ns += path->share * self_ns;
+    }
+    g_array_sort(paths, heaviest_first);
+    estimate->placements[function] = paths;
+}
+
+/* The time that each path to a cycle has left once its heavy members are placed. */
+static double *room_on_paths(const struct estimate *estimate, const struct unit *unit,
+                             const GArray *paths)
+{
+    const struct placement *path = (void *)paths->data;
+    double *room = g_new0(double, paths->len);
+    for (guint i = 0; i < paths->len; i++)
+        room[i] = path[i].share * time_of(unit->node);
+    for (uint32_t member = 0; member < unit->count; member++) {
+        double time = time_of(&estimate->graph->nodes[unit->members[member]]);
+        for (guint i = count_heavy(estimate, paths, time); i-- > 0;)
+            room[i] -= path[i].share * time;
+    }
+    return room;
+}
+
+/* The light parts of the members fill the paths' room one after another. */
+static void place_members(const struct estimate *estimate, const struct unit *unit,
+                          const GArray *paths)
+{
+    const struct placement *path = (void *)paths->data;
+    g_autofree double *room = room_on_paths(estimate, unit, paths);
+    guint filling = 0;
+    for (uint32_t member = 0; member < unit->count; member++) {
+        uint32_t function = unit->members[member];
+        double time = time_of(&estimate->graph->nodes[function]), left = 1;
+        if (time <= 0)
+            continue;
+        GArray *own = g_array_new(FALSE, FALSE, sizeof(struct placement));
+        for (guint i = count_heavy(estimate, paths, time); i-- > 0; left -= path[i].share)
             place(estimate, own, path[i].node, function, path[i].share);
-        else
-            g_array_index(own, struct placement, 0).share += path[i].share;
+        while (left > ROUNDING_ERROR) {
+            double share = filling + 1 < paths->len ? MIN(left, room[filling] / time) : left;
+            if (share > ROUNDING_ERROR)
+                place(estimate, own, path[filling].node, function, share);
+            room[filling] -= share * time;
+            filling += share < left;
+            left -= share;
+        }
+        settle(estimate, function, own);
     }
-    for (guint i = 0; i < own->len; i++) {
-        const struct placement *placement = &g_array_index(own, struct placement, i);
-        placement->node->self_ns +=
-            placement->share * node->self / estimate->graph->ticks_per_second * NS_PER_SECOND;
-    }
-    estimate->placements[function] = own;
 }
 
 static void release_callees(const struct estimate *estimate, uint32_t function)
@@ -130,13 +178,13 @@ static void place_unit(const struct estimate *estimate, uint32_t index)
         unit.count = cycle.end - cycle.first;
         unit.frame = symbols_row(graph->symbols, PROGRAM_MODULE, name);
     }
-    g_autoptr(GArray) paths =
-        unit.node->self + unit.node->children > 0 ? find_paths(estimate, &unit) : NULL;
-    for (uint32_t i = 0; i < unit.count; i++) {
-        if (paths)
-            place_member(estimate, unit.members[i], paths);
+    g_autoptr(GArray) paths = time_of(unit.node) > 0 ? find_paths(estimate, &unit) : NULL;
+    if (paths && unit.node->cycle)
+        place_members(estimate, &unit, paths);
+    else if (paths)
+        settle(estimate, index, g_array_ref(paths));
+    for (uint32_t i = 0; i < unit.count; i++)
         release_callees(estimate, unit.members[i]);
-    }
 }
 
 void stacks_estimate(struct stacks *stacks, const struct profile *profile, struct symbols *symbols)

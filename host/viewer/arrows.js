@@ -36,7 +36,22 @@ export class Arrows {
     const rows = [];
     for (let index = last - 1; index >= first && rows.length <= most; index--)
       if (spans.ends[index] >= view.begin) rows.push(spans.rows[index]);
-    return rows.length > most ? null : rows;
+    return rows.length > most ? null : this.thinOut(rows, (view.end - view.begin) / most);
+  }
+
+  /**
+   * Leaves out each arrow that would lie on top of one like it.
+   * @param {number[]} rows latest first
+   * @param {number} spacing
+   */
+  thinOut(rows, spacing) {
+    const { begin, from, to, message } = this.table;
+    /** @type {Map<string, number>} */
+    const kept = new Map();
+    return rows.filter((row) => {
+      const kind = [from[row], to[row], message[row]].join();
+      return (kept.get(kind) ?? Infinity) - begin[row] >= spacing && kept.set(kind, begin[row]);
+    });
   }
 
   /**

@@ -19,7 +19,7 @@ export function showHeader({ report }) {
   document.title = `${report.title} - rtgprof`;
   find("#title").textContent = report.title;
   find("#facts").append(
-    ...(report.events ? [fact(formatDuration(report.end - report.begin), "traced")] : []),
+    ...(report.events ? [fact(formatDuration(report.end - report.begin), "timeline")] : []),
     ...counted(report.events, "event"),
     ...counted(report.threads.filter(({ kind }) => kind === "thread").length, "thread"),
     ...counted(report.functions.length, "function"),

@@ -1,6 +1,6 @@
 // The tables of threads, misses and user events.
-import { find } from "./dom.js";
-import { formatDuration, formatInstant, formatShare } from "./format.js";
+import { find, make } from "./dom.js";
+import { formatCount, formatDuration, formatInstant, formatShare } from "./format.js";
 import { threadName } from "./report.js";
 import { Table } from "./table.js";
 /** @import { Session } from "./session.js" */
@@ -60,12 +60,14 @@ export function startThreads(session) {
  * @param {number} run
  */
 function explanationOf({ report }, run) {
-  const { begin, length, explanation } = report.runs;
+  const { begin, length, deadline, job, unfinished, explanation } = report.runs;
+  const heading =
+    `${report.jobs[job[run]].name} ${unfinished[run] ? "had not ended after" : "took"} ` +
+    `${formatDuration(length[run])}; its deadline is ${formatDuration(deadline[run])}. ` +
+    "Esc shows all jobs.";
   const window = `--from ${begin[run]}ns --to ${begin[run] + length[run] + 1}ns`;
-  return (
-    report.texts[explanation[run]] ??
-    `This page explains only the worst misses. For this one, run:\n\n  rtgprof late ${window} ...`
-  );
+  const advice = `This page explains only the worst misses. For this one, run\n\n  rtgprof late ${window} ...`;
+  return `${heading}\n\n${report.texts[explanation[run]] ?? advice}`;
 }
 
 /** @param {Session} session */
@@ -84,8 +86,13 @@ export function startDeadlines(session) {
     { column: 3, descending: true },
     (row) => session.chooseMiss(row),
   );
-  const refresh = () =>
-    table.show([...session.activity.misses.rows], session.search, "No miss is in the events.");
+  const { misses } = session.activity;
+  const unseen = jobs.reduce((sum, job) => sum + job.missed, 0) - misses.count;
+  if (unseen > 0) {
+    const note = `The target counted ${formatCount(unseen)} more that this timeline does not hold.`;
+    table.frame.append(make("p", { className: "empty" }, note));
+  }
+  const refresh = () => table.show([...misses.rows], session.search, "No miss is in the events.");
   const explain = () => {
     table.reveal(session.miss);
     find("#explanation").textContent =

@@ -20,9 +20,9 @@ import { startOverview } from "./usage.js";
 // The tool bar and overview that surround the timeline's canvas.
 const TRACE_TRIMMINGS = 76;
 
-/** @param {Session} session */
-function startTimeline(session) {
-  const timeline = new Timeline(session);
+/** @param {Timeline} timeline */
+function startTimeline(timeline) {
+  const { session } = timeline;
   if (!timeline.lanes.all.length) return;
   find("#trace").hidden = find("#splitter").hidden = false;
   listenToTimeline(timeline);
@@ -60,11 +60,12 @@ try {
   showHeader(session);
   status.hidden = true;
   find("main").hidden = false;
-  startTimeline(session);
+  const timeline = new Timeline(session);
+  startTimeline(timeline);
   startScopeControls(session);
   startPageKeys(session, startTabs(session, startPanels(session)));
   // For the browser's console, and for tests.
-  Object.assign(window, { rtgprof: session });
+  Object.assign(window, { rtgprof: Object.assign(session, { timeline }) });
 } catch (error) {
   status.hidden = false;
   status.textContent = `This report cannot be shown: ${error}`;

@@ -11,6 +11,29 @@ const NARROWEST_VIEW_NS = 20;
  * @typedef {"view" | "scope" | "search" | "function" | "miss" | "theme"} Change
  */
 
+/**
+ * A ring that kept an old miss leaves a timeline that is mostly one gap. Then the view starts on
+ * the side of it that has the worst miss.
+ * @param {Report} report
+ * @param {Period} whole
+ */
+function firstView({ gaps, runs }, whole) {
+  const gap = gaps.length.findIndex(
+    (length, row) => gaps.cpu[row] >= 0 && length > 0.75 * (whole.end - whole.begin),
+  );
+  if (gap < 0) return whole;
+  const before = { begin: whole.begin, end: gaps.begin[gap] };
+  const after = { begin: before.end + gaps.length[gap], end: whole.end };
+  const worst = runs.missed.indexOf(1); // misses are listed longest first
+  const side = runs.begin[worst] < before.end || after.begin >= after.end ? before : after;
+  const margin = (side.end - side.begin) / 20;
+  if (margin <= 0) return whole;
+  return {
+    begin: Math.max(side.begin - margin, whole.begin),
+    end: Math.min(side.end + margin, whole.end),
+  };
+}
+
 /** The state that the parts of the page share. They talk only through it. */
 export class Session {
   /** @type {Period | null} */
@@ -26,8 +49,8 @@ export class Session {
   constructor(report) {
     this.report = report;
     this.activity = new Activity(report);
-    this.view = { begin: report.begin, end: Math.max(report.end, report.begin + 1) };
-    this.whole = this.view;
+    this.whole = { begin: report.begin, end: Math.max(report.end, report.begin + 1) };
+    this.view = firstView(report, this.whole);
     this.thread = report.start.thread;
     this.bases = availableBases(report);
     this.basis = this.bases.find((basis) => basis === report.start.basis) ?? this.bases[0];

@@ -22,6 +22,7 @@ import { colorOf, colors } from "./theme.js";
  */
 
 const BAR = 16;
+const READY_BAR = 7;
 // enum call_ending in host/analyse/calls.h
 const CALL_ENDINGS = [null, "by longjmp or an exception", "not seen"];
 
@@ -145,10 +146,21 @@ export function stateTrack(session, spans, thread) {
         if (size > 90 && states.reason[row])
           drawLabel(pen, stateName(session, row), x + 6, y + 7, size - 9, colors.faint);
       });
-      for (const waiting of [activity.ready, activity.interrupted]) {
-        waiting
-          .get(thread)
-          ?.visit(view, width, (_, x, size) => fillBox(pen, colors.ready, x, y + BAR - 7, size, 7));
+      for (const waiting of [activity.ready.get(thread), activity.interrupted.get(thread)]) {
+        waiting?.visit(
+          view,
+          width,
+          (_, x, size) => fillBox(pen, colors.ready, x, y + BAR, size, -READY_BAR),
+          (_, x, period) =>
+            fillBox(
+              pen,
+              colors.ready,
+              x,
+              y + BAR,
+              1,
+              -Math.min(crowdHeight(waiting, period), READY_BAR),
+            ),
+        );
       }
       const color = report.threads[thread].kind === "idle" ? colors.line : colors.running;
       running?.visit(
@@ -302,7 +314,7 @@ export function gapTrack(session, spans) {
   const { report } = session;
   const { gaps } = report;
   /** @param {number} row */
-  const name = (row) => (gaps.stopped[row] ? "Recording stopped" : "Events lost");
+  const name = (row) => (gaps.stopped[row] ? "Recording stopped" : "Events lost or overwritten");
   return {
     spans,
     height: BAR + 1,

@@ -97,6 +97,7 @@ class ControlLoop:
         for function, samples, thread in [("filter", 30, self.control), ("pid", 20, self.control),
                                           ("format", 40, self.logger), ("filter", 6, self.logger)]:
             self.snapshot.sample(ADDRESS[function] + 8, samples, thread)
-        for caller, callee, calls in [("main", "step", 8), ("step", "pid", 8), ("main", "format", 8),
-                                      ("step", "filter", 8), ("pid", "filter", 16)]:
+        for caller, callee, calls in [
+                ("main", "step", 8), ("step", "pid", 8), ("pid", "filter", 16),
+                ("step", "filter", 8), ("main", "format", 8)]:
             self.snapshot.arc(ADDRESS[caller] + 20, ADDRESS[callee] + 6, calls)

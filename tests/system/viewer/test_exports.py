@@ -44,7 +44,7 @@ def annotate(folder, inclusive, *words):
                  f"--inclusive={inclusive}", "callgrind.out", cwd=folder)
     assert result.stderr == ""
     rows = re.findall(r"^ *([\d,]+) +[^ :]+:(.*?)(?: \[.*\])?$", result.stdout, re.MULTILINE)
-    return result.stdout, {name: int(ns.replace(",", "")) for ns, name in rows}
+    return result.stdout, {name: int(ns.replace(",", "")) for ns, name in rows if ns != "0"}
 
 
 def test_measured_stacks_leave_out_interrupts(loop):
@@ -83,11 +83,12 @@ def test_estimated_stacks_keep_each_functions_self_and_total_time(tmp_path, back
         frames = stack.split(";")
         own[frames[-1]] += ns
         total.update(dict.fromkeys(frames, ns))
-    assert ("<cycle 1>" in total) == (back > 0)
+    assert "<cycle 1>" in total
     for function in rtgprof_json(*inputs)["functions"]:
         name = function["name"].split(" <cycle")[0]
         assert own[name] == pytest.approx(function["self_seconds"] * 1e9, abs=100)
-        assert total[name] == pytest.approx(function["total_seconds"] * 1e9, abs=1000)
+        assert total[name] == pytest.approx(function["total_seconds"] * 1e9,
+                                            abs=0.005 * own.total())
 
 
 def test_very_deep_stacks_are_shortened_with_a_warning(tmp_path):

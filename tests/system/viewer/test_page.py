@@ -1,0 +1,245 @@
+"""The page in Chromium, and the exports in speedscope and the DevTools trace parser."""
+import json
+from collections import Counter
+from pathlib import Path
+
+import browser
+import foreign_traces
+import pytest
+import synth
+from control_loop import HOSTILE, ControlLoop
+from product import ROOT, by_name, rtgprof, rtgprof_json, run
+
+pytestmark = pytest.mark.heavy
+
+CONTROL, SHIFT, ENTER, ESCAPE, DOWN = "\ue009", "\ue008", "\ue007", "\ue00c", "\ue015"
+
+
+@pytest.fixture(scope="module")
+def driver():
+    with browser.start() as started:
+        yield started
+
+
+@pytest.fixture
+def show(driver, tmp_path):
+    """Writes a page and opens it. No test may leave an error or a request behind."""
+    def write_and_open(*words):
+        rtgprof("html", *words, "-o", tmp_path / "report.html")
+        return browser.Page(driver, tmp_path / "report.html")
+
+    driver.get_log("browser")
+    yield write_and_open
+    assert [entry for entry in driver.get_log("browser") if entry["level"] == "SEVERE"] == []
+    assert driver.execute_script("return performance.getEntriesByType('resource')") == []
+
+
+def hover(page, lane, track, time_us):
+    page.point_at(lane, track, time_us * 1000).perform()
+    return " ".join(page.text("#tooltip").split())
+
+
+def test_hovering_tells_what_each_lane_holds(show, tmp_path):
+    page = show(*ControlLoop(lost_period=5).write(tmp_path))
+    assert page.run("return rtgprof.timeline.lanes.all.map((lane) => lane.name)") == [
+        "regulate", "Gaps", "CPU 0", "IRQ 20", "IRQ 15", "control", HOSTILE, "idle"]
+    assert hover(page, "CPU 0", 0, 100) == "control At 10 us Duration 260.000 us CPU 0"
+    assert "Duration 734.000 us State blocked Waits for sleep In main+0x1e Woken by IRQ 15" in (
+        hover(page, "control", 0, 600))
+    assert hover(page, "control", 3, 2300) == "pid At 2.14 ms Duration 400.000 us Caller step"
+    assert hover(page, HOSTILE, 2, 910) == "<!--<script> At 910 us"
+    assert "Off the CPU 20.000 us" in hover(page, HOSTILE, 3, 700)
+    assert hover(page, "Gaps", 0, 5500).endswith("Duration 1.050 ms CPU 0 Events 30")
+    assert page.run("return [...rtgprof.report.arrows.message].sort().join('')") == (
+        "0" * 14 + "1" * 7)
+
+
+def test_names_stay_text(show, loop):
+    page = show(*loop, "--thread", HOSTILE)
+    assert f"of {HOSTILE} in" in page.text("#scope")
+    page.press("3")
+    assert page.rows("#threads")[0][:3] == [HOSTILE, "3", "4.680 ms"]
+    page.press("5")
+    assert page.rows("#log")[0] == ["910 us", "<!--<script>", HOSTILE]
+    assert page.run("return document.querySelectorAll('script, main b').length") == 3
+
+
+def test_a_click_on_a_miss_shows_what_late_says(show, loop):
+    page = show(*loop)
+    page.point_at("regulate", 0, 2300 * 1000).click().perform()
+    heading, explanation = page.text("#explanation").split("\n\n", 1)
+    assert heading.startswith("regulate took 560.000 us; its deadline is 400.000 us")
+    late = rtgprof("late", *loop).stdout
+    assert "Own code: control" in explanation and explanation in late
+    assert "2 ms to 2.56 ms" in page.text("#scope")
+    page.press("n")
+    assert "6 ms to 6.56 ms" in page.text("#scope")
+    page.press(ESCAPE)
+    assert page.text("#explanation").strip() == late.strip()
+
+
+def test_a_deadline_makes_jobs_of_a_threads_runs(show, loop):
+    page = show(*loop, "--thread", "control", "--deadline", "300us")
+    page.press("4")
+    assert [row[1:3] for row in page.rows("#deadlines")] == [["2.004 ms", "566.000 us"],
+                                                             ["6.004 ms", "566.000 us"]]
+
+
+def assert_same_profile(page, report):
+    shown = page.run("""
+        const { profile, report } = rtgprof;
+        return report.functions.map(({ name }, row) => (
+          { name, self: profile.self[row], total: profile.total[row], calls: profile.calls[row] }
+        )).filter((_, row) => profile.seen[row])""")
+    expected = by_name(report["functions"])
+    assert {row["name"] for row in shown} == set(expected) and expected
+    for row in shown:
+        function = expected[row["name"]]
+        total = function["total_seconds"] or function["self_seconds"]
+        assert [row["self"], row["total"], row["calls"]] == pytest.approx(
+            [function["self_seconds"] * 1e9, total * 1e9, function["calls"] or 0], abs=1)
+
+
+@pytest.mark.parametrize("choice", [[], ["--elapsed"], ["--sampled"], ["--thread", HOSTILE]],
+                         ids=lambda words: "".join(words[:1]))
+def test_a_range_gets_the_commands_figures(show, tmp_path, choice):
+    inputs = ControlLoop(hook_pair_cost=3 * 256, lost_period=5).write(tmp_path)
+    page = show(*choice, *inputs)
+    assert_same_profile(page, rtgprof_json(*choice, *inputs))
+    for begin, end in [("160us", "810us"), ("600us", "2540us"), ("3700us", "6200us")]:
+        page.find("#from").send_keys(CONTROL, "a", CONTROL, begin)
+        page.find("#to").send_keys(CONTROL, "a", CONTROL, end, ENTER)
+        assert_same_profile(page, rtgprof_json(*choice, "--from", begin, "--to", end, *inputs))
+
+
+def test_a_page_cut_to_a_window_keeps_its_times(show, loop):
+    window = ["--from", "2100us", "--to", "3ms"]
+    page = show(*window, *loop)
+    assert_same_profile(page, rtgprof_json(*window, *loop))
+    assert hover(page, "control", 1, 2300).startswith("step At 2.1 ms Duration 450.000 us")
+
+
+def test_the_mouse_zooms_pans_and_selects(show, loop):
+    page = show(*loop)
+    actions = page.point_at("idle", 0, 1e6).key_down(SHIFT).click_and_hold()
+    page.point_at("idle", 0, 2e6, actions).release().key_up(SHIFT).perform()
+    assert page.run("return rtgprof.range") == pytest.approx({"begin": 1e6, "end": 2e6}, abs=1e4)
+    assert page.rows("#functions")[0] == ["format", "54.9%", "280.000 us", "54.9%", "280.000 us",
+                                          "1"]
+    page.actions().scroll_from_origin(browser.wheel_over(page.find("#timeline")), 0, -300).perform()
+    page.wait_for("rtgprof.view.end - rtgprof.view.begin < 4e6")
+    before = page.run("return rtgprof.view.begin")
+    page.point_at("idle", 0, 4e6).click_and_hold().move_by_offset(-100, 0).release().perform()
+    assert page.run("return rtgprof.view.begin") > before
+
+
+def test_the_keyboard_reaches_the_timeline_and_the_theme(show, loop):
+    page = show(*loop)
+    page.press(DOWN * 7 + "..")
+    assert page.text("#spoken").startswith("step, At 1.02 ms, Duration 230.000 us")
+    page.press(ENTER + "z")
+    assert "1.02 ms to 1.25 ms: 230.000 us" in page.text("#scope")
+    assert page.run("return rtgprof.view.end - rtgprof.view.begin") == pytest.approx(299000)
+    page.press("2\t\t\t\t" + DOWN * 3)
+    assert page.text("#spoken").startswith("filter, Total 100.000 us (43.5%)")
+    colors = []
+    for _ in range(2):
+        colors.append(page.find("body").value_of_css_property("background-color"))
+        page.press("t")
+    assert colors == ["rgba(255, 255, 255, 1)", "rgba(19, 22, 29, 1)"]
+
+
+def test_the_flat_profile_sorts_searches_and_links(show, loop):
+    page = show("--sampled", *loop)
+    page.find("#functions th button").click()
+    assert [row[0] for row in page.rows("#functions")] == [
+        "filter", "format", "main", "pid", "step"]
+    page.press("/FIL")
+    assert page.rows("#functions") == [["filter", "37.5%", "36.000 ms", "37.5%", "36.000 ms", "24"]]
+    page.find("#functions tr[data-row]").click()
+    assert "pid 16 calls 24.000 ms step 8 calls 12.000 ms" in " ".join(
+        page.text("#relatives").split())
+    page.find("#relatives button").click()
+    assert page.text("#relatives h2") == "pid"
+
+
+def test_a_gmon_file_gets_the_parts_that_apply(show, tmp_path):
+    inputs = synth.generate(tmp_path / "graph", 100)
+    page = show(*inputs)
+    assert page.text("#tabs").split("\n") == ["Functions", "Flame graph"]
+    assert not page.find("#trace").is_displayed()
+    assert_same_profile(page, rtgprof_json(*inputs))
+    page.press("2t")
+    assert "estimated from call counts" in page.text("#scope")
+
+
+def test_a_kernel_trace_gets_its_threads(show, tmp_path):
+    (tmp_path / "trace").write_bytes(foreign_traces.ftrace_example())
+    page = show(tmp_path / "trace")
+    assert page.text("#tabs").startswith("Threads")
+    shown = page.run("""return Object.fromEntries(rtgprof.report.threads.map(
+        ({ name }, row) => [name, rtgprof.activity.runningTime(row, rtgprof.whole) / 1e9]))""")
+    assert shown == pytest.approx({thread["name"]: thread["running_seconds"]
+                                   for thread in rtgprof_json(tmp_path / "trace")["threads"]})
+
+
+def test_calls_without_switches_are_not_called_cpu_time(show, tmp_path):
+    (tmp_path / "trace").write_bytes(foreign_traces.ptrace_example())
+    page = show(tmp_path / "trace")
+    assert page.text("#scope").startswith("Measured elapsed time")
+    assert_same_profile(page, rtgprof_json(tmp_path / "trace"))
+
+
+def test_drawing_a_million_events_takes_work_by_the_pixel(show, tmp_path):
+    page = show(*ControlLoop(periods=36000).write(tmp_path))
+    assert page.run("return rtgprof.report.events") > 1000000
+    assert page.rows("#functions")[0][::2] == ["format", "10.080 s", "10.080 s"]
+    boxes, pixels = page.run("""
+        const { timeline } = rtgprof;
+        const pen = timeline.canvas.getContext("2d");
+        let boxes = 0;
+        pen.fillRect = () => boxes++;
+        timeline.draw();
+        return [boxes, timeline.width * timeline.lanes.tracks.length];""")
+    assert pixels / 2 < boxes < 4 * pixels
+
+
+@pytest.mark.parametrize("name", ["folded", "pprof", "callgrind", "chrome"])
+def test_speedscope_reads_the_export(driver, loop, tmp_path, name):
+    path = tmp_path / {"callgrind": "callgrind.out", "chrome": "trace.json"}.get(name, name)
+    choice = ["--thread", HOSTILE] if name == "chrome" else []
+    rtgprof("export", "--format", name, *choice, *loop, "-o", path)
+    page = browser.Page(driver, ROOT / "node_modules/speedscope/dist/release/index.html",
+                        ready="document.querySelector('#file')")
+    page.find("#file").send_keys(str(path))
+    page.wait_for("document.body.innerText.includes('Left Heavy')")
+    # Its own format, from its own Export key, holds what it understood.
+    saved = json.loads(page.driver.execute_async_script("""
+        URL.createObjectURL = (blob) => (blob.text().then(arguments[0]), "#");
+        HTMLAnchorElement.prototype.click = () => {};
+        dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true }));"""))
+    frames = [frame["name"] for frame in saved["shared"]["frames"]]
+    own = Counter()
+    for profile in saved["profiles"]:
+        scale = 1000 if profile["unit"] == "microseconds" else 1
+        stack, last = [], 0
+        for event in profile["events"]:
+            if stack and event["at"] > last:
+                own[frames[stack[-1]]] += (event["at"] - last) * scale
+            stack = stack + [event["frame"]] if event["type"] == "O" else stack[:-1]
+            last = event["at"]
+    if name == "chrome":
+        assert (own["format"], own["running"], own[HOSTILE]) == (2400000, 4680000, 4680000)
+    else:
+        assert own == pytest.approx({"format": 2240000, "filter": 1200000, "pid": 1000000,
+                                     "step": 240000})
+        assert name == "callgrind" or HOSTILE in frames
+
+
+def test_the_devtools_parser_reads_the_chrome_export(loop, tmp_path):
+    rtgprof("export", "--format=chrome", *loop, "-o", tmp_path / "trace.json")
+    script = Path(__file__).with_name("devtools.mjs")
+    read = json.loads(run("node", script, tmp_path / "trace.json").stdout)
+    assert read["Calls/control"] == {"step": 240, "filter": 1200, "pid": 1000}
+    assert read[f"Calls/{HOSTILE}"] == {"format": 2400}
+    assert sum(read["CPUs/CPU 0"].values()) == 8000
