@@ -7,6 +7,8 @@
 
 /* A trace that covers less of the run than this gets a warning. */
 #define ENOUGH_COVERAGE 0.9
+/* Starting and ending a run can take this long. */
+#define UNCOVERED_ANYWAY_NS 10000000
 
 struct arc_row {
     struct tally_key key; /* caller, callee */
@@ -74,7 +76,9 @@ static void warn_of_coverage(struct capture *capture, struct window traced)
     if (!capture->run.snapshots)
         return;
     int64_t covered = schedule_recorded_ns(capture, traced);
-    if ((double)covered < ENOUGH_COVERAGE * (double)capture->run.active_ns)
+    bool excused =
+        capture->lost.events <= 0 && capture->run.active_ns - covered < UNCOVERED_ANYWAY_NS;
+    if (!excused && (double)covered < ENOUGH_COVERAGE * (double)capture->run.active_ns)
         capture_warn(capture,
                      "the function trace covers only %s of the %s run, and so do the times and "
                      "calls measured from it; --sampled covers the whole run, and `rtgprof record` "
