@@ -1,6 +1,7 @@
 #include "analyse/history.h"
 
 #include "analyse/calls.h"
+#include "analyse/names.h"
 #include "analyse/profile.h"
 #include "analyse/profiler_code.h"
 #include "model/symbols.h"
@@ -85,7 +86,8 @@ static void add_occupant(void *history, const struct cpu_interval *interval)
 static void add_sample(struct history *history, const struct schedule *schedule,
                        const struct event *event)
 {
-    struct mark mark = {event->time, sampled_function(history->capture, event),
+    bool named = samples_have_names(history->capture);
+    struct mark mark = {event->time, named ? sampled_function(history->capture, event) : NO_INDEX,
                         .weight = MAX(event->value, 1)};
     if (capture_thread_at(history->capture, event->thread)->kind == THREAD_INTERRUPT &&
         event->cpu != NO_CPU && schedule_occupant(schedule, event->cpu) != event->thread) {

@@ -1,6 +1,7 @@
 #include "analyse/hottest.h"
 
 #include "analyse/calls.h"
+#include "analyse/names.h"
 #include "analyse/sampled.h"
 #include "analyse/tally.h"
 #include "support/text.h"
@@ -114,6 +115,7 @@ static void take_source(struct hottest *all, enum source source, const struct ca
     else
         add_samples(shares, capture, selection);
 
+    bool named = source == FROM_CALLS || samples_have_names(capture);
     for (guint i = 0; i < shares->rows->len; i++) {
         const struct share *share = shares->rows->pdata[i];
         struct hottest *hottest = &all[share->key.index[0]];
@@ -123,7 +125,7 @@ static void take_source(struct hottest *all, enum source source, const struct ca
         }
         if (share->seconds > 0 && hottest->whole_run == (source == FROM_BINS) &&
             hottest->measured == (source == FROM_CALLS))
-            rank(hottest, share->key.index[1], share->seconds);
+            rank(hottest, named ? share->key.index[1] : NO_INDEX, share->seconds);
     }
 }
 

@@ -268,6 +268,11 @@ struct late *late_analyse(struct capture *capture, const struct selection *selec
         add_thread_jobs(late, selection, deadline_ns);
     else
         add_marked_jobs(late, selection);
+    if (capture->lost.events > 0 && (deadline_ns || selection_has_window(selection)))
+        capture_warn(capture,
+                     "%" PRId64 " events were overwritten or lost, and runs among them "
+                     "are not counted",
+                     capture->lost.events);
     return late;
 }
 

@@ -10,6 +10,11 @@ static const char *address_name(struct capture *capture, const char *base, uint6
     return capture_text(capture, name, -1);
 }
 
+bool samples_have_names(const struct capture *capture)
+{
+    return symbols_table(capture->symbols, PROGRAM_MODULE) != NULL;
+}
+
 const char *thread_name(const struct capture *capture, uint32_t thread)
 {
     return thread == NO_INDEX ? NULL : capture_thread_at(capture, thread)->name;

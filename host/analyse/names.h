@@ -4,6 +4,9 @@
 
 #include "model/capture.h"
 
+/* Without the ELF, samples count and cannot say where they fell. */
+bool samples_have_names(const struct capture *capture);
+
 /* Each gives NULL for NO_INDEX. */
 const char *thread_name(const struct capture *capture, uint32_t thread);
 const char *function_name(const struct capture *capture, uint32_t function);

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "report/events.h"
@@ -60,6 +62,11 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
                          "if its ring starts closed and profile_trace_start() was not called");
         return STATUS_FAILED;
     }
+    if (capture->run.snapshots && capture->lost.events > 0)
+        capture_warn(capture,
+                     "%" PRId64 " more events were overwritten or lost; `rtgprof record` "
+                     "keeps a longer trace than the ring holds",
+                     capture->lost.events);
     if (argument_given(arguments, "json"))
         print_json(capture, &selection, kinds);
     else

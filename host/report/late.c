@@ -54,9 +54,11 @@ static void add_function(struct printing *printing, const struct ledger_item *it
         table_add_text(printing->table, function_name(capture, part->function));
     if (item->kind == ITEM_UNRECORDED && part->who.thread == NO_INDEX)
         table_add_text(printing->table, NULL);
+    else if (part->function == NO_INDEX)
+        add_basis(printing->table, part->basis == PART_ESTIMATED, 0);
     else
         add_basis(printing->table, part->basis != PART_EXACT, part->samples);
-    printing->sampled |= part->basis == PART_SAMPLED;
+    printing->sampled |= part->basis == PART_SAMPLED && part->function != NO_INDEX;
     printing->estimated |= part->basis == PART_ESTIMATED;
     printing->guessed |= likely != NO_INDEX;
     printing->unnamed |= likely == NO_INDEX && part->function == NO_INDEX &&
@@ -122,6 +124,7 @@ static void add_item(struct printing *printing, const struct ledger_item *item)
 static void print_notes(FILE *out, const struct printing *printing)
 {
     g_autoptr(GString) notes = g_string_new(NULL);
+    const struct capture *capture = printing->late->capture;
     uint64_t unhooked = printing->explanation->ledger->unhooked_samples;
     uint64_t hidden = printing->explanation->ledger->hidden_samples;
     if (printing->sampled)
@@ -132,7 +135,9 @@ static void print_notes(FILE *out, const struct printing *printing)
     if (printing->guessed)
         g_string_append(notes, " ? marks a part in which no sample fell: the function is where "
                                "that thread spends most of its time.");
-    if (printing->unnamed && printing->late->capture->run.snapshots)
+    if (capture->run.snapshots && !samples_have_names(capture))
+        g_string_append(notes, " To name the functions, give the ELF before the snapshot.");
+    else if (capture->run.snapshots && printing->unnamed)
         g_string_append(notes, " To name the functions, sample more often or compile with "
                                "-finstrument-functions.");
     if (unhooked)

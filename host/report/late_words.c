@@ -8,6 +8,8 @@
 /* The second cause is told if its excess is at least this share of the first's. */
 #define FURTHER_CAUSE_SHARE 0.33
 
+#define FEW_SAMPLES 3
+
 #define append g_string_append_printf
 
 static const char *const cause_titles[] = {
@@ -172,6 +174,8 @@ static void append_function(GString *text, struct late *late, const struct cause
     else if (function)
         append(text, ", %s%s of it in %s", part->basis == PART_EXACT ? "" : "about ",
                text_duration(part->ns).text, function);
+    if (function && part->samples && part->samples < FEW_SAMPLES)
+        append(text, " (by only %s)", part->samples == 1 ? "one sample" : "two samples");
 }
 
 static void append_usual(GString *text, const struct explanation *explanation,

@@ -61,7 +61,7 @@ static void add_share(struct printing *printing, const struct thread_usage *row,
     if (row->cpu_share >= 0) {
         table_add(printing->table, "%.1f%%%s", 100 * row->cpu_share,
                   mark(printing, row->running.whole_run));
-    } else if (hottest->whole_run && hottest->count && run_seconds > 0) {
+    } else if (hottest->whole_run && hottest->all_seconds > 0 && run_seconds > 0) {
         table_add(printing->table, "~%.1f%%%s", 100 * hottest->all_seconds / run_seconds,
                   mark(printing, true));
         printing->estimated = true;
@@ -214,8 +214,9 @@ static json_t *thread_json(const struct capture *capture, const struct usage *us
     json_object_set_new(object, "stack_free_bytes", json_known_count(thread->stack_free_bytes));
     json_object_set_new(object, "resident_bytes", json_known_count(thread->resident_bytes));
     json_object_set_new(object, "sampled_seconds",
-                        hottest->count && !hottest->measured ? json_real(hottest->all_seconds)
-                                                             : json_null());
+                        hottest->all_seconds > 0 && !hottest->measured
+                            ? json_real(hottest->all_seconds)
+                            : json_null());
     json_object_set_new(object, "hottest", hottest_json(capture, hottest));
     json_object_set_new(object, "recorded", recorded_json(&usage->totals->threads[row->thread]));
     return object;

@@ -121,6 +121,14 @@ def test_an_inversion_is_told_in_full(system):
         ("running", "control", "control_step", None, None, False, 2): 200}
 
 
+def test_without_the_elf_threads_are_named_and_functions_are_not(system):
+    plant(system, inversion)
+    system.path.write_bytes(system.snapshot.to_bytes())
+    worst = rtgprof_json("late", system.path)["jobs"][0]["worst"]
+    assert parts(worst)["blocked", "telemetry", None] == 1200
+    assert "give the ELF" in rtgprof("late", system.path).stdout
+
+
 def test_a_more_urgent_thread_in_the_middle_is_no_inversion(system):
     system.snapshot.threads[system.telemetry].priority = 9
     plant(system, inversion)

@@ -72,6 +72,7 @@ def test_figures_from_a_short_ring_are_marked(busy):
     assert us(control["running_seconds"]) == 2000
     assert "running_seconds" in control["whole_run"]
     assert "blocked_seconds" not in control["whole_run"]
+    assert "more events were overwritten" in busy.text("timeline").stderr
     assert "* Only in the recorded events" in busy.text("threads").stdout
 
 
