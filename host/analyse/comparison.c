@@ -59,8 +59,10 @@ static int64_t add_means(struct tally *rows, const struct ledger *ledger, bool l
             int64_t mean = part->ns / (int64_t)ledger->runs;
             *(late ? &row->late_ns : &row->on_time_ns) += mean;
             *(late ? &whole->late_ns : &whole->on_time_ns) += mean;
-            row->samples += late ? part->samples : 0;
-            row->sampled |= part->basis != PART_EXACT;
+            if (part->basis == PART_ESTIMATED || part->function != NO_INDEX) {
+                row->samples += late ? part->samples : 0;
+                row->sampled |= part->basis != PART_EXACT;
+            }
             response += mean;
         }
     }
