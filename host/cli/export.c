@@ -3,6 +3,7 @@
 #include "cli/destination.h"
 #include "cli/inputs.h"
 #include "report/gmon_writer.h"
+#include "report/losses.h"
 #include "support/error.h"
 
 #define FORMAT_NAMES "chrome, folded, pprof, callgrind, gmon or csv"
@@ -62,6 +63,7 @@ static bool write_export(const struct arguments *arguments, GError **error)
     g_autoptr(Output) output = destination_open(arguments, format->readable, error);
     if (!output)
         return false;
+    losses_warn(capture);
     request.capture = capture;
     request.out = output->stream;
     bool written = format->write(&request, error) && output_commit(output, OUTPUT_REPLACE, error);

@@ -6,7 +6,7 @@
 
 #include "analyse/selection.h"
 
-/* Browsers run out of memory not far beyond this. */
+/* An event takes up to 300 bytes in the browser, where a tab gets a few gigabytes. */
 #define MAX_PAGE_EVENTS 5000000
 
 /* The page holds every thread in the selection's window, and opens on its thread and basis.

@@ -6,11 +6,33 @@ import { groupSpans, selectSpans } from "./spans.js";
 export const STATE = { running: 1, interrupted: 2, preempted: 3, ready: 4, blocked: 5 };
 const CPU_KEYS = 2048; // above any CPU's number
 
+/**
+ * What the chart of CPU use adds up.
+ * @typedef {{cpus: number, busy: Spans[], threads: Spans[][]}} Load
+ */
+
+/**
+ * Without context switches, each sample stands for the CPU time before it.
+ * @param {Report} report
+ * @returns {Load}
+ */
+function sampledLoad({ samples, threads, target_cpus }) {
+  const begin = samples.begin.map((time, row) => time - samples.weight[row]);
+  const groups = groupSpans({ rows: samples.rows, begin, length: samples.weight }, (row) =>
+    threads[samples.thread[row]]?.kind === "idle" ? null : samples.thread[row],
+  );
+  return {
+    cpus: target_cpus,
+    busy: [...groups.values()],
+    threads: threads.map((_, thread) => [groups.get(thread) ?? []].flat()),
+  };
+}
+
 /** How long threads ran and waited, and CPUs were busy, in any period. */
 export class Activity {
   /** @param {Report} report */
   constructor(report) {
-    const { states, cores, threads } = report;
+    const { states, cores, gaps, threads } = report;
     /** @param {number[]} wanted */
     const inStates = (...wanted) =>
       groupSpans(states, (row) => (wanted.includes(states.state[row]) ? states.thread[row] : null));
@@ -37,7 +59,14 @@ export class Activity {
     );
     this.misses = selectSpans(report.runs, (row) => report.runs.missed[row] > 0);
 
-    const totals = threads.map((_, thread) => this.runningTime(thread, report));
+    this.cpuGaps = groupSpans(gaps, (row) => (gaps.cpu[row] < 0 ? null : gaps.cpu[row]));
+    this.cpus = report.cpus;
+    /** @type {Load} */
+    this.load = this.cores.size
+      ? { cpus: this.cores.size, busy: [...this.busy.values()], threads: this.running }
+      : sampledLoad(report);
+
+    const totals = this.load.threads.map((spans) => totalCovered(spans, report));
     /** Threads and handlers, busiest first. */
     this.ranking = [...threads.keys()]
       .filter((thread) => threads[thread].kind !== "idle")
@@ -55,11 +84,11 @@ export class Activity {
   }
 
   /**
-   * The time of all CPUs together for which it is known what ran.
+   * The period's length, without the gaps of a mean CPU.
    * @param {Period} period
    */
-  knownTime(period) {
-    return totalCovered(this.cores.values(), period);
+  recordedTime(period) {
+    return period.end - period.begin - totalCovered(this.cpuGaps.values(), period) / this.cpus;
   }
 
   /**

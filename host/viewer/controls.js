@@ -26,6 +26,7 @@ export function showHeader({ report }) {
     ...(report.jobs.length ? [fact(formatCount(missed), "missed", missed ? "bad" : "")] : []),
   );
 
+  find("#lost").textContent = report.lost ? `Lost: ${report.lost}.` : "";
   const { warnings } = report;
   find("#warnings").hidden = !warnings.length;
   find("#warnings summary").append(

@@ -13,7 +13,7 @@ export function startThreads(session) {
   /** @param {number} row */
   const running = (row) => activity.runningTime(row, session.period);
   /** @param {number} row */
-  const share = (row) => running(row) / activity.knownTime(session.period);
+  const share = (row) => running(row) / activity.recordedTime(session.period);
   /** @param {number} row */
   const wholeRun = (row) => report.threads[row].whole_run ?? NaN;
   /** @type {(title: string, groups: Map<number, Spans>) => Column} */
@@ -30,7 +30,7 @@ export function startThreads(session) {
   if (activity.cores.size) {
     columns.push(
       { title: "Running", value: running, format: formatDuration },
-      { title: "Of all CPUs", value: share, format: formatShare },
+      { title: "Of a CPU", value: share, format: formatShare },
       waiting("Interrupted", activity.interrupted),
       waiting("Ready", activity.ready),
     );
@@ -41,7 +41,7 @@ export function startThreads(session) {
   const table = new Table(
     find("#thread-table"),
     columns,
-    { column: Math.min(2, columns.length - 1), descending: true },
+    { column: activity.cores.size ? 2 : columns.length - 1, descending: true },
     (row) => {
       session.thread = row;
       session.tell("scope");

@@ -17,7 +17,9 @@ import { find } from "./dom.js";
  * @property {number} begin
  * @property {number} end
  * @property {number} events
- * @property {number} cpus
+ * @property {number} cpus in the events
+ * @property {number} target_cpus
+ * @property {string | null} lost
  * @property {ThreadInfo[]} threads
  * @property {{name: string, module: string | null, source: string | null}[]} functions
  * @property {string[]} texts

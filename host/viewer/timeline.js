@@ -31,7 +31,7 @@ export class Timeline {
     this.session = session;
     this.lanes = new Lanes(session);
     this.arrows = new Arrows(session.report, this.lanes);
-    this.lanesTop = RULER_HEIGHT + (session.activity.cores.size ? CHART_HEIGHT : 0);
+    this.lanesTop = RULER_HEIGHT + (session.activity.load.busy.length ? CHART_HEIGHT : 0);
     session.on(["view", "scope", "search", "theme"], this.redraw);
     this.scroller.addEventListener("scroll", this.redraw);
     new ResizeObserver(this.redraw).observe(this.canvas);
@@ -95,7 +95,8 @@ export class Timeline {
       for (const lane of lanes) this.drawName(pen, lane);
     });
     if (lanesTop > RULER_HEIGHT) {
-      drawLabel(pen, "CPU use", 14, RULER_HEIGHT + 15, LABEL_WIDTH);
+      const title = this.session.activity.cores.size ? "CPU use" : "CPU use, from samples";
+      drawLabel(pen, title, 14, RULER_HEIGHT + 15, LABEL_WIDTH);
       drawLabel(pen, usageInView(this.session), 14, RULER_HEIGHT + 31, LABEL_WIDTH, colors.faint);
     }
     fillBox(pen, colors.line, 0, RULER_HEIGHT - 1, clientWidth, 1);
@@ -107,8 +108,9 @@ export class Timeline {
     pen.translate(LABEL_WIDTH, 0);
     drawClipped(pen, 0, 0, width, clientHeight, () => {
       this.drawRuler(pen);
-      if (lanesTop > RULER_HEIGHT)
-        paintUsage(pen, this.session, RULER_HEIGHT + 3, width, CHART_HEIGHT - 4, hatch);
+      drawClipped(pen, 0, RULER_HEIGHT, width, lanesTop - RULER_HEIGHT, () =>
+        paintUsage(pen, this.session, RULER_HEIGHT + 3, width, CHART_HEIGHT - 4, hatch),
+      );
       drawClipped(pen, 0, lanesTop, width, clientHeight, () => {
         pen.translate(0, this.lanesOffset);
         this.drawTracks(pen, lanes, hatch);

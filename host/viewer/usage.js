@@ -30,13 +30,14 @@ function columnAt({ begin, end }, width, x) {
  * @param {Period} period
  */
 function usageIn({ report, activity }, period) {
-  const capacity = (period.end - period.begin) * Math.max(activity.cores.size, 1);
+  const { load } = activity;
+  const capacity = (period.end - period.begin) * load.cpus;
   return {
-    busy: totalCovered(activity.busy.values(), period) / capacity,
+    busy: totalCovered(load.busy, period) / capacity,
     unknown: totalCovered(activity.unknown.values(), period) / capacity,
     threads: activity.ranking.slice(0, THREADS_IN_COLOR).map((thread) => ({
       name: report.threads[thread].name,
-      share: activity.runningTime(thread, period) / capacity,
+      share: totalCovered(load.threads[thread], period) / capacity,
     })),
   };
 }
@@ -65,8 +66,8 @@ export function paintUsage(pen, session, top, width, height, hatch) {
 /** @param {Session} session */
 export function usageInView(session) {
   const { busy, unknown } = usageIn(session, session.view);
-  if (unknown > 0.9995) return "unknown in view";
-  return `${formatShare(busy / (1 - unknown))} ${unknown > 0.0005 ? "where known" : "in view"}`;
+  const rest = unknown > 0.0005 ? `, ${formatShare(unknown)} unknown` : " in view";
+  return formatShare(busy) + rest;
 }
 
 /**

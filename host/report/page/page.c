@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyse/calls.h"
+#include "report/losses.h"
 #include "report/page/data.h"
 #include "support/error.h"
 
@@ -75,6 +76,9 @@ bool page_write(FILE *out, struct capture *capture, const struct selection *sele
     page_add_timeline(page);
     page_add_profiles(page);
     page_add_jobs(page, selection, deadline_ns);
+    g_autofree char *lost = losses_describe(&capture->lost);
+    json_object_update_new(page->summary, json_pack("{ss? si}", "lost", lost, "target_cpus",
+                                                    (int)MAX(capture->run.cpus, 1)));
     struct window window = schedule_window(capture, selection);
     int64_t origin = capture->events->len ? capture->begin : 0;
     json_object_update_new(

@@ -194,6 +194,13 @@ def test_chrome_has_every_kind_of_event(tmp_path):
     assert times("gap", "X", "events lost") == [(4950, 1050)]
 
 
+@pytest.mark.parametrize("name", FORMATS)
+def test_losses_are_reported(tmp_path, name):
+    inputs = ControlLoop(lost_period=5).write(tmp_path)
+    result = rtgprof("export", "--format", name, *inputs, "-o", tmp_path / "out")
+    assert "lost: 30 events dropped or overwritten" in result.stderr
+
+
 def check_running_times(folder, *inputs):
     expected = Counter()
     for thread in rtgprof_json(*inputs)["threads"]:

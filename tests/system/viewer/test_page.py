@@ -7,8 +7,9 @@ import browser
 import foreign_traces
 import pytest
 import synth
-from control_loop import HOSTILE, ControlLoop
+from control_loop import ADDRESS, HOSTILE, ControlLoop
 from product import ROOT, by_name, rtgprof, rtgprof_json, run
+from snapshot_writer import Event, Snapshot
 
 pytestmark = pytest.mark.heavy
 
@@ -50,6 +51,7 @@ def test_hovering_tells_what_each_lane_holds(show, tmp_path):
     assert hover(page, HOSTILE, 2, 910) == "<!--<script> At 910 us"
     assert "Off the CPU 20.000 us" in hover(page, HOSTILE, 3, 700)
     assert hover(page, "Gaps", 0, 5500).endswith("Duration 1.050 ms CPU 0 Events 30")
+    assert page.text("#lost") == "Lost: 30 events dropped or overwritten."
     assert page.run("return [...rtgprof.report.arrows.message].sort().join('')") == (
         "0" * 14 + "1" * 7)
 
@@ -188,6 +190,18 @@ def test_calls_without_switches_are_not_called_cpu_time(show, tmp_path):
     page = show(tmp_path / "trace")
     assert page.text("#scope").startswith("Measured elapsed time")
     assert_same_profile(page, rtgprof_json(tmp_path / "trace"))
+
+
+def test_samples_give_cpu_use_without_context_switches(show, loop, tmp_path):
+    snapshot = Snapshot(flags=0)
+    stream = snapshot.stream(cpu=None, thread=snapshot.thread("half"))
+    for time in range(0, 4000001, 2000):  # each sample stands for 1 ms
+        stream.add(time, Event.SAMPLE, 0, ADDRESS["pid"])
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    page = show(loop[0], tmp_path / "snapshot")
+    canvas = page.find("#timeline")
+    page.actions().move_to_element_with_offset(canvas, 0, 45 - canvas.size["height"] // 2).perform()
+    assert float(page.text("#tooltip").split("% busy")[0]) == pytest.approx(50, abs=5)
 
 
 def test_drawing_a_million_events_takes_work_by_the_pixel(show, tmp_path):
