@@ -2,13 +2,10 @@
 
 #include "../target/core/control.h"
 
-RTGPROF_UNPROFILED static bool still_valid(const struct rtgprof_export *file)
+RTGPROF_SHARED bool still_valid(const struct rtgprof_export *file)
 {
     return RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF &&
-           !(RTGPROF_LOAD(rtgprof_live.clearing) | RTGPROF_LOAD(rtgprof_live.clearing_counts) |
-             RTGPROF_LOAD(rtgprof.run.reset_requested)) &&
-           file->run == RTGPROF_LOAD(rtgprof.run.number) &&
-           file->counts_cleared == RTGPROF_LOAD(rtgprof.run.counts_cleared);
+           !RTGPROF_LOAD(rtgprof.run.reset_requested) && file->clearing == RTGPROF_LOAD(rtgprof_live.clearing);
 }
 
 RTGPROF_UNPROFILED bool rtgprof_export_open(struct rtgprof_export *file,
@@ -18,11 +15,10 @@ RTGPROF_UNPROFILED bool rtgprof_export_open(struct rtgprof_export *file,
     file->content = (uint8_t)content;
     file->snapshot.first_sequence = first_sequence;
     rtgprof_control_enter();
-    file->run = RTGPROF_LOAD(rtgprof.run.number);
-    file->counts_cleared = RTGPROF_LOAD(rtgprof.run.counts_cleared);
+    file->clearing = RTGPROF_LOAD(rtgprof_live.clearing) & -RTGPROF_CLEARING_STEP;
     file->open = still_valid(file);
     if (file->open) {
-        rtgprof_port_flush();
+        rtgprof_flush();
         rtgprof_add(&rtgprof_live.exports, 1);
         rtgprof_update_run();
     }
@@ -33,20 +29,14 @@ RTGPROF_UNPROFILED bool rtgprof_export_open(struct rtgprof_export *file,
 RTGPROF_UNPROFILED int rtgprof_export_read(struct rtgprof_export *file, void *buffer, int size)
 {
     int written = 0;
-    while (written < size) {
+    for (; written < size; written++) {
         if (file->piece_sent == file->piece_size) {
             file->piece_sent = 0;
-            file->piece_size =
-                (uint16_t)(file->content == RTGPROF_CONTENT_GMON ? rtgprof_gmon_piece(file)
-                                                                 : rtgprof_snapshot_piece(file));
+            file->piece_size = file->content == RTGPROF_CONTENT_GMON ? rtgprof_gmon_piece(file) : rtgprof_snapshot_piece(file);
             if (file->piece_size == 0)
                 break;
         }
-        int part = file->piece_size - file->piece_sent;
-        part = part < size - written ? part : size - written;
-        __builtin_memcpy((uint8_t *)buffer + written, file->piece + file->piece_sent, (size_t)part);
-        file->piece_sent += part;
-        written += part;
+        ((uint8_t *)buffer)[written] = file->piece[file->piece_sent++];
     }
     return still_valid(file) ? written : -1;
 }

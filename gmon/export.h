@@ -6,24 +6,22 @@
 #include "../target/core/state.h"
 
 enum rtgprof_content {
-    RTGPROF_CONTENT_SNAPSHOT,
-    RTGPROF_CONTENT_EVENTS, /* no samples or arcs, and only recent blocks */
+    RTGPROF_CONTENT_SNAPSHOT = RTGPROF_FORM_SNAPSHOT,
+    RTGPROF_CONTENT_EVENTS = RTGPROF_FORM_EVENTS, /* no samples or arcs, and only recent blocks */
     RTGPROF_CONTENT_GMON,
 };
 
 /* The caller's memory; its fields are private. */
 struct rtgprof_export {
     uint8_t content;
-    uint8_t stage;
-    bool open;
-    uint16_t piece_size;
-    uint16_t piece_sent;
-    uint32_t run;
-    uint32_t counts_cleared;
+    bool finished; /* the snapshot, or gmon.out's histograms */
+    bool open, begun;
+    uint32_t piece_size, piece_sent;
+    uint32_t clearing; /* what rtgprof_live has while nothing is or has been cleared */
     uint32_t index;
     union {
         struct {
-            const struct rtgprof_section *section;
+            const struct rtgprof_section *table;
             uint32_t first_sequence;
             uint32_t next_sequence;
             uint32_t crc;

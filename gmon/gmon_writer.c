@@ -5,13 +5,6 @@
 #include "export.h"
 #include "gmon_format.h"
 
-enum stage {
-    HEADER,
-    FIRST_PAGE,
-    PAGES,
-    ARCS
-};
-
 #define PAGE_BINS (RTGPROF_BLOCK_BYTES >= 4096 ? 512 : 32)
 #define NO_PAGE UINTPTR_MAX
 
@@ -36,10 +29,12 @@ _Static_assert(sizeof(struct histogram_record) + PAGE_BINS * sizeof(bin_total) <
                    RTGPROF_BLOCK_BYTES,
                "a page's totals and its record share the piece buffer");
 
+/* Only a process has code besides its program, or is loaded away from its ELF's addresses. */
+#define PROGRAM(member) (RTGPROF_OWNS_CORES ? 0 : rtgprof_live.program_##member)
+
 RTGPROF_INLINE bool in_program(uintptr_t address)
 {
-    /* A size of 0, as in firmware, takes in everything. */
-    return address - rtgprof_live.program_start <= rtgprof_live.program_size - 1;
+    return address - PROGRAM(start) <= PROGRAM(size) - 1;
 }
 
 /* Adds the record's part of the page to `totals`, and returns its first bucket after that page. */
@@ -60,80 +55,76 @@ RTGPROF_INLINE uintptr_t spread(const volatile struct rtgprof_sample_record *rec
     if (address > last || !(in_program(address) || in_program(last)))
         return NO_PAGE;
     uintptr_t first = address >> shift;
-    uint32_t buckets = (uint32_t)((last >> shift) - first) + 1;
-    if (page == NO_PAGE || first >= page + PAGE_BINS)
+    last >>= shift;
+    if (first >= page + PAGE_BINS)
         return first;
-
-    uint32_t rest = count % buckets;
-    for (uint32_t bin = 0; bin < PAGE_BINS && page + PAGE_BINS - first < buckets + PAGE_BINS;
-         bin++) {
+    if (last < page)
+        return NO_PAGE;
+    uintptr_t buckets = last - first + 1;
+    /* The rest of the division goes to evenly spaced buckets. */
+    for (uint32_t bin = 0; bin < PAGE_BINS; bin++) {
         uintptr_t at = page + bin - first;
         if (at < buckets)
-            totals[bin] +=
-                count / buckets + (uint32_t)((at + 1) * rest / buckets - at * rest / buckets);
+            totals[bin] += (uint32_t)((count + at * (count % buckets) % buckets) / buckets);
     }
-    return first + buckets > page + PAGE_BINS ? page + PAGE_BINS : NO_PAGE;
+    return last >= page + PAGE_BINS ? page + PAGE_BINS : NO_PAGE;
 }
 
-/* Sums `page` into `totals`, and returns the next page that has samples. */
-RTGPROF_UNPROFILED static uintptr_t sum_page(uintptr_t page, bin_total *totals)
+/* Sums `page` into `totals`, and returns a bucket of the next page that has samples. */
+RTGPROF_INLINE uintptr_t sum_page(uintptr_t page, bin_total *totals)
 {
     uintptr_t next = NO_PAGE;
-    __builtin_memset(totals, 0, PAGE_BINS * sizeof *totals);
-    for (size_t i = 0; i < sizeof rtgprof.samples / sizeof *rtgprof.samples; i++) {
-        uintptr_t bucket = spread(&rtgprof.samples[i], page, totals);
+    rtgprof_clear(totals, PAGE_BINS * sizeof *totals);
+    for (const struct rtgprof_sample_record *record = rtgprof.samples;
+         record < rtgprof.samples + RTGPROF_CORES * RTGPROF_SAMPLE_SLOTS; record++) {
+        uintptr_t bucket = spread(RTGPROF_NEAR(record), page, totals);
         next = bucket < next ? bucket : next;
     }
-    return next == NO_PAGE ? NO_PAGE : next & ~(uintptr_t)(PAGE_BINS - 1);
+    return next;
 }
 
-RTGPROF_UNPROFILED static size_t histogram_piece(struct rtgprof_export *file)
+/* False for a page that turns out to be empty, unless it is the last: gprof wants a histogram. */
+RTGPROF_INLINE bool histogram_piece(struct rtgprof_export *file)
 {
     bin_total *totals = (bin_total *)(file->piece + sizeof file->piece) - PAGE_BINS;
-    unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
-    if (file->stage == FIRST_PAGE) {
-        /* gprof wants a histogram even with no samples. */
-        file->gmon.page = sum_page(NO_PAGE, totals);
-        if (file->gmon.page == NO_PAGE)
-            file->gmon.page = rtgprof_live.program_start >> shift;
-        file->gmon.sent = 0;
-        file->stage = PAGES;
-    }
     uintptr_t next = sum_page(file->gmon.page, totals);
 
     struct histogram_record *record = (struct histogram_record *)file->piece;
+    unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
     uint32_t interval_ns = RTGPROF_LOAD(rtgprof.run.interval_ns);
     record->tag = GMON_TAG_HISTOGRAM;
-    record->low = (file->gmon.page << shift) - rtgprof_live.program_bias;
+    record->low = (file->gmon.page << shift) - PROGRAM(bias);
     record->high = record->low + ((uintptr_t)PAGE_BINS << shift);
-    record->bin_count = PAGE_BINS;
+    record->bin_count = RTGPROF_NEAR(PAGE_BINS);
     record->rate = (1000000000U + interval_ns / 2) / interval_ns;
     __builtin_memcpy(record->unit, "seconds\0\0\0\0\0\0\0\0s", sizeof record->unit);
-    bool more = false;
+    uint32_t all = 0;
     for (size_t bin = 0; bin < PAGE_BINS; bin++) {
-        uint32_t left = totals[bin] > file->gmon.sent ? totals[bin] - file->gmon.sent : 0;
-        more |= left > GMON_BIN_MAX;
-        record->bins[bin] = (uint16_t)(left > GMON_BIN_MAX ? GMON_BIN_MAX : left);
+        uint32_t left = totals[bin] - (totals[bin] < file->gmon.sent ? totals[bin] : file->gmon.sent);
+        all |= left;
+        record->bins[bin] = (uint16_t)(left < GMON_BIN_MAX ? left : GMON_BIN_MAX);
     }
-    file->gmon.sent = more ? file->gmon.sent + GMON_BIN_MAX : 0;
-    if (!more)
-        file->gmon.page = next;
-    if (file->gmon.page == NO_PAGE)
-        file->stage = ARCS;
-    return sizeof *record;
+    file->gmon.sent += GMON_BIN_MAX;
+    if (all <= GMON_BIN_MAX) {
+        file->gmon.sent = 0;
+        file->gmon.page = next & ~(uintptr_t)(PAGE_BINS - 1);
+        file->finished = next == NO_PAGE;
+    }
+    return all | file->finished;
 }
 
-RTGPROF_UNPROFILED static size_t arc_piece(struct rtgprof_export *file)
+RTGPROF_INLINE size_t arc_piece(struct rtgprof_export *file)
 {
     struct arc_record *record = (struct arc_record *)file->piece;
     while (file->index < RTGPROF_ARC_SLOTS) {
-        const volatile struct rtgprof_arc *arc = &rtgprof.arcs[file->index++];
-        record->count = (uint32_t)RTGPROF_LOAD(arc->count);
+        const volatile struct rtgprof_arc *arc = RTGPROF_NEAR(&rtgprof.arcs[file->index++]);
+        uint32_t count = (uint32_t)RTGPROF_LOAD(arc->count);
         uintptr_t callee = RTGPROF_LOAD(arc->callee);
-        if (record->count && in_program(callee)) {
+        if (count && in_program(callee)) {
             record->tag = GMON_TAG_ARC;
-            record->caller = RTGPROF_LOAD(arc->caller) - rtgprof_live.program_bias;
-            record->callee = callee - rtgprof_live.program_bias;
+            record->caller = RTGPROF_LOAD(arc->caller) - PROGRAM(bias);
+            record->callee = callee - PROGRAM(bias);
+            record->count = count;
             return sizeof *record;
         }
     }
@@ -142,15 +133,22 @@ RTGPROF_UNPROFILED static size_t arc_piece(struct rtgprof_export *file)
 
 RTGPROF_UNPROFILED size_t rtgprof_gmon_piece(struct rtgprof_export *file)
 {
-    static const struct {
+    static const struct __attribute__((may_alias)) header {
         char magic[4];
-        uint32_t version;
-    } header = {GMON_MAGIC, GMON_VERSION};
+        uint32_t version, spare[3];
+    } header = {GMON_MAGIC, GMON_VERSION, {0}};
 
-    if (file->stage != HEADER)
-        return file->stage == ARCS ? arc_piece(file) : histogram_piece(file);
-    __builtin_memset(file->piece, 0, GMON_HEADER_BYTES);
-    __builtin_memcpy(file->piece, &header, sizeof header);
-    file->stage = FIRST_PAGE;
-    return GMON_HEADER_BYTES;
+    if (!file->begun) {
+        file->begun = true;
+        file->gmon.sent = 0;
+        file->gmon.page = PROGRAM(start) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) &
+                          ~(uintptr_t)(PAGE_BINS - 1);
+        *(struct header *)file->piece = header;
+        return sizeof header;
+    }
+    while (!file->finished) {
+        if (histogram_piece(file))
+            return sizeof(struct histogram_record);
+    }
+    return arc_piece(file);
 }

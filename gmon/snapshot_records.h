@@ -46,7 +46,7 @@ struct rtgprof_run {
     uint32_t hook_pair_cost; /* in 1/256 of a tick, as the next */
     uint32_t sample_cost;
     uint8_t build_id[RTGPROF_BUILD_ID_BYTES];
-    uint32_t requested_interval_ns;
+    uint32_t timeline_cost; /* likewise, of also recording the sample as an event */
     uintptr_t range_start;
     uintptr_t range_size;
     uintptr_t state_address; /* these two expose a wrong ELF where there is no build ID */

@@ -49,7 +49,7 @@ RTGPROF_UNPROFILED void rtgprof_arcs_clear(void)
 {
     for (struct rtgprof_arc *slot = rtgprof.arcs; slot < rtgprof.arcs + RTGPROF_ARC_SLOTS; slot++) {
         rtgprof_guard guard = rtgprof_mask();
-        if (RTGPROF_LOAD(slot->caller) | RTGPROF_LOAD(slot->callee)) {
+        if (RTGPROF_OWNS_CORES || RTGPROF_LOAD(slot->caller) | RTGPROF_LOAD(slot->callee)) {
             RTGPROF_STORE(slot->caller, 0);
             RTGPROF_STORE(slot->callee, 0);
             /* Carries into the upper half of a 64-bit word, so that no stale swap can match. */

@@ -7,9 +7,6 @@
 /* Clears samples and arcs alone, as a fetch of gmon.out does on eCos. */
 void rtgprof_clear_counts(void);
 
-/* A debugger empties the tables and sets run.reset_requested; this does the rest. */
-void rtgprof_finish_debugger_reset(void);
-
 /* Brings run.now and run.active up to date. */
 void rtgprof_update_run(void);
 

@@ -65,6 +65,16 @@ RTGPROF_UNPROFILED static bool explains_a_miss(const struct rtgprof_block *block
     return false;
 }
 
+/* At most half the ring is kept, so that a worse miss can still be recorded. */
+RTGPROF_UNPROFILED static bool keep_block(const struct rtgprof_block *block)
+{
+    static uint32_t kept_in_lap;
+    if (block == rtgprof.blocks)
+        RTGPROF_STORE(kept_in_lap, 0);
+    return RTGPROF_LOAD(block->run) == (uint16_t)RTGPROF_LOAD(rtgprof.run.number) &&
+           explains_a_miss(block) && rtgprof_add(&kept_in_lap, 1) <= RTGPROF_BLOCKS / 2;
+}
+
 RTGPROF_UNPROFILED static struct rtgprof_job *find_job(const char *name, uint32_t flags)
 {
     for (struct rtgprof_job *job = rtgprof.jobs; job < rtgprof.jobs + RTGPROF_JOBS; job++) {
@@ -80,7 +90,7 @@ RTGPROF_UNPROFILED static struct rtgprof_job *find_job(const char *name, uint32_
             RTGPROF_STORE(job->key, name);
             rtgprof_copy_name(job->name, name);
             if (RTGPROF_KEEP_WORST_MISS)
-                RTGPROF_STORE(rtgprof_live.keep_block, explains_a_miss);
+                RTGPROF_STORE(rtgprof_live.keep_block, keep_block);
             return job;
         }
     }

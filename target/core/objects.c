@@ -18,22 +18,25 @@ RTGPROF_UNPROFILED void rtgprof_mutex_give(const void *mutex)
     rtgprof_record(RTGPROF_EVENT_MUTEX_GIVE, (uintptr_t)mutex, 0, PROFILE_MUTEXES);
 }
 
+RTGPROF_SHARED void record_message(const void *channel, rtgprof_thread peer,
+                                   enum rtgprof_event_type type)
+{
+    rtgprof_record(rtgprof_event(type, peer), (uintptr_t)channel, 0, PROFILE_MESSAGES);
+}
+
 RTGPROF_UNPROFILED void rtgprof_message_send(const void *channel, rtgprof_thread peer)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_SEND, peer), (uintptr_t)channel, 0,
-                   PROFILE_MESSAGES);
+    record_message(channel, peer, RTGPROF_EVENT_SEND);
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_receive(const void *channel, rtgprof_thread peer)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_RECEIVE, peer), (uintptr_t)channel, 0,
-                   PROFILE_MESSAGES);
+    record_message(channel, peer, RTGPROF_EVENT_RECEIVE);
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_reply(const void *channel, rtgprof_thread peer)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_REPLY, peer), (uintptr_t)channel, 0,
-                   PROFILE_MESSAGES);
+    record_message(channel, peer, RTGPROF_EVENT_REPLY);
 }
 
 /* With the table full, reports show the object's address. */

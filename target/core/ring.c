@@ -37,23 +37,19 @@ RTGPROF_INLINE void join_run(struct rtgprof_stream *stream)
     }
 }
 
-/* At most half the ring is kept, so that a worse miss can still be recorded. */
 RTGPROF_INLINE bool is_kept(const struct rtgprof_block *block)
 {
     bool (*keep)(const struct rtgprof_block *) = RTGPROF_LOAD(rtgprof_live.keep_block);
-    return keep && of_this_run(RTGPROF_LOAD(block->run)) && keep(block) &&
-           rtgprof_add(&rtgprof_live.kept_blocks, 1) <= RTGPROF_BLOCKS / 2;
+    return keep && keep(block);
 }
 
 RTGPROF_UNPROFILED static struct rtgprof_block *claim_block(uint32_t *sequence)
 {
     for (unsigned tries = 0; tries <= RTGPROF_BLOCKS; tries++) {
         *sequence = rtgprof_add(&rtgprof.run.next_sequence, 1) - 1;
-        struct rtgprof_block *block = &rtgprof.blocks[*sequence % RTGPROF_BLOCKS];
-        if (block == rtgprof.blocks)
-            RTGPROF_STORE(rtgprof_live.kept_blocks, 0);
+        struct rtgprof_block *block = RTGPROF_NEAR(&rtgprof.blocks[*sequence % RTGPROF_BLOCKS]);
         uint32_t closed = RTGPROF_LOAD(block->closed);
-        if (*sequence == 0 || closed == RTGPROF_BLOCK_OPEN || is_kept(block))
+        if (is_kept(block) || *sequence == 0 || closed == RTGPROF_BLOCK_OPEN)
             continue;
         rtgprof_guard guard = rtgprof_mask();
         bool ours = RTGPROF_REPLACE(block->closed, closed, RTGPROF_BLOCK_OPEN);
@@ -68,7 +64,8 @@ RTGPROF_UNPROFILED static struct rtgprof_block *claim_block(uint32_t *sequence)
 
 RTGPROF_INLINE bool may_record(const struct rtgprof_stream *stream)
 {
-    return rtgprof_gate_open(RTGPROF_GATE_TRACE) && of_this_run(stream->run);
+    /* A reset begins a block on its own stream, so only another stream can be left behind. */
+    return rtgprof_gate_open(RTGPROF_GATE_TRACE) && (RTGPROF_STREAMS == 1 || of_this_run(stream->run));
 }
 
 RTGPROF_INLINE void begin_block(struct rtgprof_stream *stream, struct rtgprof_block *block,

@@ -19,7 +19,7 @@
 /* Narrow bins keep a hot function apart from its neighbours. The last level is wide enough to have
  * room for every thread, so that each one's total is right. */
 static const struct level {
-    uint32_t end;        /* one past its last slot */
+    rtgprof_count end;        /* one past its last slot */
     uint8_t width_shift; /* of its bins, unless buckets are wider still */
 } levels[LEVELS] = {
     {RTGPROF_FINE_SLOTS, 0},
@@ -37,10 +37,10 @@ RTGPROF_INLINE uint32_t next_random(uint32_t *seed)
     return *seed = (*seed + 1) * RTGPROF_HASH_MULTIPLIER;
 }
 
+/* If this wraps, a huge count gives way and moves to the next level, which loses nothing. */
 RTGPROF_INLINE uint32_t strength(const struct rtgprof_sample_record *record)
 {
-    uint32_t inherited = (1U << record->standing) - 1;
-    return record->count > UINT32_MAX - inherited ? UINT32_MAX : record->count + inherited;
+    return record->count + (1U << record->standing) - 1;
 }
 
 /* Returns true once `carried` is counted; otherwise leaves in it what must go to the next level. */
@@ -48,9 +48,11 @@ RTGPROF_INLINE bool place(struct rtgprof_sample_record *record,
                           struct rtgprof_sample_record *carried, uint32_t random)
 {
     struct rtgprof_sample_record *weakest = record;
+    uint32_t least = UINT32_MAX;
     for (struct rtgprof_sample_record *end = record + RTGPROF_SAMPLE_WAYS; record < end; record++) {
         if (record->count == 0) {
             weakest = record;
+            least = 0;
             break;
         }
         if (record->address == carried->address && record->context == carried->context) {
@@ -59,20 +61,20 @@ RTGPROF_INLINE bool place(struct rtgprof_sample_record *record,
             RTGPROF_STORE(record->count, record->count + carried->count);
             return true;
         }
-        if (strength(record) < strength(weakest))
+        if (strength(record) < least) {
             weakest = record;
+            least = strength(record);
+        }
     }
 
+    /* A count that moved during a transfer would be sent twice or not at all. */
+    if ((weakest->count && RTGPROF_LOAD(rtgprof_live.exports)) ||
+        (uint64_t)random * least >> 32 >= carried->count)
+        return false;
     struct rtgprof_sample_record displaced = *weakest;
     uint8_t standing = 0;
-    if (displaced.count) {
-        /* A count that moved during a transfer would be sent twice or not at all. */
-        if (RTGPROF_LOAD(rtgprof_live.exports) ||
-            (uint64_t)random * strength(weakest) >> 32 >= carried->count)
-            return false;
-        for (uint32_t rest = strength(weakest); rest >>= 1;)
-            standing++;
-    }
+    while (least >>= 1)
+        standing++;
     RTGPROF_STORE(weakest->address, carried->address);
     RTGPROF_STORE(weakest->context, carried->context);
     RTGPROF_STORE(weakest->coarseness, carried->coarseness);
@@ -117,7 +119,7 @@ __attribute__((used)) RTGPROF_UNPROFILED void rtgprof_sample_count(uintptr_t pc,
 {
     /* A debugger has emptied the table, so even a tuned handler comes here next. */
     if (RTGPROF_LOAD(rtgprof.run.reset_requested))
-        rtgprof_finish_debugger_reset();
+        profile_reset();
     rtgprof_samples_add(pc, context, 1);
 }
 

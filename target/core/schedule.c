@@ -24,12 +24,6 @@ RTGPROF_UNPROFILED static uintptr_t settle(struct rtgprof_stream *stream)
     return now;
 }
 
-RTGPROF_INLINE void choose_account(struct rtgprof_stream *stream)
-{
-    RTGPROF_STORE(stream->charged, stream->depth ? &stream->interrupt_ticks
-                                                 : &rtgprof.threads[stream->thread].running);
-}
-
 RTGPROF_UNPROFILED uint64_t rtgprof_keep_time(void)
 {
     if (!RTGPROF_OWNS_CORES)
@@ -42,30 +36,47 @@ RTGPROF_UNPROFILED uint64_t rtgprof_keep_time(void)
     return now;
 }
 
-RTGPROF_INLINE void enter_thread(struct rtgprof_stream *stream, rtgprof_thread thread, bool counted)
+/* The second step of a change of thread or handler; two keep each masked stretch short. Time goes
+ * to the old account until this one. */
+RTGPROF_SHARED void change_account(void)
 {
-    struct rtgprof_thread_record *record = &rtgprof.threads[thread];
-    RTGPROF_STORE(stream->thread, (uint16_t)thread);
-    RTGPROF_STORE(stream->charged, &record->running);
-    if (counted)
-        RTGPROF_STORE(record->switches, RTGPROF_LOAD(record->switches) + 1);
-}
-
-__attribute__((used, noinline)) RTGPROF_UNPROFILED void rtgprof_switch_slowly(rtgprof_thread thread)
-{
-    if (rtgprof_gate_open(RTGPROF_GATE_TRACE))
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, RTGPROF_GATE_TRACE);
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
     if (!stream)
         return;
     if (clock_runs())
         settle(stream);
-    enter_thread(stream, thread, rtgprof_gate_open(RTGPROF_GATE_COUNT));
+    RTGPROF_STORE(stream->charged, stream->depth ? &stream->interrupt_ticks
+                                                 : &rtgprof.threads[stream->thread].running);
     rtgprof_stream_leave(guard);
 }
 
-#ifndef RTGPROF_TUNED_SWITCH
+RTGPROF_INLINE void enter_thread(struct rtgprof_stream *stream, rtgprof_thread thread, bool counted)
+{
+    uint32_t *switches = RTGPROF_NEAR(&rtgprof.threads[thread].switches);
+    RTGPROF_STORE(stream->thread, (uint16_t)thread);
+    RTGPROF_STORE(*switches, RTGPROF_LOAD(*switches) + counted);
+}
+
+__attribute__((used, noinline)) RTGPROF_UNPROFILED void rtgprof_switch_slowly(rtgprof_thread thread)
+{
+    rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, RTGPROF_GATE_TRACE);
+    rtgprof_guard guard;
+    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    if (!stream)
+        return;
+    enter_thread(stream, thread, rtgprof_gate_open(RTGPROF_GATE_COUNT));
+    rtgprof_stream_leave(guard);
+    change_account();
+}
+
+#if defined(__OPTIMIZE_SIZE__) && RTGPROF_OWNS_CORES
+RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
+{
+    if (rtgprof.streams[rtgprof_core()].thread != thread)
+        rtgprof_switch_slowly(thread);
+}
+#elif !defined(RTGPROF_TUNED_SWITCH)
 /* An open block implies that the gates are open, so one test serves for all. */
 RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
 {
@@ -80,8 +91,10 @@ RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
         done = rtgprof_append(block, now, rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, 0);
         if (done && RTGPROF_OWNS_CORES)
             charge(stream, now);
-        if (done)
+        if (done) {
             enter_thread(stream, thread, true);
+            RTGPROF_STORE(stream->charged, &rtgprof.threads[thread].running);
+        }
     }
     rtgprof_stream_leave(guard);
     if (!done)
@@ -90,8 +103,9 @@ RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
 #endif
 
 /* `number` is RTGPROF_NO_INTERRUPT to leave the innermost handler. */
-RTGPROF_UNPROFILED static void nest(unsigned number)
+RTGPROF_SHARED void nest(unsigned number, uint32_t event)
 {
+    rtgprof_record(event, 0, 0, PROFILE_INTERRUPTS);
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
     if (!stream)
@@ -103,31 +117,28 @@ RTGPROF_UNPROFILED static void nest(unsigned number)
         RTGPROF_STORE(stream->interrupts[depth - 1], (uint16_t)number);
     RTGPROF_STORE(stream->depth, (uint8_t)depth);
     rtgprof_stream_leave(guard);
-
-    /* A second step keeps each short. Time goes on to the old account until this one. */
-    stream = rtgprof_stream_enter(&guard);
-    if (clock_runs())
-        settle(stream);
-    choose_account(stream);
-    rtgprof_stream_leave(guard);
+    change_account();
 }
 
 RTGPROF_UNPROFILED void rtgprof_interrupt_enter(unsigned number)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_INTERRUPT_ENTER, number & RTGPROF_ARGUMENT_MASK), 0,
-                   0, PROFILE_INTERRUPTS);
-    nest(number);
+    nest(number, rtgprof_event(RTGPROF_EVENT_INTERRUPT_ENTER, number & RTGPROF_ARGUMENT_MASK));
 }
 
 RTGPROF_UNPROFILED void rtgprof_interrupt_exit(void)
 {
-    rtgprof_record(RTGPROF_EVENT_INTERRUPT_EXIT, 0, 0, PROFILE_INTERRUPTS);
-    nest(RTGPROF_NO_INTERRUPT);
+    nest(RTGPROF_NO_INTERRUPT, RTGPROF_EVENT_INTERRUPT_EXIT);
+}
+
+RTGPROF_UNPROFILED void rtgprof_record_thread(rtgprof_thread thread, uintptr_t value,
+                                              enum rtgprof_event_type type)
+{
+    rtgprof_record(rtgprof_event(type, thread), value, 0, PROFILE_WAITS);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_ready(rtgprof_thread thread)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_READY, thread), 0, 0, PROFILE_WAITS);
+    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_READY);
     RTGPROF_STORE(rtgprof.threads[thread].ready_at,
                   rtgprof_gate_open(RTGPROF_GATE_COUNT) ? rtgprof_clock() : 0);
 }
@@ -141,5 +152,5 @@ RTGPROF_UNPROFILED void rtgprof_thread_block(enum rtgprof_wait reason, const voi
 
 RTGPROF_UNPROFILED void rtgprof_thread_suspend(rtgprof_thread thread)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_SUSPEND, thread), 0, 0, PROFILE_WAITS);
+    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_SUSPEND);
 }

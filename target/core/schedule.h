@@ -15,6 +15,9 @@ RTGPROF_INLINE unsigned rtgprof_context(const struct rtgprof_stream *stream)
  * clock, which the sampler sees to. */
 uint64_t rtgprof_keep_time(void);
 
+/* Records something that happened to `thread`. */
+void rtgprof_record_thread(rtgprof_thread thread, uintptr_t value, enum rtgprof_event_type type);
+
 /* rtgprof_thread_switch() without its fast path, for a tuned one to fall back on. */
 void rtgprof_switch_slowly(rtgprof_thread thread);
 

@@ -6,14 +6,8 @@ struct rtgprof_live rtgprof_live;
 
 typedef uint32_t __attribute__((may_alias)) any_word;
 
-#define SECTION(type, member)          \
-    {                                  \
-        type, sizeof rtgprof.member, 1 \
-    }
-#define TABLE(type, member)                                                              \
-    {                                                                                    \
-        type, sizeof rtgprof.member[0], sizeof rtgprof.member / sizeof rtgprof.member[0] \
-    }
+#define ONE(member) {sizeof rtgprof.member, 1}
+#define TABLE(member) {sizeof rtgprof.member[0], sizeof rtgprof.member / sizeof rtgprof.member[0]}
 
 /* Set at run time: an initialiser would put a copy of the whole block in flash. */
 RTGPROF_UNPROFILED void rtgprof_describe_state(void)
@@ -26,12 +20,12 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
         .pointer_bytes = sizeof(uintptr_t),
         .memory_bytes = sizeof rtgprof,
     };
-    static const struct rtgprof_section sections[] = {
-        SECTION(RTGPROF_SECTION_RUN, run),       TABLE(RTGPROF_SECTION_STREAMS, streams),
-        TABLE(RTGPROF_SECTION_THREADS, threads), TABLE(RTGPROF_SECTION_OBJECTS, objects),
-        TABLE(RTGPROF_SECTION_JOBS, jobs),       TABLE(RTGPROF_SECTION_BLOCKS, blocks),
-        TABLE(RTGPROF_SECTION_SAMPLES, samples), TABLE(RTGPROF_SECTION_ARCS, arcs),
-        SECTION(RTGPROF_SECTION_LOSSES, losses),
+    /* In the order of their types. */
+    static const struct {
+        rtgprof_count bytes, count;
+    } sections[] = {
+        ONE(run),      TABLE(streams), TABLE(threads), TABLE(objects), TABLE(jobs),
+        TABLE(blocks), TABLE(samples), TABLE(arcs),    ONE(losses),
     };
     _Static_assert(sizeof rtgprof == RTGPROF_BYTES_BESIDE_SAMPLES - RTGPROF_RESERVED_BYTES +
                                          sizeof rtgprof.samples,
@@ -39,23 +33,24 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
 
     if (rtgprof.header.memory_bytes)
         return;
-    char *at = (char *)&rtgprof + sizeof header;
-    for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
-        *(struct rtgprof_section *)at = sections[i];
-        at += sizeof *sections + sections[i].record_bytes * sections[i].count;
+    struct rtgprof_section *section = &rtgprof.run_section;
+    for (unsigned i = 0; i < sizeof sections / sizeof *sections; i++) {
+        *section = (struct rtgprof_section){i + 1, sections[i].bytes, sections[i].count};
+        section = rtgprof_next_section(section);
     }
     rtgprof.run.argument_bits = RTGPROF_ARGUMENT_BITS;
     rtgprof.run.state_address = (uintptr_t)&rtgprof;
     rtgprof.run.profile_on_address = (uintptr_t)profile_on;
-    rtgprof.run.flags |= RTGPROF_CPU_FLAGS | (RTGPROF_OWNS_CORES ? RTGPROF_RUN_CORE_TIMES : 0);
     for (unsigned core = 0; RTGPROF_OWNS_CORES && core < RTGPROF_CORES; core++) {
-        rtgprof.streams[core].kind = RTGPROF_STREAM_CORE;
-        rtgprof.streams[core].cpu = (uint16_t)core;
+        struct rtgprof_stream *stream = RTGPROF_NEAR(&rtgprof.streams[core]);
+        stream->kind = RTGPROF_STREAM_CORE;
+        if (core)
+            stream->cpu = (uint16_t)core;
         rtgprof_guard guard = rtgprof_mask();
-        if (!rtgprof.streams[core].charged)
-            rtgprof.streams[core].charged = &rtgprof.threads[RTGPROF_NO_THREAD].running;
+        (void)RTGPROF_REPLACE(stream->charged, NULL, &rtgprof.threads[RTGPROF_NO_THREAD].running);
         rtgprof_unmask(guard);
     }
+    rtgprof.losses.present = 1;
     rtgprof.threads[RTGPROF_NO_THREAD].flags = RTGPROF_THREAD_USED;
     rtgprof.threads[RTGPROF_OTHER_THREADS].flags = RTGPROF_THREAD_USED;
     rtgprof.header = header;
@@ -85,13 +80,16 @@ RTGPROF_UNPROFILED void rtgprof_count_loss(uint32_t *counter, uint32_t amount)
 RTGPROF_UNPROFILED void rtgprof_clear(void *start, size_t size)
 {
     for (any_word *word = start; size; size -= sizeof *word, word++) {
-        if (RTGPROF_LOAD(*word))
+        if (RTGPROF_OWNS_CORES || RTGPROF_LOAD(*word))
             RTGPROF_STORE(*word, 0);
     }
 }
 
 RTGPROF_UNPROFILED void rtgprof_copy_name(char *to, const char *name)
 {
-    for (size_t i = 0; i < RTGPROF_NAME_BYTES; i++)
-        RTGPROF_STORE(to[i], name && *name ? *name++ : 0);
+    for (char *end = to + RTGPROF_NAME_BYTES; to < end; to++) {
+        char letter = name ? *name++ : 0;
+        RTGPROF_STORE(*to, letter);
+        name = letter ? name : NULL;
+    }
 }

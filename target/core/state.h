@@ -57,6 +57,13 @@ _Static_assert(RTGPROF_BLOCK_BYTES % 8 == 0 && RTGPROF_BLOCK_BYTES >= 256 &&
                    RTGPROF_BLOCK_BYTES <= 32768,
                "RTGPROF_BLOCK_BYTES must be a multiple of 8, from 256 to 32768");
 
+/* Wide enough for the length of any table. */
+#if RTGPROF_RAM_BYTES < 512 * 1024
+typedef uint16_t rtgprof_count;
+#else
+typedef uint32_t rtgprof_count;
+#endif
+
 struct rtgprof_state {
     struct rtgprof_header header;
     struct rtgprof_section run_section;
@@ -83,22 +90,30 @@ struct rtgprof_state {
 /* Bits of rtgprof_live.gates, beside those of enum profile_class. */
 #define RTGPROF_GATE_TRACE (1U << 16) /* the window is open */
 #define RTGPROF_GATE_COUNT (1U << 17) /* profiling is on and not paused */
+#define RTGPROF_GATE_TABLES (1U << 18) /* and samples and arcs are not being cleared */
+
+/* Units of rtgprof_live.clearing. The first two count clearings under way, for which the gates stay
+ * shut. The last only rises, so that a transfer can tell that one came between. */
+#define RTGPROF_CLEARING_COUNTS 1U
+#define RTGPROF_CLEARING_ALL (1U << 6)
+#define RTGPROF_CLEARING_STEP (1U << 12)
+
+/* Keeps one copy of a function that the compiler would repeat, even at -Os. */
+#define RTGPROF_SHARED static __attribute__((noinline, no_instrument_function))
 
 /* What a snapshot does not need. */
 struct rtgprof_live {
     uint32_t gates;
-    uint32_t clearing;        /* resets under way; the gates stay shut until the last is done */
-    uint32_t clearing_counts; /* likewise for rtgprof_clear_counts() */
-    uint32_t exports;         /* transfers under way; sample records hold still for them */
-    uint32_t kept_blocks;     /* in this lap of the ring */
-    /* The Cortex-M handler in which the kernel idles, or 0. Its samples are the current thread's.
-     */
+    uint32_t clearing;
+    uint32_t exports; /* transfers under way; sample records hold still for them */
+    /* The Cortex-M handler in which the kernel idles, or 0: its samples go to the thread. */
     uint32_t idle_exception;
-    /* A port may set these. Only the program's own addresses go into gmon.out. */
+    /* A POSIX port sets these. Only the program's own addresses go into gmon.out. */
     uintptr_t program_bias, program_start, program_size;
     /* Writes record number `index` of the port's own, up to RTGPROF_BLOCK_BYTES, and its `section`.
      * Returns false after the last. A count of 0 leaves that record out. */
     bool (*port_record)(unsigned index, struct rtgprof_section *section, void *record);
+    /* Whether the ring must step over this block. */
     bool (*keep_block)(const struct rtgprof_block *block);
 };
 
@@ -114,10 +129,22 @@ uint32_t rtgprof_add(uint32_t *counter, uint32_t amount);
 /* Adds to one of rtgprof.losses, which stop at their maximum. */
 void rtgprof_count_loss(uint32_t *counter, uint32_t amount);
 
-/* Zeroes whole words, leaving untouched pages untouched. */
+/* Zeroes whole words, leaving a process's untouched pages untouched. */
 void rtgprof_clear(void *start, size_t size);
 
 void rtgprof_copy_name(char *to, const char *name);
+
+RTGPROF_INLINE struct rtgprof_section *rtgprof_next_section(const struct rtgprof_section *section)
+{
+    return (struct rtgprof_section *)((char *)(section + 1) + section->record_bytes * section->count);
+}
+
+/* A port that owns its cores buffers nothing. */
+RTGPROF_INLINE void rtgprof_flush(void)
+{
+    if (!RTGPROF_OWNS_CORES && RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF)
+        rtgprof_port_flush();
+}
 
 RTGPROF_INLINE bool rtgprof_gate_open(uint32_t gate)
 {

@@ -1,9 +1,9 @@
 /* The table of threads. An entry outlasts its thread, until a reset. */
-#include "ring.h"
+#include "schedule.h"
 
 #define FLAGS_MASK ((1U << RTGPROF_PRIORITY_SHIFT) - 1)
 
-RTGPROF_UNPROFILED static void change_flags(rtgprof_thread thread, uint32_t kept, uint32_t added)
+RTGPROF_SHARED void change_flags(rtgprof_thread thread, uint32_t kept, uint32_t added)
 {
     if (thread <= RTGPROF_OTHER_THREADS)
         return;
@@ -22,14 +22,14 @@ RTGPROF_UNPROFILED rtgprof_thread rtgprof_thread_create(uintptr_t id, const char
     uint32_t flags = RTGPROF_THREAD_USED | (uint32_t)priority << RTGPROF_PRIORITY_SHIFT;
     for (rtgprof_thread thread = RTGPROF_OTHER_THREADS + 1; thread < RTGPROF_THREAD_SLOTS;
          thread++) {
-        struct rtgprof_thread_record *record = &rtgprof.threads[thread];
+        struct rtgprof_thread_record *record = RTGPROF_NEAR(&rtgprof.threads[thread]);
         rtgprof_guard guard = rtgprof_mask();
         bool ours = !RTGPROF_LOAD(record->flags) && RTGPROF_REPLACE(record->flags, 0, flags);
         rtgprof_unmask(guard);
         if (ours) {
             RTGPROF_STORE(record->id, id);
             rtgprof_copy_name(record->name, name);
-            rtgprof_record(rtgprof_event(RTGPROF_EVENT_THREAD_CREATE, thread), 0, 0, PROFILE_WAITS);
+            rtgprof_record_thread(thread, 0, RTGPROF_EVENT_THREAD_CREATE);
             return thread;
         }
     }
@@ -44,9 +44,8 @@ RTGPROF_UNPROFILED void rtgprof_thread_name(rtgprof_thread thread, const char *n
 
 RTGPROF_UNPROFILED void rtgprof_thread_priority(rtgprof_thread thread, int priority)
 {
+    rtgprof_record_thread(thread, (uintptr_t)priority, RTGPROF_EVENT_PRIORITY);
     change_flags(thread, FLAGS_MASK, (uint32_t)priority << RTGPROF_PRIORITY_SHIFT);
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_PRIORITY, thread), (uintptr_t)priority, 0,
-                   PROFILE_WAITS);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_idle(rtgprof_thread thread)
@@ -56,6 +55,6 @@ RTGPROF_UNPROFILED void rtgprof_thread_idle(rtgprof_thread thread)
 
 RTGPROF_UNPROFILED void rtgprof_thread_exit(rtgprof_thread thread)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_THREAD_EXIT, thread), 0, 0, PROFILE_WAITS);
+    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_THREAD_EXIT);
     change_flags(thread, UINT32_MAX, RTGPROF_THREAD_EXITED);
 }

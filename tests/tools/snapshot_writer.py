@@ -216,7 +216,7 @@ class Snapshot:
             "II6BH4I4QII20sI4P", self.number, self.counts_cleared, 2, 1, 0, self.bucket_shift,
             ARGUMENT_BITS, len(self.build_id), self.flags, self.clock_hz, self.interval_ns,
             self.next_sequence, 0, self.boot, self.started, self.now, self.now - self.started,
-            self.hook_pair_cost, 0, self.build_id, self.interval_ns, *self.range,
+            self.hook_pair_cost, 0, self.build_id, 0, *self.range,
             self.state_address, self.profile_on_address)
 
     def stream_record(self, stream: Stream) -> bytes:

@@ -3,8 +3,11 @@
 
 #include "read/snapshot/run.h"
 #include "support/text.h"
+#include "target/include/rtgprof/profile.h"
 
 #define MAX_BIN_SHIFT 32
+#define ENOUGH_SAMPLES 500
+#define MISSED_SHARE 0.05
 
 static void add_bin(struct run_reader *run, struct sample_bin bin)
 {
@@ -113,6 +116,27 @@ static void warn_of_sampling(const struct run_reader *run)
                      text_duration(snapshot->interval_ns).text);
 }
 
+static double seconds_a_sample(const struct snapshot *snapshot)
+{
+    bool on_timeline = snapshot->tracing && !(snapshot->shut_classes & PROFILE_SAMPLES);
+    double cost = (double)snapshot->sample_cost + (on_timeline ? snapshot->timeline_cost : 0);
+    return snapshot->clock_hz ? cost / RTGPROF_COST_UNITS / snapshot->clock_hz : 0;
+}
+
+/* A sample that falls due while the last one is still waiting is never taken. */
+static void warn_of_missed_samples(const struct run_reader *run)
+{
+    const struct snapshot *snapshot = run->counts;
+    double due = (double)snapshot_ns(snapshot, snapshot->active) / snapshot->interval_ns;
+    if ((snapshot->flags & RTGPROF_RUN_CORE_TIMES) && !snapshot->counts_cleared && run->samples &&
+        due >= ENOUGH_SAMPLES && (double)run->samples < (1 - MISSED_SHARE) * due)
+        capture_warn(run->capture,
+                     "only %.0f%% of the samples that fell due were taken, so the functions' times "
+                     "are too low; the sampling interrupt was masked for long, or its timer stood "
+                     "still in sleep or at a breakpoint",
+                     100 * (double)run->samples / due);
+}
+
 static void read_tables(struct run_reader *run)
 {
     struct capture *capture = run->capture;
@@ -127,10 +151,9 @@ static void read_tables(struct run_reader *run)
     add_bin(run, (struct sample_bin){.count = (uint64_t)lost.unplaced + lost.dropped,
                                      .thread = NO_INDEX,
                                      .kind = SAMPLE_UNPLACED});
-    if (run->counts->clock_hz)
-        capture->run.sampler_seconds += (double)run->samples * run->counts->sample_cost /
-                                        RTGPROF_COST_UNITS / run->counts->clock_hz;
+    capture->run.sampler_seconds += (double)run->samples * seconds_a_sample(run->counts);
     warn_of_sampling(run);
+    warn_of_missed_samples(run);
 }
 
 void run_read_counts(struct run_reader *run)

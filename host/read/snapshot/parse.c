@@ -140,7 +140,7 @@ static void read_run(struct cursor *record, struct snapshot *snapshot)
     snapshot->hook_pair_cost = cursor_number(record, 4);
     snapshot->sample_cost = cursor_number(record, 4);
     snapshot_build_id(record, build_id_bytes, snapshot->build_id);
-    cursor_take(record, 4); /* the interval asked for */
+    snapshot->timeline_cost = cursor_number(record, 4);
     snapshot->range_start = cursor_number(record, snapshot->pointer_bytes);
     snapshot->range_size = cursor_number(record, snapshot->pointer_bytes);
     snapshot->state_address = cursor_number(record, snapshot->pointer_bytes);

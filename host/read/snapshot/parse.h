@@ -19,7 +19,7 @@ struct snapshot {
     unsigned bucket_shift, argument_bits, flags;
     uint32_t clock_hz, interval_ns, next_sequence, shut_classes;
     uint64_t boot, started, now, active;
-    uint32_t hook_pair_cost, sample_cost;
+    uint32_t hook_pair_cost, sample_cost, timeline_cost;
     char build_id[BUILD_ID_TEXT]; /* empty if there is none */
     uint64_t range_start, range_size, state_address, profile_on_address;
 

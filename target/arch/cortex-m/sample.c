@@ -26,6 +26,11 @@ _Static_assert(sizeof(struct rtgprof_sample_record) == 12 &&
                "the handler loads a record at once");
 
 #define HOMES (RTGPROF_FINE_SLOTS - RTGPROF_SAMPLE_WAYS + 1)
+#ifdef __OPTIMIZE_SIZE__
+#define UNROLLED_WAYS 1
+#else
+#define UNROLLED_WAYS RTGPROF_SAMPLE_WAYS
+#endif
 
 /* rtgprof_timer_interrupt() with r5 the PC, r6 the context and r7 zero when a detour is due. */
 RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
@@ -100,7 +105,7 @@ RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
                        [reload] "i"(rtgprof_timer_reload), [count] "i"(rtgprof_sample_count),
                        [detour] "i"(rtgprof_sample_detour), [homes] "i"(HOMES),
                        [idles_in] "i"(&rtgprof_live.idle_exception),
-                       [ways] "i"(RTGPROF_SAMPLE_WAYS), [interrupt] "i"(RTGPROF_CONTEXT_INTERRUPT));
+                       [ways] "i"(UNROLLED_WAYS), [interrupt] "i"(RTGPROF_CONTEXT_INTERRUPT));
 }
 #else
 struct exception_frame {

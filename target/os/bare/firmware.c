@@ -30,7 +30,6 @@ __asm__(".globl rtgprof_handler_anchor");
 #endif
 
 static bool timer_started;
-static uint32_t calibration_ticks;
 static uint32_t next_ticks[RTGPROF_CORES];
 
 __attribute__((weak)) RTGPROF_UNPROFILED int rtgprof_kernel_start(void)
@@ -39,7 +38,7 @@ __attribute__((weak)) RTGPROF_UNPROFILED int rtgprof_kernel_start(void)
 }
 
 /* value * numerator / denominator, rounded. A 64-bit `/` would pull in some 700 bytes. */
-RTGPROF_UNPROFILED static uint32_t scale(uint32_t value, uint32_t numerator, uint32_t denominator)
+RTGPROF_SHARED uint32_t scale(uint32_t value, uint32_t numerator, uint32_t denominator)
 {
     uint64_t product = (uint64_t)value * numerator + denominator / 2;
     uint32_t quotient = 0;
@@ -75,21 +74,17 @@ RTGPROF_UNPROFILED void rtgprof_timer_interrupt(uintptr_t pc, unsigned interrupt
 /* The sampler cannot sample itself, so its cost is scaled from a part of it that can be timed. */
 RTGPROF_INLINE void calibrate(void)
 {
-    calibration_ticks = UINT32_MAX;
+    uint32_t quickest = UINT32_MAX;
     for (int batch = 0; batch < CALIBRATIONS; batch++) {
         uint32_t start = rtgprof_clock();
-        for (int call = 0; call < CALIBRATION_CALLS; call++)
+        for (int call = RTGPROF_NEAR(CALIBRATION_CALLS); call; call--)
             rtgprof_keep_time();
         uint32_t ticks = rtgprof_clock() - start;
-        calibration_ticks = ticks < calibration_ticks ? ticks : calibration_ticks;
+        quickest = ticks < quickest ? ticks : quickest;
     }
-}
-
-RTGPROF_UNPROFILED void rtgprof_port_flush(void)
-{
-    bool on_timeline = rtgprof.run.tracing && !(rtgprof.run.shut_classes & PROFILE_SAMPLES);
-    rtgprof.run.sample_cost = calibration_ticks * (256 / 8 / CALIBRATION_CALLS) *
-                              (on_timeline ? COUNTING_COST + TIMELINE_COST : COUNTING_COST);
+    uint32_t eighth = quickest * (RTGPROF_COST_UNITS / 8 / CALIBRATION_CALLS);
+    rtgprof.run.sample_cost = eighth * COUNTING_COST;
+    rtgprof.run.timeline_cost = eighth * TIMELINE_COST;
 }
 
 RTGPROF_INLINE void copy_build_id(void)
@@ -115,7 +110,6 @@ RTGPROF_UNPROFILED int rtgprof_port_start(struct rtgprof_timing *timing)
     timing->clock_hz = rtgprof_clock_start();
     copy_build_id();
     calibrate();
-    rtgprof_port_flush();
     int error = rtgprof_kernel_start();
     if (error)
         return error;

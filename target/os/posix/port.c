@@ -12,9 +12,11 @@ uint32_t rtgprof_port_copies;
 
 /* A child carries on by itself, and leaves the TFTP port to its parent. */
 static bool restarting_in_child;
+static uint32_t requested_interval_ns;
 
 int rtgprof_port_start(struct rtgprof_timing *timing)
 {
+    requested_interval_ns = timing->interval_ns;
     timing->clock_hz = 1000000000;
     if (!rtgprof_live.port_record)
         rtgprof_live.port_record = rtgprof_port_record;
@@ -40,7 +42,7 @@ static void restart_in_child(const struct rtgprof_run *parent)
     char *start = (char *)parent->range_start;
     restarting_in_child = true;
     profile_on(start, parent->range_size == UINTPTR_MAX ? NULL : start + parent->range_size,
-               1 << parent->bucket_shift, (int)(parent->requested_interval_ns / 1000));
+               1 << parent->bucket_shift, (int)(requested_interval_ns / 1000));
     restarting_in_child = false;
     if (!parent->tracing)
         profile_trace_stop();

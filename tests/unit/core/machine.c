@@ -58,10 +58,6 @@ void rtgprof_port_stop(void)
 {
 }
 
-void rtgprof_port_flush(void)
-{
-}
-
 void machine_boot(void)
 {
     profile_off();
