@@ -5,7 +5,8 @@
 RTGPROF_SHARED bool still_valid(const struct rtgprof_export *file)
 {
     return RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF &&
-           !RTGPROF_LOAD(rtgprof.run.reset_requested) && file->clearing == RTGPROF_LOAD(rtgprof_live.clearing);
+           !RTGPROF_LOAD(rtgprof.run.reset_requested) &&
+           file->clearing == RTGPROF_LOAD(rtgprof_live.clearing);
 }
 
 RTGPROF_UNPROFILED bool rtgprof_export_open(struct rtgprof_export *file,
@@ -32,7 +33,8 @@ RTGPROF_UNPROFILED int rtgprof_export_read(struct rtgprof_export *file, void *bu
     for (; written < size; written++) {
         if (file->piece_sent == file->piece_size) {
             file->piece_sent = 0;
-            file->piece_size = file->content == RTGPROF_CONTENT_GMON ? rtgprof_gmon_piece(file) : rtgprof_snapshot_piece(file);
+            file->piece_size = file->content == RTGPROF_CONTENT_GMON ? rtgprof_gmon_piece(file)
+                                                                     : rtgprof_snapshot_piece(file);
             if (file->piece_size == 0)
                 break;
         }

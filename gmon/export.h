@@ -6,8 +6,8 @@
 #include "../target/core/state.h"
 
 enum rtgprof_content {
-    RTGPROF_CONTENT_SNAPSHOT = RTGPROF_FORM_SNAPSHOT,
-    RTGPROF_CONTENT_EVENTS = RTGPROF_FORM_EVENTS, /* no samples or arcs, and only recent blocks */
+    RTGPROF_CONTENT_SNAPSHOT,
+    RTGPROF_CONTENT_EVENTS, /* no samples or arcs, and only recent blocks */
     RTGPROF_CONTENT_GMON,
 };
 

@@ -100,7 +100,8 @@ RTGPROF_INLINE bool histogram_piece(struct rtgprof_export *file)
     __builtin_memcpy(record->unit, "seconds\0\0\0\0\0\0\0\0s", sizeof record->unit);
     uint32_t all = 0;
     for (size_t bin = 0; bin < PAGE_BINS; bin++) {
-        uint32_t left = totals[bin] - (totals[bin] < file->gmon.sent ? totals[bin] : file->gmon.sent);
+        uint32_t left =
+            totals[bin] - (totals[bin] < file->gmon.sent ? totals[bin] : file->gmon.sent);
         all |= left;
         record->bins[bin] = (uint16_t)(left < GMON_BIN_MAX ? left : GMON_BIN_MAX);
     }
@@ -141,8 +142,8 @@ RTGPROF_UNPROFILED size_t rtgprof_gmon_piece(struct rtgprof_export *file)
     if (!file->begun) {
         file->begun = true;
         file->gmon.sent = 0;
-        file->gmon.page = PROGRAM(start) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) &
-                          ~(uintptr_t)(PAGE_BINS - 1);
+        file->gmon.page =
+            PROGRAM(start) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) & ~(uintptr_t)(PAGE_BINS - 1);
         *(struct header *)file->piece = header;
         return sizeof header;
     }

@@ -80,7 +80,11 @@ RTGPROF_INLINE bool next_record(struct rtgprof_export *file, struct rtgprof_sect
     for (uint32_t index = file->index; index < table->count; index++) {
         size_t size = table->record_bytes;
         /* Newest block first: a slow link then gets an unbroken stretch, however short. */
-        uint32_t slot = type != RTGPROF_SECTION_BLOCKS ? index : (file->snapshot.next_sequence % RTGPROF_BLOCKS + RTGPROF_BLOCKS - 1 - index) % RTGPROF_BLOCKS;
+        uint32_t slot =
+            type != RTGPROF_SECTION_BLOCKS
+                ? index
+                : (file->snapshot.next_sequence % RTGPROF_BLOCKS + RTGPROF_BLOCKS - 1 - index) %
+                      RTGPROF_BLOCKS;
         const void *record = (const char *)(table + 1) + slot * size;
         if (!RTGPROF_LOAD(*(const volatile any_word *)record))
             continue;
@@ -112,7 +116,8 @@ RTGPROF_UNPROFILED size_t rtgprof_snapshot_piece(struct rtgprof_export *file)
     if (!file->snapshot.table) {
         struct rtgprof_header *header = (struct rtgprof_header *)out;
         *header = rtgprof.header;
-        header->form = file->content;
+        header->form =
+            file->content == RTGPROF_CONTENT_SNAPSHOT ? RTGPROF_FORM_SNAPSHOT : RTGPROF_FORM_EVENTS;
         file->snapshot.table = &rtgprof.run_section;
         size = sizeof *header;
     }

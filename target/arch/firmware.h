@@ -33,7 +33,8 @@ unsigned rtgprof_core(void);
 #define RTGPROF_STREAMS RTGPROF_CORES
 #define RTGPROF_OWNS_CORES 1
 
-#define rtgprof_stream_enter(guard) (*(guard) = rtgprof_mask(), RTGPROF_NEAR(&rtgprof.streams[rtgprof_core()]))
+#define rtgprof_stream_enter(guard) \
+    (*(guard) = rtgprof_mask(), RTGPROF_NEAR(&rtgprof.streams[rtgprof_core()]))
 #define rtgprof_stream_leave(guard) rtgprof_unmask(guard)
 
 /* Nothing may wait in firmware; core/control.c copes with overlapping calls instead. */

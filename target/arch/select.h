@@ -4,13 +4,13 @@
 
 /* Hides where a pointer came from, so that its fields are reached by short offsets from it and not
  * by long ones from the start of the state. */
-#define RTGPROF_NEAR(pointer)             \
-    ({                                    \
-        __auto_type near = (pointer);     \
-        __asm__("" : "+r"(near));         \
-        if (!near)                        \
-            __builtin_unreachable();      \
-        near;                             \
+#define RTGPROF_NEAR(pointer)         \
+    ({                                \
+        __auto_type near = (pointer); \
+        __asm__("" : "+r"(near));     \
+        if (!near)                    \
+            __builtin_unreachable();  \
+        near;                         \
     })
 
 #if defined(RTGPROF_PRIMITIVES)

@@ -93,7 +93,8 @@ RTGPROF_INLINE void begin_run(void)
     for (struct rtgprof_thread_record *thread = rtgprof.threads;
          thread < rtgprof.threads + RTGPROF_THREAD_SLOTS; thread++) {
         /* The flags come first, so that clearing them too frees the slot. */
-        size_t kept = RTGPROF_LOAD(thread->flags) & RTGPROF_THREAD_EXITED ? 0 : sizeof thread->flags;
+        size_t kept =
+            RTGPROF_LOAD(thread->flags) & RTGPROF_THREAD_EXITED ? 0 : sizeof thread->flags;
         rtgprof_clear((char *)thread + kept, offsetof(struct rtgprof_thread_record, id) - kept);
     }
     for (unsigned core = 0; core < RTGPROF_CORES; core++)
@@ -110,11 +111,13 @@ RTGPROF_SHARED void clear(uint32_t kind)
     rtgprof_control_enter();
     rtgprof_flush();
     add_clearing(kind);
-    RTGPROF_STORE(rtgprof.run.counts_cleared, kind == RTGPROF_CLEARING_ALL ? 0 : rtgprof.run.counts_cleared + 1);
+    RTGPROF_STORE(rtgprof.run.counts_cleared,
+                  kind == RTGPROF_CLEARING_ALL ? 0 : rtgprof.run.counts_cleared + 1);
     rtgprof_clear(rtgprof.samples, sizeof rtgprof.samples);
     rtgprof_arcs_clear();
     rtgprof_clear(&rtgprof.losses.unplaced_samples,
-                  (kind == RTGPROF_CLEARING_ALL ? sizeof rtgprof.losses : offsetof(struct rtgprof_losses, events)) -
+                  (kind == RTGPROF_CLEARING_ALL ? sizeof rtgprof.losses
+                                                : offsetof(struct rtgprof_losses, events)) -
                       offsetof(struct rtgprof_losses, unplaced_samples));
     if (kind == RTGPROF_CLEARING_ALL)
         begin_run();
@@ -132,8 +135,9 @@ RTGPROF_INLINE int start_port(struct rtgprof_run *run, uint32_t interval_ns)
         return error;
     RTGPROF_STORE(run->interval_ns, timing.interval_ns);
     RTGPROF_STORE(run->clock_hz, timing.clock_hz);
-    RTGPROF_STORE(run->flags, RTGPROF_CPU_FLAGS | (RTGPROF_OWNS_CORES ? RTGPROF_RUN_CORE_TIMES : 0) |
-                                         (timing.timer_ticks ? 0 : RTGPROF_RUN_UNDITHERED));
+    RTGPROF_STORE(run->flags, RTGPROF_CPU_FLAGS |
+                                  (RTGPROF_OWNS_CORES ? RTGPROF_RUN_CORE_TIMES : 0) |
+                                  (timing.timer_ticks ? 0 : RTGPROF_RUN_UNDITHERED));
     rtgprof_samples_configure(timing.timer_ticks);
     /* Cores that were not keeping time while profiling was off agree on it again. */
     uint64_t now = RTGPROF_CORES > 1 ? rtgprof_keep_time() : 0;
@@ -144,7 +148,8 @@ RTGPROF_INLINE int start_port(struct rtgprof_run *run, uint32_t interval_ns)
     return 0;
 }
 
-RTGPROF_INLINE void configure(struct rtgprof_run *run, uintptr_t start, uintptr_t end, int bucket_size)
+RTGPROF_INLINE void configure(struct rtgprof_run *run, uintptr_t start, uintptr_t end,
+                              int bucket_size)
 {
     /* gprof halves addresses, so a bucket has at least two bytes. */
     unsigned shift = 1;

@@ -65,7 +65,8 @@ RTGPROF_UNPROFILED static struct rtgprof_block *claim_block(uint32_t *sequence)
 RTGPROF_INLINE bool may_record(const struct rtgprof_stream *stream)
 {
     /* A reset begins a block on its own stream, so only another stream can be left behind. */
-    return rtgprof_gate_open(RTGPROF_GATE_TRACE) && (RTGPROF_STREAMS == 1 || of_this_run(stream->run));
+    return rtgprof_gate_open(RTGPROF_GATE_TRACE) &&
+           (RTGPROF_STREAMS == 1 || of_this_run(stream->run));
 }
 
 RTGPROF_INLINE void begin_block(struct rtgprof_stream *stream, struct rtgprof_block *block,

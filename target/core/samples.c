@@ -19,7 +19,7 @@
 /* Narrow bins keep a hot function apart from its neighbours. The last level is wide enough to have
  * room for every thread, so that each one's total is right. */
 static const struct level {
-    rtgprof_count end;        /* one past its last slot */
+    rtgprof_count end;   /* one past its last slot */
     uint8_t width_shift; /* of its bins, unless buckets are wider still */
 } levels[LEVELS] = {
     {RTGPROF_FINE_SLOTS, 0},

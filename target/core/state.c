@@ -6,8 +6,14 @@ struct rtgprof_live rtgprof_live;
 
 typedef uint32_t __attribute__((may_alias)) any_word;
 
-#define ONE(member) {sizeof rtgprof.member, 1}
-#define TABLE(member) {sizeof rtgprof.member[0], sizeof rtgprof.member / sizeof rtgprof.member[0]}
+#define ONE(member)              \
+    {                            \
+        sizeof rtgprof.member, 1 \
+    }
+#define TABLE(member)                                                              \
+    {                                                                              \
+        sizeof rtgprof.member[0], sizeof rtgprof.member / sizeof rtgprof.member[0] \
+    }
 
 /* Set at run time: an initialiser would put a copy of the whole block in flash. */
 RTGPROF_UNPROFILED void rtgprof_describe_state(void)
@@ -38,6 +44,7 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
         *section = (struct rtgprof_section){i + 1, sections[i].bytes, sections[i].count};
         section = rtgprof_next_section(section);
     }
+    ((struct rtgprof_losses *)section - 1)->present = 1; /* the last record */
     rtgprof.run.argument_bits = RTGPROF_ARGUMENT_BITS;
     rtgprof.run.state_address = (uintptr_t)&rtgprof;
     rtgprof.run.profile_on_address = (uintptr_t)profile_on;
@@ -50,7 +57,6 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
         (void)RTGPROF_REPLACE(stream->charged, NULL, &rtgprof.threads[RTGPROF_NO_THREAD].running);
         rtgprof_unmask(guard);
     }
-    rtgprof.losses.present = 1;
     rtgprof.threads[RTGPROF_NO_THREAD].flags = RTGPROF_THREAD_USED;
     rtgprof.threads[RTGPROF_OTHER_THREADS].flags = RTGPROF_THREAD_USED;
     rtgprof.header = header;

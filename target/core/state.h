@@ -88,8 +88,8 @@ struct rtgprof_state {
 };
 
 /* Bits of rtgprof_live.gates, beside those of enum profile_class. */
-#define RTGPROF_GATE_TRACE (1U << 16) /* the window is open */
-#define RTGPROF_GATE_COUNT (1U << 17) /* profiling is on and not paused */
+#define RTGPROF_GATE_TRACE (1U << 16)  /* the window is open */
+#define RTGPROF_GATE_COUNT (1U << 17)  /* profiling is on and not paused */
 #define RTGPROF_GATE_TABLES (1U << 18) /* and samples and arcs are not being cleared */
 
 /* Units of rtgprof_live.clearing. The first two count clearings under way, for which the gates stay
@@ -136,7 +136,8 @@ void rtgprof_copy_name(char *to, const char *name);
 
 RTGPROF_INLINE struct rtgprof_section *rtgprof_next_section(const struct rtgprof_section *section)
 {
-    return (struct rtgprof_section *)((char *)(section + 1) + section->record_bytes * section->count);
+    return (struct rtgprof_section *)((char *)(section + 1) +
+                                      section->record_bytes * section->count);
 }
 
 /* A port that owns its cores buffers nothing. */

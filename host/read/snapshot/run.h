@@ -34,7 +34,8 @@ struct run_reader {
     GArray *threads;        /* uint32_t: the model's thread for each slot, or NO_INDEX */
     GArray *jobs;           /* struct job_slot */
     GHashTable *interrupts; /* number -> struct interrupt_use */
-    uint64_t samples, interrupt_ticks;
+    uint64_t samples;
+    uint64_t charged_ticks, interrupt_ticks; /* to threads, and to hooked handlers */
 };
 
 struct job_slot {

@@ -135,8 +135,16 @@ static void describe(const struct run_reader *run, const struct run_reader *lead
     const struct snapshot *snapshot = run->latest;
     struct run *about = &run->capture->run;
     about->snapshots += run->snapshots->len;
+    uint32_t cores = 0;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS)
+        cores += snapshot_stream(snapshot, each.record).kind == RTGPROF_STREAM_CORE;
+    cores = CLAMP(cores, 1, MAX_CPUS);
+    /* Threads are sent after the run's length, and run on meanwhile. */
+    uint64_t active = snapshot->active;
+    if (snapshot->flags & RTGPROF_RUN_CORE_TIMES)
+        active = MAX(active, (run->charged_ticks + run->interrupt_ticks) / cores);
     if ((run == lead || !run->on_timeline) && !snapshot->reset_requested)
-        run_add_time(&about->active_ns, snapshot_ns(snapshot, snapshot->active));
+        run_add_time(&about->active_ns, snapshot_ns(snapshot, active));
     if (run != lead)
         return;
     about->boot = snapshot->boot;
@@ -146,10 +154,7 @@ static void describe(const struct run_reader *run, const struct run_reader *lead
     about->ended = snapshot_ns(snapshot, snapshot->now);
     about->bucket_bytes = 1U << snapshot->bucket_shift;
     about->sample_seconds = (double)snapshot->interval_ns / NS_PER_SECOND;
-    uint32_t cores = 0;
-    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS)
-        cores += snapshot_stream(snapshot, each.record).kind == RTGPROF_STREAM_CORE;
-    about->cpus = MAX(about->cpus, CLAMP(cores, 1, MAX_CPUS));
+    about->cpus = MAX(about->cpus, cores);
 }
 
 static bool read_run(struct run_reader *run, const struct run_reader *lead, GError **error)

@@ -150,6 +150,7 @@ static void charge(struct run_reader *run, unsigned slot, uint64_t ticks, uint32
         if (run->shares_timeline)
             thread->running_ns = thread->switches = 0;
     }
+    run->charged_ticks += ticks;
     if (run->latest->clock_hz)
         run_add_time(&thread->running_ns, snapshot_ns(run->latest, ticks));
     capture_count_loss(&thread->switches, switches);

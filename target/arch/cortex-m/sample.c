@@ -104,8 +104,8 @@ RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
                      : [sampler] "i"(rtgprof_samplers), [thread] "i"(&rtgprof.streams[0].thread),
                        [reload] "i"(rtgprof_timer_reload), [count] "i"(rtgprof_sample_count),
                        [detour] "i"(rtgprof_sample_detour), [homes] "i"(HOMES),
-                       [idles_in] "i"(&rtgprof_live.idle_exception),
-                       [ways] "i"(UNROLLED_WAYS), [interrupt] "i"(RTGPROF_CONTEXT_INTERRUPT));
+                       [idles_in] "i"(&rtgprof_live.idle_exception), [ways] "i"(UNROLLED_WAYS),
+                       [interrupt] "i"(RTGPROF_CONTEXT_INTERRUPT));
 }
 #else
 struct exception_frame {

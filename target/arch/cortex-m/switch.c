@@ -2,7 +2,8 @@
 #include "../../core/ring.h"
 #include "../../core/schedule.h"
 
-#if defined(RTGPROF_CORTEX_M_PRIMITIVES_H) && defined(RTGPROF_TUNED_SWITCH) && !defined(__OPTIMIZE_SIZE__)
+#if defined(RTGPROF_CORTEX_M_PRIMITIVES_H) && defined(RTGPROF_TUNED_SWITCH) && \
+    !defined(__OPTIMIZE_SIZE__)
 #define BLOCK(member) offsetof(struct rtgprof_block, member)
 #define FROM_SINCE(member)                         \
     ((int)offsetof(struct rtgprof_state, member) - \

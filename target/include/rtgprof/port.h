@@ -104,7 +104,8 @@ int rtgprof_port_start(struct rtgprof_timing *timing);
 /* Stops sampling. The data can still be exported during this call. */
 void rtgprof_port_stop(void);
 
-/* POSIX only. Hands the core what the port has buffered: a snapshot or a change of state follows. */
+/* POSIX only. Hands the core what the port has buffered: a snapshot or a change of state follows.
+ */
 void rtgprof_port_flush(void);
 
 #ifdef __cplusplus

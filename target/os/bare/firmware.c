@@ -30,7 +30,6 @@ __asm__(".globl rtgprof_handler_anchor");
 #endif
 
 static bool timer_started;
-static uint32_t next_ticks[RTGPROF_CORES];
 
 __attribute__((weak)) RTGPROF_UNPROFILED int rtgprof_kernel_start(void)
 {
@@ -58,16 +57,17 @@ RTGPROF_UNPROFILED uint32_t rtgprof_timer_ticks(struct rtgprof_timing *timing, u
     timing->interval_ns = scale(ticks, NS_PER_SECOND, timer_hz);
     /* The timer may fire before profile_on() goes on, and must then be reloaded sensibly. */
     rtgprof_samples_configure(ticks);
-    for (unsigned core = 0; core < RTGPROF_CORES; core++)
-        next_ticks[core] = ticks;
     return ticks;
 }
 
 /* Reloading comes first, so that the handler's own time does not stretch the interval. */
 RTGPROF_UNPROFILED void rtgprof_timer_interrupt(uintptr_t pc, unsigned interrupt)
 {
+    static uint32_t next_ticks[RTGPROF_CORES];
     uint32_t *ticks = &next_ticks[rtgprof_core()];
-    rtgprof_timer_reload(*ticks);
+    /* One left from an earlier interval, or none at all, is out of range. */
+    const struct rtgprof_sampler *sampler = &rtgprof_samplers[rtgprof_core()];
+    rtgprof_timer_reload(*ticks - sampler->shortest < sampler->spread ? *ticks : sampler->spread);
     *ticks = rtgprof_sample(pc, interrupt);
 }
 
