@@ -60,7 +60,10 @@ RTGPROF_INLINE void enter_thread(struct rtgprof_stream *stream, rtgprof_thread t
 
 __attribute__((used, noinline)) RTGPROF_UNPROFILED void rtgprof_switch_slowly(rtgprof_thread thread)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, RTGPROF_GATE_TRACE);
+#ifndef __OPTIMIZE_SIZE__
+    if (rtgprof_gate_open(RTGPROF_GATE_TRACE))
+#endif
+        rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, RTGPROF_GATE_TRACE);
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
     if (!stream)

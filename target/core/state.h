@@ -98,8 +98,12 @@ struct rtgprof_state {
 #define RTGPROF_CLEARING_ALL (1U << 6)
 #define RTGPROF_CLEARING_STEP (1U << 12)
 
-/* Keeps one copy of a function that the compiler would repeat, even at -Os. */
+/* In a build for size, keeps one copy of a function that the compiler would repeat. */
+#ifdef __OPTIMIZE_SIZE__
 #define RTGPROF_SHARED static __attribute__((noinline, no_instrument_function))
+#else
+#define RTGPROF_SHARED static inline RTGPROF_UNPROFILED
+#endif
 
 /* What a snapshot does not need. */
 struct rtgprof_live {
