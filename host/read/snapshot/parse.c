@@ -71,7 +71,7 @@ static bool parse_header(struct cursor *cursor, struct snapshot *snapshot, GErro
 }
 
 /* Leaves the cursor after the END section's header. */
-static bool check_sections(struct cursor *cursor, unsigned pointer_bytes, GError **error)
+static bool check_sections(struct cursor *cursor, struct snapshot *snapshot, GError **error)
 {
     for (;;) {
         size_t offset = cursor->at;
@@ -82,12 +82,17 @@ static bool check_sections(struct cursor *cursor, unsigned pointer_bytes, GError
             return true;
         if (section.type < G_N_ELEMENTS(least) && section.record_bytes &&
             section.record_bytes <
-                least[section.type].bytes + least[section.type].pointers * pointer_bytes)
+                least[section.type].bytes + least[section.type].pointers * snapshot->pointer_bytes)
             return fail(error,
                         "offset %zu: the snapshot is damaged: records of type %u need "
                         "more than %u bytes",
                         offset, section.type, section.record_bytes);
         cursor_take(cursor, (size_t)section.record_bytes * section.count);
+        if (section.type < G_N_ELEMENTS(snapshot->extents)) {
+            if (!snapshot->extents[section.type].to)
+                snapshot->extents[section.type].from = offset;
+            snapshot->extents[section.type].to = cursor->at;
+        }
     }
 }
 
@@ -174,8 +179,7 @@ bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snap
     if (!parse_header(&cursor, snapshot, error))
         return false;
     snapshot->sections = cursor;
-    if (!check_sections(&cursor, snapshot->pointer_bytes, error) ||
-        !check_end(&cursor, offset, snapshot, error))
+    if (!check_sections(&cursor, snapshot, error) || !check_end(&cursor, offset, snapshot, error))
         return false;
 
     struct records run = snapshot_records(snapshot, RTGPROF_SECTION_RUN);
@@ -198,15 +202,18 @@ bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snap
 
 struct records snapshot_records(const struct snapshot *snapshot, enum rtgprof_section_type type)
 {
-    return (struct records){
+    struct records records = {
         .sections = snapshot->sections, .type = type, .pointer_bytes = snapshot->pointer_bytes};
+    records.sections.at = snapshot->extents[type].from;
+    records.sections.size = snapshot->extents[type].to;
+    return records;
 }
 
 static bool find_section(struct records *records)
 {
     while (!records->left) {
         struct section section = next_section(&records->sections);
-        if (section.type == RTGPROF_SECTION_END)
+        if (records->sections.overrun)
             return false;
         if (section.type != records->type)
             cursor_take(&records->sections, (size_t)section.record_bytes * section.count);

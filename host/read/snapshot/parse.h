@@ -9,6 +9,9 @@
 
 struct snapshot {
     struct cursor sections; /* over the whole file, so that its position is an offset */
+    struct {
+        size_t from, to;
+    } extents[RTGPROF_SECTION_NOTES + 1]; /* all sections of each type lie within these offsets */
     size_t size;
     enum rtgprof_form form;
     unsigned pointer_bytes;
