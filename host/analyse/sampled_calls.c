@@ -70,6 +70,8 @@ static void add_gmon_arcs(struct call_tally *tally)
     g_autofree uint32_t *found = g_new0(uint32_t, arcs->list->len + LOOKAHEAD);
     for (guint i = 0; i < arcs->list->len; i++)
         found[i] = symbols_find(capture, gmon_location(capture, gmon_count_at(arcs, i)->to));
+    GArray *made = g_array_set_size(tally->profile->arcs, arcs->list->len);
+    guint count = 0;
     for (guint i = 0; i < arcs->list->len; i++) {
         if (found[i] != NO_INDEX && found[i + LOOKAHEAD] != NO_INDEX)
             symbols_prefetch(capture->symbols, found[i + LOOKAHEAD]);
@@ -78,10 +80,13 @@ static void add_gmon_arcs(struct call_tally *tally)
         struct location to = gmon_location(capture, arc->to);
         uint32_t callee = check_callee(tally, found[i], to, arc->count);
         if (callee != NO_INDEX)
-            add_arc(tally->profile, find_gmon_caller(capture, from, to, callee), callee,
-                    arc->count);
-        tally->profile->has_calls = true;
+            *arc_at(made, count++) =
+                (struct call_arc){.caller = find_gmon_caller(capture, from, to, callee),
+                                  .callee = callee,
+                                  .calls = arc->count};
     }
+    g_array_set_size(made, count);
+    tally->profile->has_calls = arcs->list->len > 0;
 }
 
 static void add_exact_arcs(struct call_tally *tally)

@@ -25,6 +25,7 @@ struct filters {
     GArray *rules;
     GArray *marks; /* uint16_t by function: a bit for each filter's includes and excludes */
     bool has_includes[FILTERS];
+    bool has_arc_rules;
 };
 
 static void clear_rule(gpointer pointer)
@@ -77,6 +78,7 @@ void filters_add(struct filters *filters, enum filter filter, bool include, cons
         rule.sides[1] = parse(callee, strlen(callee));
     }
     filters->has_includes[filter] |= include;
+    filters->has_arc_rules |= filter == FILTER_ARCS;
     g_array_append_val(filters->rules, rule);
 }
 
@@ -219,8 +221,8 @@ static bool allows_arc(const struct filters *filters, const struct call_arc *arc
 
 void filters_apply(const struct filters *filters, struct profile *profile)
 {
-    guint count = 0;
-    for (guint i = 0; i < profile->arcs->len; i++) {
+    guint count = filters->has_arc_rules ? 0 : profile->arcs->len;
+    for (guint i = count; i < profile->arcs->len; i++) {
         if (allows_arc(filters, arc_at(profile->arcs, i)))
             *arc_at(profile->arcs, count++) = *arc_at(profile->arcs, i);
     }

@@ -1,4 +1,6 @@
 /* The command without a name: gprof's reports, then the threads. */
+#include <malloc.h>
+
 #include "analyse/call_sites.h"
 #include "analyse/diagnose.h"
 #include "cli/commands.h"
@@ -309,6 +311,9 @@ static bool print_report(struct request *request, GError **error)
 
 bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error)
 {
+    /* Each stage frees what the next can use, which is cheaper than fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     g_auto(ReportOptions) options = {0};
     struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
     if (!report_options_parse(arguments, &options, error) ||
@@ -321,6 +326,9 @@ bool report_capture(const struct arguments *arguments, struct capture *capture, 
 
 static enum exit_status run_report(const struct arguments *arguments, GError **error)
 {
+    /* Each stage frees what the next can use, which is cheaper than fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     g_auto(ReportOptions) options = {0};
     struct load_request load;
     if (!report_options_parse(arguments, &options, error) ||

@@ -24,11 +24,18 @@ struct line {
     enum closeness closeness;
 };
 
+struct weight {
+    double time;
+    uint64_t calls;
+    const struct line *line;
+};
+
 struct graph_printer {
     struct gprof_report *report;
     const struct call_graph *graph;
     GString *text;
-    GArray *lines;
+    struct line *lines; /* with room for any one function's, as the next */
+    struct weight *weights;
     int self_width, children_width;
 };
 
@@ -72,16 +79,16 @@ static void put_line(const struct graph_printer *printer, const struct line *lin
 
 static inline gint heaviest_first(gconstpointer first, gconstpointer second)
 {
-    const struct line *a = first, *b = second;
-    int order = LARGER_FIRST(a->closeness, b->closeness);
-    if (!order && a->closeness == OUTSIDE_CALL)
-        order = LARGER_FIRST(a->time.self + a->time.children, b->time.self + b->time.children);
-    return order ? order : LARGER_FIRST(a->calls, b->calls);
+    const struct weight *a = first, *b = second;
+    return a->time < b->time || (a->time == b->time && a->calls < b->calls);
 }
 
-static inline gint lightest_first(gconstpointer first, gconstpointer second)
+/* Calls that carry no time are lighter than all others. */
+static struct weight weigh(const struct line *line, bool reversed)
 {
-    return -heaviest_first(first, second);
+    double time = line->closeness == OUTSIDE_CALL ? line->time.self + line->time.children
+                                                  : (double)line->closeness - OUTSIDE_CALL;
+    return (struct weight){reversed ? -time : time, reversed ? ~line->calls : line->calls, line};
 }
 
 /* The heaviest callers and callees are adjacent to the numbered line. */
@@ -90,7 +97,8 @@ static void put_relatives(const struct graph_printer *printer, uint32_t function
     const struct call_graph *graph = printer->graph;
     const struct arc_groups *groups = end == BY_CALLER ? &graph->callees : &graph->callers;
     uint32_t first = groups->first[function], count = groups->first[function + 1] - first;
-    struct line *lines = (void *)g_array_set_size(printer->lines, count)->data;
+    struct line *lines = printer->lines;
+    struct weight *weights = printer->weights;
     for (uint32_t i = 0; i < count; i++) {
         const struct link *link = &groups->links[first + i];
         const struct call_arc *arc = arc_at(graph->profile->arcs, link->position);
@@ -103,15 +111,13 @@ static void put_relatives(const struct graph_printer *printer, uint32_t function
                          : call_graph_is_inner(graph, arc) ? WITHIN_CYCLE
                                                            : OUTSIDE_CALL,
         };
+        weights[i] = weigh(&lines[i], end == BY_CALLEE);
     }
-    if (end == BY_CALLER)
-        sort_array(printer->lines, struct line, heaviest_first);
-    else
-        sort_array(printer->lines, struct line, lightest_first);
+    sort_items(weights, count, sizeof *weights, heaviest_first);
     for (uint32_t i = 0; i < count; i++) {
         if (i + LINES_AHEAD < count)
-            __builtin_prefetch(lines[i + LINES_AHEAD].label.text);
-        put_line(printer, &lines[i]);
+            __builtin_prefetch(weights[i + LINES_AHEAD].line->label.text);
+        put_line(printer, weights[i].line);
     }
     if (count == 0 && end == BY_CALLEE)
         end_with_label(
@@ -206,10 +212,11 @@ void gprof_print_graph(struct gprof_report *report)
 {
     const struct call_graph *graph = report->graph;
     bool traditional = report->style->traditional;
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+    g_autofree struct line *lines = g_new(struct line, graph->functions + 1);
+    g_autofree struct weight *weights = g_new(struct weight, graph->functions + 1);
     int width = MAX(7, report->decimals + 3);
-    struct graph_printer printer = {report, graph, report->text,
-                                    lines,  width, width + 4 * traditional};
+    struct graph_printer printer = {report,  graph, report->text,           lines,
+                                    weights, width, width + 4 * traditional};
     pages_turn(report->pages);
     gprof_number_entries(report);
     put_header(&printer);

@@ -2,6 +2,7 @@
 """gprof_speed.py RTGPROF FOLDER [CASE...]: `rtgprof -b` beside GNU gprof, as ratios in one run.
 
 FOLDER keeps the generated inputs, and must hold `real` and `real.gmon` for the case `lines`.
+Two texts differ where gprof is wrong: it cuts six-digit entry numbers, and misplaces glibc's bins.
 """
 import filecmp
 import os
@@ -11,7 +12,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-OUR_RUNS = 3  # the fastest counts; gprof takes long enough to be run once
+RUNS = 5  # the fastest counts
+ENOUGH_SECONDS = 4  # of gprof, which is then not run again
 MOST_GROWTH = 13
 SYNTH = Path(__file__).resolve().parents[1] / "tools" / "synth.py"
 
@@ -65,8 +67,14 @@ def arguments(case: Case, folder: Path) -> list[str]:
 def compare(case: Case, rtgprof: str, folder: Path) -> Cost:
     words = arguments(case, folder)
     our_text, their_text = folder / "rtgprof.txt", folder / "gprof.txt"
-    ours = min(measure([rtgprof, *words], our_text) for _ in range(OUR_RUNS))
-    theirs = measure(["arm-none-eabi-gprof" if case.synth else "gprof", *words], their_text)
+    gprof = "arm-none-eabi-gprof" if case.synth else "gprof"
+    our_runs: list[Cost] = []
+    their_runs: list[Cost] = []
+    for _ in range(RUNS):
+        our_runs.append(measure([rtgprof, *words], our_text))
+        if sum(run.wall for run in their_runs) < ENOUGH_SECONDS:
+            their_runs.append(measure([gprof, *words], their_text))
+    ours, theirs = min(our_runs), min(their_runs)
     ratio = theirs.wall / ours.wall
     verdict = "met" if ratio >= case.target else "MISSED"
     print(f"{case.title:30}{theirs.wall:8.2f}{ours.wall:10.3f}{ratio:7.1f}x"
