@@ -3,6 +3,7 @@
 #include "analyse/budget.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "report/losses.h"
 #include "report/table.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -103,16 +104,6 @@ static json_t *budgets_json(const GArray *budgets)
     return json_pack("{so}", "budgets", list);
 }
 
-static void warn_of_losses(struct capture *capture, const struct digest *digest)
-{
-    int64_t vague = MAX(capture->lost.samples, 0) + MAX(capture->lost.coarsened, 0);
-    if (vague && digest->samples > 0)
-        capture_warn(capture,
-                     "%" G_GINT64_FORMAT " samples have no place or only a coarse one, so a "
-                     "function's true share may differ",
-                     vague);
-}
-
 static enum exit_status run(const struct arguments *arguments, GError **error)
 {
     g_autoptr(GArray) budgets = g_array_new(FALSE, FALSE, sizeof(struct budget));
@@ -132,10 +123,9 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
             inputs_print_warnings(capture);
             return STATUS_FAILED;
         }
-        if (budget->kind == BUDGET_SHARE)
-            warn_of_losses(capture, digest);
         exceeded |= budget_exceeded(budget);
     }
+    losses_warn(capture);
     if (argument_given(arguments, "json"))
         inputs_print_json(budgets_json(budgets), capture);
     else

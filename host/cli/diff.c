@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "report/change.h"
+#include "report/losses.h"
 #include "support/error.h"
 
 static const struct flag flags[] = {
@@ -53,15 +54,11 @@ static struct digest *digest_side(const struct arguments *arguments, struct capt
     return digest;
 }
 
-static void take_warnings(struct capture *all, const struct capture *capture, const char *side)
+static void take_warnings(struct capture *all, struct capture *capture, const char *side)
 {
+    losses_warn(capture);
     for (guint i = 0; i < capture->warnings->len; i++)
         capture_warn(all, "%s: %s", side, (const char *)capture->warnings->pdata[i]);
-    if (capture->lost.samples > 0 || capture->lost.arcs > 0 || capture->lost.coarsened > 0)
-        capture_warn(all,
-                     "%s: %" G_GINT64_FORMAT " samples have no place, %" G_GINT64_FORMAT
-                     " are in coarse bins, and %" G_GINT64_FORMAT " calls were not counted",
-                     side, capture->lost.samples, capture->lost.coarsened, capture->lost.arcs);
 }
 
 static bool compare(const struct arguments *arguments, struct capture *a, struct capture *b,

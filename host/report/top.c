@@ -1,6 +1,7 @@
 #include "report/top.h"
 
 #include "report/digest_json.h"
+#include "report/losses.h"
 #include "report/table.h"
 
 static void print_rows(FILE *out, const char *headings, const GArray *rows, unsigned lines,
@@ -47,13 +48,12 @@ void top_print(FILE *out, const struct digest *digest, unsigned lines)
     const struct capture *capture = digest->capture;
     fprintf(out, "%s %s: %.0f samples", capture->run.between ? "The last" : "The run so far,",
             text_duration(capture->run.active_ns).text, digest->samples);
-    if (capture->lost.coarsened > 0)
-        fprintf(out, ", %" G_GINT64_FORMAT " in coarse bins", capture->lost.coarsened);
-    if (capture->lost.samples > 0)
-        fprintf(out, ", %" G_GINT64_FORMAT " without a place", capture->lost.samples);
-    if (capture->lost.arcs > 0)
-        fprintf(out, "; %" G_GINT64_FORMAT " calls not counted", capture->lost.arcs);
     fputs(capture->run.between && !capture->run.active_ns ? " (paused)\n" : "\n", out);
+    struct losses lost = capture->lost;
+    lost.events = 0; /* nothing on this screen is counted from them */
+    g_autofree char *losses = losses_describe(&lost);
+    if (losses)
+        fprintf(out, "Lost: %s\n", losses);
     print_rows(out, ">cpu|>switches/s|thread", digest->threads, lines, capture->run.active_ns);
     print_jobs(out, capture);
     print_rows(out, ">self|>calls/s|function", digest->functions, lines, capture->run.active_ns);
