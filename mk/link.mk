@@ -43,3 +43,21 @@ $(BUILD)/tests/worker: tests/system/transports/worker.c $(BUILD)/lib/librtgprof.
 	@mkdir -p $(@D)
 	@echo "CC $@"
 	@$(CC) -O2 -g -pg $(WARNINGS) $< $(LIBRARY_FLAGS) -o $@
+
+# The unit tests, with firmware's defaults and then with each option the other way.
+TRANSPORT_TEST_SOURCES := $(wildcard tests/unit/transports/*.c)
+TRANSPORT_TEST_OPTIONS := -DRTGPROF_TFTP_BLKSIZE=512 -DRTGPROF_TFTP_CLIENTS=1
+$(BUILD)/unit/transports-options: TRANSPORT_TEST_OPTIONS := -DRTGPROF_TFTP_BLKSIZE=1468 \
+    -DRTGPROF_TFTP_CLIENTS=3 -DRTGPROF_REMOTE_RESET=0 -DRTGPROF_GMON_CLEARS=1
+UNIT_TESTS += $(BUILD)/unit/transports $(BUILD)/unit/transports-options
+$(BUILD)/unit/transports $(BUILD)/unit/transports-options: $(TRANSPORT_TEST_SOURCES) \
+    $(sort $(TFTPD_SOURCES) $(CONSOLE_SOURCES)) $(CORE_SOURCES) tests/unit/harness.c \
+    tests/unit/core/machine.c $(HOST_ARCHIVE) \
+    $(wildcard tftpd/*.h gmon/*.h target/core/*.h tests/unit/core/*.h tests/unit/transports/*.h)
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) $(CORE_TEST_FLAGS) $(TRANSPORT_TEST_OPTIONS) $(WARNINGS) $(CFLAGS) -O0 $(SANITIZE) \
+	    $(LDFLAGS) $(filter %.c,$^) $(HOST_ARCHIVE) $(HOST_LIBS) -lcunit -o $@
+
+TIDY_SOURCES += $(TRANSPORT_TEST_SOURCES)
+$(BUILD)/tidy/tests/unit/transports/%: TIDY_FLAGS = $(CORE_TEST_FLAGS) $(TRANSPORT_TEST_OPTIONS)

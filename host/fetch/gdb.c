@@ -23,18 +23,39 @@ struct gdb {
     char *folder;
 };
 
-static char *find_program(const char *chosen, GError **error)
+/* Runs GDB to its end. Returns what it printed, or NULL. */
+static char *run_gdb(const char *folder, char **words, char **complaints, GError **error)
 {
-    static const char *const usual[] = {"gdb-multiarch", "arm-none-eabi-gdb",
-                                        "riscv64-unknown-elf-gdb", "riscv-none-elf-gdb", "gdb"};
-    chosen = chosen ? chosen : g_getenv("GDB");
-    char *path = chosen ? g_find_program_in_path(chosen) : NULL;
-    for (size_t i = 0; !chosen && !path && i < G_N_ELEMENTS(usual); i++)
-        path = g_find_program_in_path(usual[i]);
-    if (!path)
-        error_set(error, "cannot find %s; install gdb-multiarch, or name yours with --gdb",
-                  chosen ? chosen : "a GDB");
-    return path;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C.UTF-8", TRUE);
+    environment = g_environ_unsetenv(environment, "DEBUGINFOD_URLS");
+    char *said = NULL;
+    g_spawn_sync(folder, words, environment, complaints ? 0 : G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                 NULL, &said, complaints, NULL, error);
+    return said;
+}
+
+/* A GDB for another CPU would halt the target, fail to read its registers, and leave it so. */
+static bool knows_the_cpu(char *program, char *elf)
+{
+    char *words[] = {program, "-batch", "-nx", "--exec", elf, "-ex", "info files", NULL};
+    g_autofree char *said = run_gdb(NULL, words, NULL, NULL);
+    return said && g_regex_match_simple("file type (?!elf\\d\\d-(little|big)\\.)", said, 0, 0);
+}
+
+static char *find_program(const char *chosen, char *elf, GError **error)
+{
+    static const char *const usual[] = {"gdb-multiarch",      "arm-none-eabi-gdb",       "gdb",
+                                        "riscv-none-elf-gdb", "riscv64-unknown-elf-gdb", NULL};
+    const char *const only[] = {chosen ? chosen : g_getenv("GDB"), NULL};
+    for (const char *const *name = only[0] ? only : usual; *name; name++) {
+        g_autofree char *path = g_find_program_in_path(*name);
+        if (path && knows_the_cpu(path, elf))
+            return g_steal_pointer(&path);
+    }
+    error_set(error,
+              "%s is no GDB for the ELF's CPU; install gdb-multiarch, or name yours with --gdb",
+              only[0] ? only[0] : "there");
+    return NULL;
 }
 
 static void gdb_close(void *state)
@@ -58,7 +79,7 @@ static bool prepare(struct gdb *gdb, GError **error)
     if (!elf)
         return fail(error, "GDB needs the program's ELF; name it after the target");
     gdb->elf = g_canonicalize_filename(elf, NULL);
-    if (!(gdb->program = find_program(gdb->options->gdb, error)) ||
+    if (!(gdb->program = find_program(gdb->options->gdb, gdb->elf, error)) ||
         !(gdb->folder = g_dir_make_tmp("rtgprof-XXXXXX", error)))
         return false;
     g_autofree char *path = g_build_filename(gdb->folder, SCRIPT_FILE, NULL);
@@ -102,17 +123,16 @@ static void add_command(GStrvBuilder *words, const char *command)
 }
 
 /* GDB goes on to the next -ex after an error or Ctrl-C, so the target is always let go. */
-static char **command_line(const struct gdb *gdb, const char *work)
+static char **command_line(const struct gdb *gdb, const char *elf, const char *work)
 {
     const struct target_options *options = gdb->options;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *elf = g_strconcat("--se=", gdb->elf, NULL);
     g_autofree char *baud = g_strdup_printf("set serial baud %u", options->baud);
     /* GDB sends each packet three times. */
     g_autofree char *timeout =
         g_strdup_printf("set remotetimeout %d", (int)(options->timeout_ns / NS_PER_SECOND / 3 + 1));
-    g_strv_builder_add_many(words, gdb->program, "-batch", "-nx", "-iex", "set auto-load off", elf,
-                            "-x", SCRIPT_FILE, NULL);
+    g_strv_builder_add_many(words, gdb->program, "-batch", "-nx", "-iex", "set auto-load off", "-x",
+                            SCRIPT_FILE, elf, NULL);
     add_command(words, "set language c");
     add_command(words, "set auto-solib-add off");
     add_command(words, "set sysroot /");
@@ -138,10 +158,21 @@ static char *line_with(const char *text, const char *part)
     return start ? g_strndup(start, strcspn(start, "\r\n")) : NULL;
 }
 
+/* GDB drops the connection without a detach when the target's CPU is not the ELF's. */
+static bool release_other_cpu(const struct gdb *gdb, GError **error)
+{
+    g_auto(GStrv) words = command_line(gdb, NULL, "echo");
+    g_autofree char *said = run_gdb(gdb->folder, words, NULL, NULL);
+    return fail(error, "the target's CPU is not that of %s%s", gdb->options->elf,
+                said && strstr(said, CONNECTED) ? "" : "; it may still be halted");
+}
+
 static bool explain(const struct gdb *gdb, const char *said, const char *complaints, GError **error)
 {
     g_autofree char *verdict = line_with(said, SCRIPT_SAYS);
     bool connected = strstr(said, CONNECTED) != NULL;
+    if (!connected && strstr(complaints, "'g' packet"))
+        return release_other_cpu(gdb, error);
     if (connected && verdict)
         return fail(error, "%s", verdict + strlen(SCRIPT_SAYS));
     if (connected && strstr(complaints, "No symbol"))
@@ -168,13 +199,10 @@ static bool has_snapshot(const struct gdb *gdb, GBytes **snapshot)
 /* Fetches into `snapshot`, or resets if that is NULL. */
 static bool run(const struct gdb *gdb, GBytes **snapshot, GError **error)
 {
-    g_auto(GStrv) words = command_line(gdb, snapshot ? "gprof_snapshot" : "gprof_reset");
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_MESSAGES", "C", TRUE);
-    environment = g_environ_unsetenv(environment, "DEBUGINFOD_URLS");
-    g_autofree char *said = NULL;
+    g_auto(GStrv) words = command_line(gdb, gdb->elf, snapshot ? "gprof_snapshot" : "gprof_reset");
     g_autofree char *complaints = NULL;
-    if (!g_spawn_sync(gdb->folder, words, environment, G_SPAWN_DEFAULT, NULL, NULL, &said,
-                      &complaints, NULL, error))
+    g_autofree char *said = run_gdb(gdb->folder, words, &complaints, error);
+    if (!said)
         return false;
     bool done = snapshot ? has_snapshot(gdb, snapshot) : strstr(said, RESET_DONE) != NULL;
     return done || explain(gdb, said, complaints, error);

@@ -26,6 +26,7 @@ struct recorder {
     struct record_progress *progress;
 
     uint32_t ring_blocks;
+    int64_t counts_due_ns;
     uint32_t sequence; /* blocks that were complete before it are not asked for */
     struct snapshot_summary latest;
     bool handed_over; /* it is a paused process, and we have its counts */
@@ -167,52 +168,63 @@ static bool lose_target(struct recorder *recorder, GError *cause, GError **error
     }
     recorder->progress->ending = recorder->handed_over ? RECORD_TARGET_ENDED : RECORD_TARGET_LOST;
     g_error_free(cause);
-    return !recorder->held || save(recorder, recorder->held, error);
+    return true;
+}
+
+static bool is_over(const struct recorder *recorder)
+{
+    const struct record_request *request = recorder->request;
+    return system_interrupted() || (request->wait && !recorder->latest.tracing) ||
+           (request->length_ns && recorder->progress->elapsed_ns >= request->length_ns);
+}
+
+/* Decides whether the next request is for the counts too, and pauses if there is time. */
+static bool pace(struct recorder *recorder, const struct snapshot_summary *before)
+{
+    const struct snapshot_summary *now = &recorder->latest;
+    int64_t elapsed_ns = recorder->progress->elapsed_ns;
+    /* A program that is ending pauses, and waits a moment for its counts to be fetched. */
+    if (now->state == RTGPROF_PAUSED && before->state != RTGPROF_PAUSED)
+        return true;
+    /* The counts take time to send, which a ring that is filling fast cannot spare. */
+    if (now->next_sequence - before->next_sequence > recorder->ring_blocks / HURRY_DIVISOR)
+        return false;
+    if (elapsed_ns < recorder->counts_due_ns) {
+        system_sleep(PAUSE_NS);
+        return false;
+    }
+    recorder->counts_due_ns =
+        elapsed_ns + MAX(MIN_COUNTS_PERIOD_NS, elapsed_ns / COUNTS_PERIOD_DIVISOR);
+    return true;
 }
 
 static bool drain(struct recorder *recorder, GError **error)
 {
-    const struct record_request *request = recorder->request;
-    struct record_progress *progress = recorder->progress;
-    int64_t began = system_now(), counts_due = 0;
-    for (bool finishing = false, last = false; !last;) {
-        progress->elapsed_ns = system_now() - began;
-        if (!finishing && recorder->tally->begun) {
-            finishing = system_interrupted() || (request->wait && !recorder->latest.tracing) ||
-                        (request->length_ns && progress->elapsed_ns >= request->length_ns);
-            if (finishing)
-                system_forget_interrupt();
-        }
-        bool counts = finishing || progress->elapsed_ns >= counts_due;
+    int64_t began = system_now();
+    for (bool counts = false, last = false; !last;) {
+        bool begun = recorder->tally->begun;
+        recorder->progress->elapsed_ns = system_now() - began;
+        last = begun && is_over(recorder);
+        if (last)
+            system_forget_interrupt();
         struct snapshot_summary now, before = recorder->latest;
         GError *cause = NULL;
         g_autoptr(GBytes) bytes =
-            ask(recorder, counts ? "snapshot" : "events", recorder->sequence, &now, &cause);
-        if (!bytes && system_interrupted() && recorder->tally->begun && !finishing) {
+            ask(recorder, counts || last ? "snapshot" : "events", recorder->sequence, &now, &cause);
+        if (!bytes && begun && !last && system_interrupted()) {
             g_error_free(cause);
             continue;
         }
         if (!bytes)
             return lose_target(recorder, cause, error);
-        bool begun = recorder->tally->begun;
         if (begun && !continues(&before, &now)) {
-            progress->ending = RECORD_TARGET_RESTARTED;
-            return !recorder->held || save(recorder, recorder->held, error);
+            recorder->progress->ending = RECORD_TARGET_RESTARTED;
+            return true;
         }
         if (!keep(recorder, bytes, &now, error))
             return false;
         enter(recorder, RECORD_RECORDING);
-        last = finishing;
-
-        /* A program that is ending pauses, and waits a moment for its counts to be fetched. */
-        if (now.state != before.state && now.state == RTGPROF_PAUSED)
-            counts_due = 0;
-        else if (counts)
-            counts_due = progress->elapsed_ns +
-                         MAX(MIN_COUNTS_PERIOD_NS, progress->elapsed_ns / COUNTS_PERIOD_DIVISOR);
-        uint32_t filled = now.next_sequence - before.next_sequence;
-        if (!last && counts_due && begun && filled <= recorder->ring_blocks / HURRY_DIVISOR)
-            system_sleep(PAUSE_NS);
+        counts = !last && pace(recorder, &before);
     }
     return true;
 }
@@ -226,7 +238,8 @@ bool record(struct target *target, const struct record_request *request, struct 
     *progress = (struct record_progress){.phase = RECORD_AWAITING_WINDOW};
     bool done = (request->wait ? await_window(&recorder, error)
                                : await_target(&recorder, &status, error)) &&
-                (!request->delay_ns || delay(&recorder, error)) && drain(&recorder, error);
+                (!request->delay_ns || delay(&recorder, error)) && drain(&recorder, error) &&
+                (!recorder.held || save(&recorder, recorder.held, error));
     g_clear_pointer(&recorder.held, g_bytes_unref);
     return done;
 }

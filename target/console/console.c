@@ -4,7 +4,7 @@
 #include "../../tftpd/files.h"
 
 #define COMMAND_BYTES (sizeof RTGPROF_CONSOLE_COMMAND - 1)
-#define NAME_BYTES sizeof "events/4294967295"
+#define NAME_BYTES sizeof "snapshot/4294967295"
 
 struct dump {
     bool open;
