@@ -61,3 +61,9 @@ $(BUILD)/unit/transports $(BUILD)/unit/transports-options: $(TRANSPORT_TEST_SOUR
 
 TIDY_SOURCES += $(TRANSPORT_TEST_SOURCES)
 $(BUILD)/tidy/tests/unit/transports/%: TIDY_FLAGS = $(CORE_TEST_FLAGS) $(TRANSPORT_TEST_OPTIONS)
+
+# The hardest build for GDB: small, optimised at link time, and without debug information.
+include mk/firmware/rules.mk
+$(eval $(call firmware_variant,mps2-an385-lto,mps2-an385,-Os -flto -g0))
+$(eval $(call firmware,bare-metal,mps2-an385-lto,$(call with_pg,examples/bare-metal/main.c)))
+HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385-lto/bare-metal.elf

@@ -14,7 +14,7 @@ struct dump {
 _Static_assert(sizeof(struct dump) <= sizeof(struct rtgprof_console), "the dump has outgrown it");
 
 struct request {
-    char name[NAME_BYTES + 1]; /* one more, so that a name cut short is no valid name */
+    char name[NAME_BYTES + 1]; /* one more, to tell a name that is too long */
 };
 
 static struct request pending;
@@ -26,6 +26,8 @@ RTGPROF_UNPROFILED void rtgprof_console_request(const char *name)
     struct request request = {{0}};
     for (size_t i = 0; i < NAME_BYTES && name[i]; i++)
         request.name[i] = name[i];
+    if (request.name[NAME_BYTES - 1])
+        request.name[0] = '?';
     rtgprof_guard guard = rtgprof_mask();
     pending = request;
     rtgprof_unmask(guard);

@@ -1,0 +1,147 @@
+"""A profiled program to fetch from, and ways to get between it and its clients, on loopback."""
+import base64
+import os
+import select
+import socket
+import struct
+import subprocess
+import threading
+import zlib
+
+from product import BUILD, by_name, free_port, rtgprof, rtgprof_json
+
+WORKER = BUILD / "tests" / "worker"
+PROFILE_LOG = 1 << 7
+DATA, ACK, ERROR, OACK = 3, 4, 5, 6
+PATIENT = ("--timeout", 60)
+
+
+class Worker:
+    """transports/worker.c, running until the end of a `with`."""
+
+    def __init__(self, port=None, **settings):
+        self.port = port or free_port()
+        self.address = ("127.0.0.1", self.port)
+        self.target = f"tftp://127.0.0.1:{self.port}"
+        self.process = subprocess.Popen(
+            [WORKER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+            env=os.environ | {"PROFILE_TFTP_PORT": str(self.port)} | settings)
+
+    def do(self, *commands):
+        """Returns how often counted() has been called."""
+        for command in commands:
+            print(command, file=self.process.stdin, flush=True)
+            calls = int(self.process.stdout.readline().split()[1])
+        return calls
+
+    def end(self):
+        self.process.stdin.close()
+        assert self.process.wait(60) == 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+def calls_in(path):
+    counted = by_name(rtgprof_json(WORKER, path)["functions"]).get("counted")
+    return counted["calls"] if counted else 0
+
+
+def fetched_calls(target, folder):
+    return calls_in(folder / rtgprof("fetch", target, *PATIENT, cwd=folder).stdout.strip())
+
+
+def is_whole(snapshot):
+    return zlib.crc32(snapshot[:-4]) == int.from_bytes(snapshot[-4:], "little")
+
+
+class Refused(Exception):
+    pass
+
+
+class Client:
+    """A TFTP read, one block at a time."""
+
+    def __init__(self, address, name, blksize=512):
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.settimeout(60)
+        self.socket.connect(address)
+        self.socket.send(f"\0\1{name}\0octet\0blksize\0{blksize}\0timeout\0{60}\0".encode())
+        self.blksize, self.block, self.data = blksize, 0, b""
+
+    def step(self):
+        """False after the last block."""
+        packet = self.socket.recv(65536)
+        if packet[1] == ERROR:
+            raise Refused(packet[4:-1].decode())
+        if packet[1] == DATA:
+            self.block += 1
+            assert packet[2:4] == struct.pack(">H", self.block)
+            self.data += packet[4:]
+        self.socket.send(struct.pack(">HH", ACK, self.block))
+        return packet[1] == OACK or len(packet) == 4 + self.blksize
+
+    def finish(self):
+        with self.socket:
+            while self.step():
+                pass
+        return self.data
+
+
+class Background:
+    """Calls turn() until the end of a `with`."""
+
+    def __enter__(self):
+        self.running = True
+        self.thread = threading.Thread(target=self._loop)
+        self.thread.start()
+        return self
+
+    def _loop(self):
+        while self.running:
+            self.turn()
+
+    def __exit__(self, *_):
+        self.running = False
+        self.thread.join()
+
+
+class Relay(Background):
+    """Passes each packet, either way, through `change`, which returns None to lose it."""
+
+    def __init__(self, server, change):
+        self.server, self.change = server, change
+        self.front = socket.socket(type=socket.SOCK_DGRAM)
+        self.front.bind(("127.0.0.1", 0))
+        self.target = f"tftp://127.0.0.1:{self.front.getsockname()[1]}"
+        self.backs, self.clients = {}, {}
+
+    def turn(self):
+        for ready in select.select([self.front, *self.clients], [], [], 0.05)[0]:
+            packet, sender = ready.recvfrom(65536)
+            if (packet := self.change(packet)) is None:
+                continue
+            if ready is not self.front:
+                self.front.sendto(packet, self.clients[ready])
+                continue
+            if sender not in self.backs:
+                self.backs[sender] = socket.socket(type=socket.SOCK_DGRAM)
+                self.backs[sender].bind(("127.0.0.1", 0))
+                self.clients[self.backs[sender]] = sender
+            self.backs[sender].sendto(packet, self.server)
+
+
+def console_lines(data, last="."):
+    """A second, independent writer of the console format."""
+    lines = []
+    for number, start in enumerate(range(0, len(data) + 1, 45)):
+        piece = data[start:start + 45]
+        mark = ";" if len(piece) == 45 else last
+        check = zlib.crc32(piece, ord(mark) << 16 | number % 65536).to_bytes(4, "little")[:3]
+        digits = base64.b64encode(piece + check).decode().rstrip("=")
+        lines.append(f"#rtg:{number % 65536:04x}:{digits}{mark}")
+    return lines

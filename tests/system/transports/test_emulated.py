@@ -1,0 +1,118 @@
+"""UART and GDB on emulated boards, and the GDB script in a process."""
+import os
+import re
+import socket
+import subprocess
+
+import pytest
+
+from emulator import Board, image
+from product import ROOT, RTGPROF, by_name, free_port, rtgprof, rtgprof_json, run
+from transporting import PATIENT, WORKER, calls_in
+
+SCRIPT = ROOT / "gdb" / "rtgprof.gdb"
+heavy = pytest.mark.heavy
+
+
+def gdb(program, elf, *commands, cwd):
+    words = [word for command in commands for word in ("-ex", command)]
+    return run(program, "-batch", "-nx", "-iex", "set auto-load off", "-x", SCRIPT, elf, *words,
+               cwd=cwd, env=os.environ | {"RTGPROF": str(RTGPROF), "DEBUGINFOD_URLS": ""},
+               status=None)
+
+
+def on_board(board, *commands):
+    return gdb("gdb-multiarch", board.elf, f"target remote 127.0.0.1:{board.gdb_port}", *commands,
+               "detach", cwd=board.folder)
+
+
+def fetch(board, target):
+    """The run's number, and the calls of is_prime()."""
+    path = board.folder / "fetched"
+    rtgprof("fetch", target, board.elf, "-o", path, "--force", *PATIENT)
+    calls = by_name(rtgprof_json(board.elf, path)["functions"])["is_prime"]["calls"]
+    return int.from_bytes(path.read_bytes()[24:28], "little"), calls
+
+
+@heavy
+@pytest.mark.parametrize("variant", ["microbit", "riscv-virt", "mps2-an385-lto"])
+def test_uart_and_gdb_fetch_and_reset_a_board_that_runs_on(tmp_path, variant):
+    with Board(image("bare-metal", variant), tmp_path) as board:
+        board.wait_for("serving")
+        first, second, third = (fetch(board, way) for way in (board.serial, board.gdb, board.serial))
+        assert first < second < third and third[0] == 1
+        log = by_name(rtgprof_json(board.elf, tmp_path / "console.log")["functions"])
+        assert log["is_prime"]["calls"] == third[1]
+
+        assert "halts the target" in rtgprof("reset", board.gdb, board.elf, *PATIENT).stderr
+        assert fetch(board, board.serial)[0] == 2
+        rtgprof("reset", board.serial, *PATIENT)
+        assert fetch(board, board.gdb)[0] == 3
+
+
+@heavy
+def test_the_profile_outlasts_a_hard_fault(tmp_path):
+    with Board(image("bare-metal", "mps2-an385-lto"), tmp_path) as board:
+        board.wait_for("serving")
+        before = fetch(board, board.gdb)
+        on_board(board, "tbreak search_primes", "continue", "set $pc = 0xf0000000")
+        board.wait_for("hard fault")
+        after = fetch(board, board.gdb)
+        assert before < after == fetch(board, board.gdb)
+
+        assert "is cleared" in on_board(board, "gprof_dump", "gprof_snapshot empty").stdout
+        flat = run("arm-none-eabi-gprof", "-b", "-p", board.elf, cwd=tmp_path).stdout
+        assert re.search(rf" {after[1]} .* is_prime", flat)
+        empty = rtgprof_json(board.elf, tmp_path / "empty")["functions"]
+        assert not any(row["calls"] or row["self_seconds"] for row in empty)
+
+
+@heavy
+def test_the_wrong_elf_or_gdb_is_named_and_leaves_the_board_running(tmp_path):
+    with Board(image("bare-metal", "microbit"), tmp_path) as board:
+        board.wait_for("serving")
+        run("arm-none-eabi-strip", board.elf, "-o", tmp_path / "stripped")
+        for cause, words in {"not its ELF|Cannot access": [image("ethernet")],
+                             "no symbol `rtgprof`": [tmp_path / "stripped"],
+                             "is no GDB for": [board.elf, "--gdb", "true"],
+                             "needs the program's ELF": [],
+                             "CPU is not that of": [WORKER]}.items():
+            assert re.search(cause, rtgprof("reset", board.gdb, *words, status=1).stderr)
+        assert fetch(board, board.serial)[0] == 1
+
+
+@heavy
+def test_gdb_over_a_serial_device(tmp_path):
+    command = [ROOT / "examples/boards/emulate", "microbit", image("bare-metal", "microbit"),
+               "-S", "-gdb", "pty", "-icount", "shift=5"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True) as qemu:
+        try:
+            device = next(filter(None, (re.search(r"/dev/pts/\d+", line) for line in qemu.stdout)))
+            rtgprof("fetch", f"gdb:{device[0]}", command[2], "-o", tmp_path / "fetched", *PATIENT,
+                    "--gdb-command", "tbreak poll_console", "--gdb-command", "continue")
+        finally:
+            qemu.kill()
+    functions = by_name(rtgprof_json(command[2], tmp_path / "fetched")["functions"])
+    assert functions["is_prime"]["calls"] == 16
+
+
+def test_an_address_is_never_a_command_for_gdb(tmp_path):
+    for target in ("gdb:| touch ran", "gdb://| touch ran:1", "gdb://127.0.0.1:1\nshell touch ran"):
+        assert "gdb://HOST:PORT" in rtgprof("fetch", target, WORKER, cwd=tmp_path, status=1).stderr
+    closed = f"gdb://127.0.0.1:{free_port(socket.SOCK_STREAM)}"
+    assert "refused" in rtgprof("fetch", closed, WORKER, cwd=tmp_path, status=1).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_script_works_on_a_position_independent_program(tmp_path):
+    (tmp_path / "script").write_text("on\nstop\ncall 77\nstart\noff\n")
+    (tmp_path / "gmon.sum").write_text("mine")
+    said = gdb("gdb", WORKER, "set environment PROFILE_TFTP_PORT off", "break profile_on",
+               "break profile_trace_start", "run <script", "gprof_dump", "continue", "gprof_fetch",
+               cwd=tmp_path)
+    if "ptrace" in said.stderr:
+        pytest.skip("this machine does not let GDB run a program")
+    assert "profile_on() has not run" in said.stdout and "is cleared" not in said.stdout
+    assert calls_in(tmp_path / "gmon.out") == calls_in(tmp_path / "rtgprof.snapshot") == 77
+    assert (tmp_path / "gmon.sum").read_text() == "mine"

@@ -1,0 +1,154 @@
+import re
+import signal
+import struct
+import subprocess
+import zlib
+
+import pytest
+
+from product import RTGPROF, free_port, rtgprof, rtgprof_json
+from transporting import DATA, PROFILE_LOG, WORKER, Client, Relay, Worker, calls_in
+
+
+class Recording:
+    def __init__(self, target, folder, *flags):
+        self.path = folder / "run"
+        self.process = subprocess.Popen([RTGPROF, "record", target, "-o", self.path, *flags],
+                                        stderr=subprocess.PIPE, text=True)
+
+    def says(self, text):
+        assert any(text in line for line in self.process.stderr)
+
+    def end(self, status=0):
+        said = self.process.communicate(timeout=120)[1]
+        assert self.process.returncode == status, said
+        return said
+
+    def interrupt(self, status=0):
+        self.process.send_signal(signal.SIGINT)
+        return self.end(status)
+
+    def marks(self):
+        timeline = rtgprof("timeline", WORKER, self.path).stdout
+        return [int(number) for number in re.findall(r"mark (\d+)", timeline)]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture
+def tracing():
+    with Worker() as worker:
+        worker.do(f"classes {PROFILE_LOG}", "on", "log 10", "call 99")
+        yield worker
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "exit", "off"])
+def test_every_event_and_count_is_kept_however_it_ends(tracing, tmp_path, ending):
+    with Recording(tracing.target, tmp_path) as recording:
+        recording.says("recording")
+        tracing.do(*["log 500"] * 10, "call 1")
+        if ending == "exit":
+            tracing.end()
+        elif ending == "off":
+            tracing.do("off")
+        said = recording.interrupt() if ending == "Ctrl-C" else recording.end()
+    assert "warning" not in said
+    assert recording.marks() == list(range(5010))
+    assert calls_in(recording.path) == 100
+    assert rtgprof_json(WORKER, recording.path)["lost"]["events"] == 0
+
+
+def test_wait_records_from_trace_start_to_trace_stop(tmp_path):
+    port = free_port()
+    with Recording(f"tftp://127.0.0.1:{port}", tmp_path, "--wait") as recording:
+        recording.says("profile_on")
+        with Worker(port) as worker:
+            worker.do("on")
+            recording.says("profile_trace_start")
+            worker.do("stop", "log 3", "start", "log 4", "stop", "log 5")
+            recording.end()
+    assert recording.marks() == [3, 4, 5, 6]
+
+
+def test_an_interrupted_wait_leaves_no_file(tracing, tmp_path):
+    with Recording(tracing.target, tmp_path, "--wait") as recording:
+        recording.says("profile_trace_start")
+        assert "interrupted" in recording.interrupt(status=1)
+    assert not list(tmp_path.iterdir())
+
+
+def test_delay_leaves_out_earlier_blocks_and_seconds_ends_it(tracing, tmp_path):
+    tracing.do("log 5000")
+    with Recording(tracing.target, tmp_path, "--delay", "50ms", "--seconds", "0.1") as recording:
+        recording.end()
+    marks = recording.marks()
+    assert marks[0] > 4000 and marks[-1] == 5009
+
+
+def test_an_overrun_is_counted_and_shows_in_the_report(tracing, tmp_path):
+    with Recording(tracing.target, tmp_path, "--timeout", "100") as recording:
+        recording.says("recording")
+        recording.process.send_signal(signal.SIGSTOP)
+        tracing.do("log 900000")
+        recording.process.send_signal(signal.SIGCONT)
+        said = recording.interrupt()
+    lost = int(re.search(r"(\d+) lost in \d+ gap", said)[1])
+    assert 0 < lost == rtgprof_json(WORKER, recording.path)["lost"]["events"]
+
+
+def test_a_target_that_dies_leaves_a_valid_file(tracing, tmp_path):
+    with Recording(tracing.target, tmp_path, "--timeout", "3") as recording:
+        recording.says("recording")
+        tracing.process.kill()
+        assert "may be missing" in recording.end()
+    assert recording.marks() == list(range(10))
+
+
+@pytest.mark.parametrize("restart", ["reset", "new process"])
+def test_a_restart_ends_the_recording_and_mixes_nothing_in(tracing, tmp_path, restart):
+    with Recording(tracing.target, tmp_path, "--timeout", "60") as recording:
+        recording.says("recording")
+        if restart == "reset":
+            Client(tracing.address, "reset").finish()
+            tracing.do("log 5")
+            said = recording.end()
+        else:
+            tracing.process.kill()
+            tracing.process.wait()
+            with Worker(tracing.port) as again:
+                again.do("on", "log 50")
+                said = recording.end()
+    assert "rebooted or was reset" in said
+    assert recording.marks() == list(range(10))
+
+
+def test_a_reboot_that_only_the_clock_shows_is_noticed(tracing, tmp_path):
+    """Firmware has no process ID, and can start its run at the same tick after each boot."""
+    now_offset, snapshots = 72, []
+
+    def turn_back(packet):
+        if packet[1] != DATA or not packet.startswith(b"RTGPROF", 4):
+            return packet
+        snapshots.append(bytearray(packet[4:-4]))
+        if len(snapshots) > 2:
+            snapshots[-1][now_offset:now_offset + 8] = snapshots[0][now_offset:now_offset + 8]
+        return packet[:4] + snapshots[-1] + struct.pack("<I", zlib.crc32(snapshots[-1]))
+
+    with Relay(tracing.address, turn_back) as relay, Recording(relay.target, tmp_path) as recording:
+        assert "rebooted or was reset" in recording.end()
+
+
+@pytest.mark.parametrize("words, cause", [
+    (["gdb://127.0.0.1:1"], "halts the target"),
+    (["tftp://127.0.0.1:1", "--seconds", "0"], "--seconds"),
+    (["tftp://127.0.0.1:1", "--delay", "soon"], "--delay"),
+    (["tftp://127.0.0.1:1", "-o", "missing/run"], "cannot write"),
+    ([], "name one target"),
+])
+def test_a_bad_request_is_refused_at_once(tmp_path, words, cause):
+    assert cause in rtgprof("record", *words, cwd=tmp_path, status=1).stderr
