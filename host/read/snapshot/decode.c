@@ -92,7 +92,9 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
         stream->thread_slot = raw->argument;
         return true;
     case RTGPROF_EVENT_READY:
-        event->peer = event->thread;
+        /* A thread that notes its own wake-up does not know who caused it. */
+        event->peer = stream->cpu == NO_CPU && raw->argument == stream->thread_slot ? NO_INDEX
+                                                                                    : event->thread;
         event->thread = peer_of(run, raw->argument);
         return true;
     case RTGPROF_EVENT_SUSPEND:
