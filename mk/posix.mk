@@ -67,7 +67,4 @@ install-library: $(LIBRARY)
 TIDY_SOURCES += $(wildcard target/os/posix/*.c target/os/posix/*/*.c)
 $(BUILD)/tidy/target/os/posix/%: TIDY_FLAGS = $(POSIX_CPPFLAGS) $(call posix_features,$<)
 
-TIDY_SOURCES += examples/zlib/zlib_demo.c
-$(BUILD)/tidy/examples/zlib/%: TIDY_FLAGS = $(CORE_CPPFLAGS)
-
 -include $(POSIX_OBJECTS:.o=.d)

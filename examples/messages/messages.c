@@ -87,8 +87,10 @@ static long parse_count(const char *text, long largest)
     long count = text ? strtol(text, &end, 10) : 0;
     if (count >= 1 && count <= largest && !*end)
         return count;
-    fprintf(stderr, "usage: messages [-s SERVERS] [-c CLIENTS] [-n MESSAGES], each at least 1; "
-                    "at most %d servers and as many clients\n", MAX_THREADS);
+    fprintf(stderr,
+            "usage: messages [-s SERVERS] [-c CLIENTS] [-n MESSAGES], each at least 1; "
+            "at most %d servers and as many clients\n",
+            MAX_THREADS);
     exit(EXIT_FAILURE);
 }
 

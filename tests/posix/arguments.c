@@ -47,7 +47,8 @@ CALLED struct large structures(struct mixed mixed, __int128 wide, struct large l
     return large;
 }
 
-CALLED vector vectors(vector a, vector b, vector c, vector d, vector e, vector f, vector g, vector h)
+CALLED vector vectors(vector a, vector b, vector c, vector d, vector e, vector f, vector g,
+                      vector h)
 {
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
 }
@@ -71,8 +72,8 @@ INLINE void check_all(void)
     REQUIRE(integers(1, 2, 3, 4, 5, 6, 7, 8, 9) == 285);
     REQUIRE(reals(1, 2, 3, 4, 5, 6, 7, 8, 9) == 285);
     REQUIRE(variadic(9, 1., 2., 3., 4., 5., 6., 7., 8., 9.) == 285);
-    struct large large =
-        structures((struct mixed){1, 20}, (__int128)300 << 64 | 4000, (struct large){{7, 0, 0, 0, 5}});
+    struct large large = structures((struct mixed){1, 20}, (__int128)300 << 64 | 4000,
+                                    (struct large){{7, 0, 0, 0, 5}});
     REQUIRE(large.parts[0] == 7 && large.parts[4] == 4326);
     REQUIRE(enclosing(41) == 42);
     vector v;

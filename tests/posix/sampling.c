@@ -14,15 +14,15 @@ APART static void *heavy(void *unused)
 {
     pthread_setname_np(pthread_self(), "early (3) bird");
     pthread_barrier_wait(&barrier);
-    printf("heavy %f\n", burn(0.45));
+    printf("heavy %f\n", burn(0.9));
     return unused;
 }
 
-APART static void *light(void *unused)
+APART static void *light(void *twice)
 {
     pthread_setname_np(pthread_self(), "latecomer");
-    printf("light %f\n", burn(0.15));
-    return unused;
+    printf("light %f\n", burn(twice ? 0.3 : 0.15));
+    return NULL;
 }
 
 /* One thread is older than the profile and one younger. Waits on stdin, to be fetched from. */
@@ -32,7 +32,7 @@ static void ratio(void)
     pthread_t early = start_thread(heavy, NULL);
     REQUIRE(profile_on(_stext, _etext, 2, 1000) == 0);
     pthread_barrier_wait(&barrier);
-    pthread_join(start_thread(light, NULL), NULL);
+    pthread_join(start_thread(light, &barrier), NULL);
     pthread_join(early, NULL);
     puts("ready");
     fflush(stdout);
@@ -100,6 +100,7 @@ static void masked(void)
     start_profile();
     light(NULL);
     REQUIRE(sigtimedwait(&all, NULL, &(struct timespec){0, 0}) == -1 && errno == EAGAIN);
+    printf("neighbour %d\n", getpid());
 }
 
 static void sampler_blocked(void)

@@ -1,0 +1,101 @@
+"""Samples and thread times against the threads' own CPU clocks."""
+import re
+
+import pytest
+from pytest import approx
+
+from linux import Profile, both_samplers, build, each_sampler, launcher_for, profile, running
+from product import BUILD, rtgprof_json, run
+
+
+def sample(folder, scenario, sampler, **settings):
+    return profile(folder, build("sampling.c", "-pg"), scenario, launcher=launcher_for(sampler),
+                   **settings)
+
+
+@each_sampler
+def test_three_to_one_in_gprof_and_rtgprof_while_it_runs(tmp_path, sampler):
+    program = build("sampling.c", "-pg")
+    with running(*launcher_for(sampler), program, "ratio") as process:
+        for name in "gmon.out", "snapshot":
+            run("tftp", "-m", "binary", "127.0.0.1", process.port, "-c", "get", name, cwd=tmp_path)
+    found = Profile(program, tmp_path / "snapshot")
+    flat = run("gprof", "-b", "-p", program, tmp_path / "gmon.out").stdout
+    for function, thread in ("heavy", "early (3) bird"), ("light", "latecomer"):
+        truth = approx(process.said[function], rel=0.1)
+        assert found.seconds(function) == truth
+        assert found.threads[thread]["running_seconds"] == truth
+        in_gprof = float(re.search(rf"^ *\S+ +\S+ +(\S+) .* {function}$", flat, re.M)[1])
+        assert in_gprof == truth
+    alone = rtgprof_json(program, tmp_path / "snapshot", "--thread", "latecomer")
+    assert "heavy" not in [row["name"] for row in alone["functions"] if row["self_seconds"]]
+    assert found.threads["latecomer"]["switches"] >= 1
+    if sampler == "timers":
+        assert re.search(r"[1-9]\d+ readings a CPU second.*Context switches are missing.*"
+                         r"sysctl kernel.perf_event_paranoid=2", found.warnings)
+    else:
+        assert found.threads["latecomer"]["recorded"]["running_seconds"] >= 0.9 * 0.15
+        assert not found.warnings
+
+
+@pytest.mark.parametrize("sampler", ["perf", "unprivileged"])
+def test_kernel_time_has_a_row(tmp_path, sampler):
+    found = sample(tmp_path, "kernel", sampler)
+    assert found.seconds("<kernel>") == approx(found.said["<kernel>"], rel=0.15)
+    assert found.seconds("light") == approx(found.said["light"], rel=0.15)
+
+
+def test_work_in_step_with_the_interval_is_shared_out_fairly(tmp_path):
+    found = sample(tmp_path, "in-step", "perf")
+    assert 2 < found.seconds("long_phase") / found.seconds("short_phase") < 4.5
+
+
+@both_samplers
+def test_blocking_calls_are_not_interrupted(tmp_path, sampler):
+    found = sample(tmp_path, "blocking", sampler)
+    assert found.said["interrupted"] == 0
+    assert found.seconds("blocking") > 0
+
+
+@pytest.mark.parametrize("scenario", ["masked", "own-handler"])
+def test_timers_get_along_with_the_program_s_signals(tmp_path, scenario):
+    found = sample(tmp_path, scenario, "timers")
+    assert found.seconds("light") == approx(found.said["light"], rel=0.25)
+
+
+def test_time_that_no_signal_reached_is_counted_as_lost(tmp_path):
+    found = sample(tmp_path, "sampler-blocked", "timers")
+    assert found.seconds("light") == 0
+    assert found.lost["samples"] == approx(150, rel=0.1)
+
+
+@each_sampler
+def test_more_threads_than_the_table_holds(tmp_path, sampler):
+    found = sample(tmp_path, "crowd", sampler)
+    assert re.search(r"table of threads was full, so 19\d of them", found.warnings)
+    assert found.threads["(other threads)"]["running_seconds"] >= 0.9 * (0.15 + 190 * 0.0003)
+    assert found.calls("brief") == 700
+    total = sum(row["self_seconds"] for row in found.json["functions"])
+    assert total == approx(found.said["process"], rel=0.2)
+
+
+@both_samplers
+def test_nothing_is_left_of_paused_or_cleared_time(tmp_path, sampler):
+    found = sample(tmp_path, "paused", sampler)
+    assert "unwanted" not in found.functions
+    assert found.seconds("light") == approx(found.said["light"], rel=0.25)
+    assert found.threads["latecomer"]["running_seconds"] == approx(found.said["light"], rel=0.1)
+
+
+def test_the_program_keeps_its_file_descriptors(tmp_path):
+    found = sample(tmp_path, "few-descriptors", "perf")
+    assert "ulimit -n" in found.warnings
+    assert found.seconds("light") > 0.1
+
+
+def test_the_strict_posix_port(tmp_path):
+    program = build("sampling.c", "-pg", prefix=BUILD / "generic")
+    found = profile(tmp_path, program, "paused")
+    assert "no perf_event_open" in found.warnings
+    assert max(row["running_seconds"] for row in found.json["threads"]) == approx(0.15, rel=0.1)
+    assert found.seconds("light") + found.lost["samples"] / 1000 == approx(0.15, rel=0.35)
