@@ -10,9 +10,7 @@ FUZZ_TARGET_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz-target/%.o, \
 FUZZ_TARGET_CPPFLAGS = $(HOST_CPPFLAGS) $(CORE_CPPFLAGS) -Itests/unit/core \
     -DRTGPROF_PRIMITIVES='"tests/unit/core/primitives.h"' \
     -DRTGPROF_TFTP_BLKSIZE=512 -DRTGPROF_TFTP_CLIENTS=2
-# Not the archive, from which the linker would take no command that is referred to weakly.
-FUZZED := $(filter-out %/cli/main.o,$(HOST_OBJECTS)) $(BUILD)/host/tests/fuzz/fuzzers.o \
-    $(FUZZ_TARGET_OBJECTS)
+FUZZED := $(BUILD)/host/tests/fuzz/fuzzers.o $(FUZZ_TARGET_OBJECTS) $(HOST_ARCHIVE)
 
 .PHONY: fuzz
 fuzz:

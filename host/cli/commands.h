@@ -5,19 +5,18 @@
 #include "cli/arguments.h"
 #include "model/capture.h"
 
-#define COMMAND extern const struct command __attribute__((weak))
-COMMAND report_command; /* the one without a name */
-COMMAND fetch_command;
-COMMAND reset_command;
-COMMAND record_command;
-COMMAND top_command;
-COMMAND threads_command;
-COMMAND timeline_command;
-COMMAND late_command;
-COMMAND diff_command;
-COMMAND check_command;
-COMMAND export_command;
-COMMAND html_command;
+extern const struct command report_command; /* the one without a name */
+extern const struct command fetch_command;
+extern const struct command reset_command;
+extern const struct command record_command;
+extern const struct command top_command;
+extern const struct command threads_command;
+extern const struct command timeline_command;
+extern const struct command late_command;
+extern const struct command diff_command;
+extern const struct command check_command;
+extern const struct command export_command;
+extern const struct command html_command;
 
 /* What report_command prints, for a capture that is already loaded. */
 bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error);

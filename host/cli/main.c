@@ -17,7 +17,7 @@ static const struct command *const subcommands[] = {
 static const struct command *command_for(const char *word)
 {
     for (size_t i = 0; word && i < G_N_ELEMENTS(subcommands); i++) {
-        if (subcommands[i] && g_str_equal(word, subcommands[i]->name) && !load_is_elf(word))
+        if (g_str_equal(word, subcommands[i]->name) && !load_is_elf(word))
             return subcommands[i];
     }
     return &report_command;
@@ -30,8 +30,6 @@ static void print_help(const struct command *command)
         return;
     puts("\nSubcommands, each with its own --help:");
     for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        if (!subcommands[i])
-            continue;
         const char *summary = subcommands[i]->summary;
         printf("  %-9s %.*s\n", subcommands[i]->name, (int)strcspn(summary, "\n"), summary);
     }

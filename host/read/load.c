@@ -59,10 +59,8 @@ static bool refuse_format(const struct input *input, GError **error)
     }
     const char *separator = ". Known formats, gzipped or not: ";
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        if (readers[i]) {
-            g_string_append_printf(message, "%s%s", separator, readers[i]->name);
-            separator = ", ";
-        }
+        g_string_append_printf(message, "%s%s", separator, readers[i]->name);
+        separator = ", ";
     }
     return fail(error, "%s", message->str);
 }
@@ -70,7 +68,7 @@ static bool refuse_format(const struct input *input, GError **error)
 static const struct reader *reader_for(const struct input *input, const struct capture *capture)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        if (readers[i] && readers[i]->recognises(input, capture))
+        if (readers[i]->recognises(input, capture))
             return readers[i];
     }
     return NULL;

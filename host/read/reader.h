@@ -27,16 +27,15 @@ struct reader {
                  struct capture *capture, GError **error);
 };
 
-#define READER extern const struct reader __attribute__((weak))
 extern const struct reader snapshot_reader;
-READER gmon_reader;
-READER bsd_gmon_reader; /* has no signature, so it is asked last */
+extern const struct reader gmon_reader;
+extern const struct reader bsd_gmon_reader; /* has no signature, so it is asked last */
 extern const struct reader ptrace_reader;
 extern const struct reader kev_reader;
 extern const struct reader traceprinter_reader;
 extern const struct reader systemview_reader;
 extern const struct reader tracex_reader;
 extern const struct reader ftrace_reader;
-READER console_log_reader;
+extern const struct reader console_log_reader;
 
 #endif
