@@ -1,7 +1,7 @@
 /* eCos's HAL contract, as the timer of any board that defines no other. It has no clock. */
 #include "../../core/state.h"
 
-#if RTGPROF_OWNS_CORES
+#if RTGPROF_OWNS_CORES && !defined(RTGPROF_TIMER_STM32)
 #include <rtgprof/board.h>
 
 #include "profile/profile.h"

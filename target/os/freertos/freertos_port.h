@@ -1,0 +1,50 @@
+/* What the port's files share. Each compiles to nothing where FreeRTOS is not on the include path.
+ */
+#ifndef RTGPROF_FREERTOS_PORT_H
+#define RTGPROF_FREERTOS_PORT_H
+
+#include "../../core/state.h"
+
+#if RTGPROF_OWNS_CORES && __has_include(<FreeRTOS.h>)
+#include <FreeRTOS.h>
+#include <rtgprof/board.h>
+
+#ifndef RTGPROF_FREERTOS_H
+#error "Add #include <rtgprof/freertos.h> at the end of FreeRTOSConfig.h"
+#endif
+
+#if (defined(configNUMBER_OF_CORES) ? configNUMBER_OF_CORES : 1) != RTGPROF_CORES
+#error "Set RTGPROF_CORES to the value of configNUMBER_OF_CORES, in rtgprof_config.h"
+#endif
+
+/* 1: profile_on() starts a task that serves TFTP over lwIP. */
+#ifndef RTGPROF_FREERTOS_TFTP
+#define RTGPROF_FREERTOS_TFTP 0
+#endif
+
+/* 1: sample at the kernel's tick, and tell the time by SysTick. */
+#ifndef RTGPROF_TIMER_SYSTICK
+#define RTGPROF_TIMER_SYSTICK 0
+#endif
+
+/* What the hooks leave for a snapshot. */
+struct rtgprof_freertos_facts {
+    const uint8_t *stacks[RTGPROF_THREAD_SLOTS]; /* the low end; NULL once deleted */
+    uint32_t clock_stopped_in;                   /* the number of the last such run */
+    uint32_t unwrapped_exception;                /* the last to call the kernel, or 0 */
+};
+
+extern struct rtgprof_freertos_facts rtgprof_freertos_facts;
+
+/* Wakes the tasks whose delay ends at `tick`. */
+void rtgprof_freertos_end_delays(TickType_t tick);
+
+/* Returns 0 or a profile_error. */
+int rtgprof_freertos_start_tftp(void);
+
+/* Call each once in every SysTick interrupt, the first before its hooks read the clock. */
+void rtgprof_systick_count(void);
+void rtgprof_systick_sample(void);
+
+#endif
+#endif

@@ -1,0 +1,90 @@
+/*
+ * The timer and clock of a Cortex-M that has none to spare. SysTick stays the kernel's: it is only
+ * read, and never its control register, which would lose COUNTFLAG.
+ */
+#include "freertos_port.h"
+
+#if defined(RTGPROF_FREERTOS_H) && RTGPROF_TIMER_SYSTICK
+
+#if !defined(RTGPROF_CORTEX_M_PRIMITIVES_H) || RTGPROF_CORES > 1
+#error "RTGPROF_TIMER_SYSTICK is for a single Cortex-M core"
+#endif
+#if configUSE_TICKLESS_IDLE
+#error "Tickless idle stops SysTick: use another timer in place of RTGPROF_TIMER_SYSTICK"
+#endif
+#ifdef RTGPROF_TIMER_STM32
+#error "Choose one of RTGPROF_TIMER_SYSTICK and RTGPROF_TIMER_STM32"
+#endif
+
+#define SYSTICK_RELOAD (*(volatile uint32_t *)0xe000e014)
+#define SYSTICK_VALUE (*(volatile uint32_t *)0xe000e018)
+#define INTERRUPT_STATE (*(volatile uint32_t *)0xe000ed04)
+#define SYSTICK_PENDING (1U << 26)
+#define FRAME_PC 6
+
+static uint32_t period_start;
+static uint32_t last_offset;
+static bool counted_early; /* the period whose interrupt has not reached us yet */
+static volatile bool sampling;
+
+RTGPROF_UNPROFILED uint32_t rtgprof_clock_start(void)
+{
+#ifdef configSYSTICK_CLOCK_HZ
+    return configSYSTICK_CLOCK_HZ;
+#else
+    return configCPU_CLOCK_HZ;
+#endif
+}
+
+RTGPROF_UNPROFILED uintptr_t rtgprof_clock(void)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    uint32_t value = SYSTICK_VALUE;
+    bool pending = INTERRUPT_STATE & SYSTICK_PENDING;
+    if (pending)
+        value = SYSTICK_VALUE;
+    uint32_t period = SYSTICK_RELOAD + 1;
+    /* The interrupt comes as the value reaches 0, so that begins a period. */
+    uint32_t offset = value && value < period ? period - value : 0;
+    if (offset < last_offset || (pending && !counted_early)) {
+        period_start += period;
+        counted_early = true;
+    }
+    last_offset = offset;
+    offset += period_start;
+    rtgprof_unmask(guard);
+    return offset;
+}
+
+RTGPROF_UNPROFILED void rtgprof_systick_count(void)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    if (!counted_early) {
+        period_start += SYSTICK_RELOAD + 1;
+        last_offset = 0;
+    }
+    counted_early = false;
+    rtgprof_unmask(guard);
+}
+
+/* SysTick is the least urgent interrupt, so it has interrupted a task, on the process stack. */
+RTGPROF_UNPROFILED void rtgprof_systick_sample(void)
+{
+    const uint32_t *frame;
+    __asm__ volatile("mrs %0, psp" : "=r"(frame));
+    if (sampling)
+        rtgprof_sample(frame[FRAME_PC], RTGPROF_NO_INTERRUPT);
+}
+
+RTGPROF_UNPROFILED bool rtgprof_timer_start(struct rtgprof_timing *timing)
+{
+    timing->interval_ns = 1000000000U / configTICK_RATE_HZ;
+    sampling = true;
+    return true;
+}
+
+RTGPROF_UNPROFILED void rtgprof_timer_stop(void)
+{
+    sampling = false;
+}
+#endif
