@@ -18,7 +18,7 @@ enum kind {
 struct rtgprof_recorder rtgprof_recorder;
 #endif
 
-RTGPROF_INLINE char *write_text(char *to, enum kind kind)
+RTGPROF_INLINE char *write_text(char *to, unsigned kind)
 {
     const uint32_t numbers[] = {
         RTGPROF_LOAD(rtgprof.run.state),
@@ -37,10 +37,12 @@ RTGPROF_UNPROFILED enum rtgprof_file_result rtgprof_file_open(struct rtgprof_fil
 {
     name += *name == '/';
     unsigned kind = rtgprof_word_index(name, NAMES);
+    if (kind > (RTGPROF_REMOTE_RESET ? RESET : STATUS))
+        return RTGPROF_FILE_UNKNOWN;
     while (*name && *name != '/')
         name++;
     uint32_t sequence = *name ? rtgprof_parse_number(name + 1) : 0;
-    if (kind > (RTGPROF_REMOTE_RESET ? RESET : STATUS) || sequence == RTGPROF_NO_NUMBER)
+    if (sequence == RTGPROF_NO_NUMBER)
         return RTGPROF_FILE_UNKNOWN;
     if (RTGPROF_HOSTED)
         file->ticket = *name ? rtgprof_add(&rtgprof_recorder.requests, 1) : 0;
@@ -58,10 +60,11 @@ RTGPROF_UNPROFILED int rtgprof_file_read(struct rtgprof_file *file, uint8_t *buf
 {
     if (!file->text_bytes)
         return rtgprof_export_read(&file->export, buffer, size);
-    int written = 0;
-    while (written < size && file->text_sent < file->text_bytes)
-        buffer[written++] = file->export.piece[file->text_sent++];
-    return written;
+    int left = file->text_bytes - file->text_sent;
+    size = size < left ? size : left;
+    __builtin_memcpy(buffer, file->export.piece + file->text_sent, (size_t)size);
+    file->text_sent = (uint8_t)(file->text_sent + size);
+    return size;
 }
 
 RTGPROF_UNPROFILED void rtgprof_file_close(struct rtgprof_file *file, bool delivered)

@@ -46,11 +46,11 @@ enum option {
 /* The small fields come first, where the shortest instructions reach them. */
 struct transfer {
     uint16_t packet_bytes; /* 0 while this place is free */
+    uint8_t sends;
+    uint8_t mode;
     uint16_t blksize;
     uint16_t block;
     uint8_t timeout_s;
-    uint8_t sends;
-    uint8_t mode;
     uint8_t escaped; /* a CR or LF whose second netascii byte is still to be written */
     uint32_t request_crc;
     uint32_t heard_ms;
@@ -73,18 +73,11 @@ _Static_assert(sizeof(struct transfer) - (RTGPROF_TFTP_BLKSIZE - DEFAULT_BLKSIZE
 /* GCC would copy these into each caller, even at -Os. */
 #define SHARED RTGPROF_UNPROFILED __attribute__((noinline)) static
 
-RTGPROF_INLINE void put_header(uint8_t *packet, enum opcode opcode, uint16_t number)
-{
-    uint32_t header = (uint32_t)opcode << 16 | number;
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
-        header = __builtin_bswap32(header);
-    __builtin_memcpy(packet, &header, sizeof header);
-}
-
 RTGPROF_UNPROFILED static void send_error(const struct rtgprof_peer *peer, const char *error)
 {
     char packet[HEADER_BYTES + sizeof STOPPED]; /* the longest */
-    put_header((uint8_t *)packet, ERROR, (uint8_t)*error);
+    __builtin_memcpy(packet, (const char[]){0, ERROR, 0, 0}, HEADER_BYTES);
+    packet[3] = *error;
     char *end = rtgprof_format(packet + HEADER_BYTES, error + 1, NULL);
     rtgprof_udp_send(peer, packet, (size_t)(end - packet));
 }
@@ -135,7 +128,10 @@ RTGPROF_UNPROFILED static const char *send_next(struct transfer *transfer, int o
             end_transfer(transfer, false);
             return STOPPED;
         }
-        put_header(transfer->packet, DATA, ++transfer->block);
+        unsigned block = ++transfer->block;
+        transfer->packet[1] = DATA;
+        transfer->packet[2] = (uint8_t)(block >> 8);
+        transfer->packet[3] = (uint8_t)block;
     }
     transfer->packet_bytes = (uint16_t)size;
     transfer->sends = 0;
@@ -200,12 +196,12 @@ RTGPROF_UNPROFILED static const char *receive_request(struct transfer *transfer,
                                                       uint32_t now_ms)
 {
     uint32_t crc = rtgprof_crc32(0, packet, size);
-    bool live = transfer->packet_bytes && now_ms - transfer->heard_ms < SILENCE_MS;
-    if (live && !own)
+    bool recent = now_ms - transfer->heard_ms < SILENCE_MS;
+    if (recent && !own && transfer->packet_bytes)
         return BUSY;
     /* The resend answers a repeated request. Starting again would let the client join block 1 of
      * one file to the rest of another. */
-    if (own && crc == transfer->request_crc && (live || transfer->block <= 1))
+    if (own && crc == transfer->request_crc && (recent || transfer->block <= 1))
         return NULL;
     end_transfer(transfer, false);
     transfer->peer = *peer;

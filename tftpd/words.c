@@ -24,7 +24,7 @@ RTGPROF_UNPROFILED uint32_t rtgprof_parse_number(const char *text)
     uint32_t value = 0;
     do {
         uint32_t digit = (uint32_t)(*text - '0');
-        if (digit > 9 || value > UINT32_MAX / 10 || (value = value * 10 + digit) < digit)
+        if (digit > 9 || __builtin_mul_overflow(value, 10, &value) || (value += digit) < digit)
             return RTGPROF_NO_NUMBER;
     } while (*++text);
     return value;
@@ -41,8 +41,8 @@ RTGPROF_UNPROFILED char *rtgprof_format(char *to, const char *text, const uint32
         uint32_t unit = 1;
         while (number / unit >= 10)
             unit *= 10;
-        for (; unit; unit /= 10)
-            *to++ = (char)('0' + number / unit % 10);
+        for (; unit; number %= unit, unit /= 10)
+            *to++ = (char)('0' + number / unit);
     } while (*text++);
     return to;
 }
