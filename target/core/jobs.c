@@ -8,6 +8,11 @@
     for (struct rtgprof_job *job = rtgprof.jobs; \
          job < rtgprof.jobs + RTGPROF_JOBS && RTGPROF_LOAD(job->flags); job++)
 
+/* For a port that does not see every wait. */
+#ifndef RTGPROF_WAKE_UP_IS_LATEST
+#define RTGPROF_WAKE_UP_IS_LATEST true
+#endif
+
 struct caller {
     uint64_t now;
     uint32_t flags;                       /* those of a closed job of this context */
@@ -128,7 +133,8 @@ RTGPROF_UNPROFILED void profile_job_begin(const char *name, uint32_t deadline_us
     if (!identify(&caller))
         return;
     uintptr_t ready_at = caller.thread ? RTGPROF_LOAD(caller.thread->ready_at) : 0;
-    intptr_t waited = ready_at ? (intptr_t)((uintptr_t)caller.now - ready_at) : 0;
+    intptr_t waited =
+        ready_at && RTGPROF_WAKE_UP_IS_LATEST ? (intptr_t)((uintptr_t)caller.now - ready_at) : 0;
     if (caller.thread)
         RTGPROF_STORE(caller.thread->ready_at, 0);
     begin(&caller, name, caller.now - (uint64_t)(waited > 0 ? waited : 0), deadline_us);

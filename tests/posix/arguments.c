@@ -16,8 +16,12 @@ struct mixed {
     long whole;
 };
 
-/* External and weak, so that the compiler may assume nothing about their calls. */
+/* The compiler may assume nothing about their calls. */
+#ifdef __clang__
 #define CALLED __attribute__((weak, noinline))
+#else
+#define CALLED __attribute__((noipa))
+#endif
 
 CALLED long integers(long a, long b, long c, long d, long e, long f, long g, long h, long i)
 {

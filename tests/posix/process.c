@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <rtgprof/port.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -91,22 +92,6 @@ static void *call_until_finished(void *unused)
     return unused;
 }
 
-/* Until stdin ends. */
-static void busy(void)
-{
-    start_profile();
-    pthread_t first = start_thread(call_until_finished, NULL);
-    pthread_t second = start_thread(call_until_finished, NULL);
-    profile_trace_stop();
-    puts("ready");
-    fflush(stdout);
-    getchar();
-    finished = 1;
-    pthread_join(first, NULL);
-    pthread_join(second, NULL);
-    printf("calls %ld\n", calls_made);
-}
-
 APART static void in_child(void)
 {
     burn(0.1);
@@ -190,6 +175,22 @@ static void mutex(void)
     pthread_join(hog, NULL);
 }
 
+/* Neither job does any work, and 100 ms lie between a wake-up and each. */
+static void releases(void)
+{
+    start_profile();
+    profile_job_begin("first", 1000);
+    profile_job_end();
+    usleep(1000);
+    poll(NULL, 0, 100);
+    profile_job_begin("after poll", 1000);
+    profile_job_end();
+    usleep(1000);
+    in_parent();
+    profile_job_begin("after work", 1000);
+    profile_job_end();
+}
+
 static void *outlive_main(void *unused)
 {
     in_child();
@@ -249,11 +250,11 @@ int main(int argc, char **argv)
         {"hundred-threads", hundred_threads},
         {"signalled", signalled},
         {"full-table", full_table},
-        {"busy", busy},
         {"fork", forks},
         {"plugin", plugin},
         {"two-plugins", two_plugins},
         {"mutex", mutex},
+        {"releases", releases},
         {"main-leaves", main_leaves},
         {"daemon", daemon_like},
         {"bad-arguments", bad_arguments},

@@ -27,13 +27,16 @@ INLINE void spin(long rounds)
         continue;
 }
 
-/* Returns how long it really took. */
+/* Returns how long it really took. It seldom reads the CPU clock: on a busy machine that call ends
+ * the thread's turn just before the tick on which timers fire. */
 INLINE double burn(double seconds)
 {
     double start = seconds_of(CLOCK_THREAD_CPUTIME_ID), spent;
-    do
-        spin(50000);
-    while ((spent = seconds_of(CLOCK_THREAD_CPUTIME_ID) - start) < seconds);
+    while ((spent = seconds_of(CLOCK_THREAD_CPUTIME_ID) - start) < seconds) {
+        for (double end = seconds_of(CLOCK_MONOTONIC) + seconds - spent;
+             seconds_of(CLOCK_MONOTONIC) < end;)
+            spin(50000);
+    }
     return spent;
 }
 

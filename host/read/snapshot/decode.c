@@ -147,6 +147,11 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
         return true;
     case RTGPROF_EVENT_FUNCTION_ENTER:
     case RTGPROF_EVENT_FUNCTION_EXIT:
+        if (stream->cpu == NO_CPU && stream->thread_slot == OTHER_THREADS_SLOT) {
+            capture_warn(run->capture, "the traced calls of (other threads) are left out, since "
+                                       "their stacks cannot be told apart");
+            return false;
+        }
         event->place = place_of(ring, raw->first);
         event->site = place_of(ring, raw->second);
         return event->place != NO_INDEX || raw->type == RTGPROF_EVENT_FUNCTION_EXIT;

@@ -5,6 +5,7 @@
 #include "model/capture.h"
 #include "read/snapshot/parse.h"
 
+#define OTHER_THREADS_SLOT 1
 #define MAX_SLOTS 0x7fff /* threads or streams in one snapshot */
 
 /* Where a module was while the program ran. */

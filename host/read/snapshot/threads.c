@@ -4,7 +4,6 @@
 #include "read/snapshot/run.h"
 
 #define NO_THREAD_SLOT 0
-#define OTHER_THREADS_SLOT 1
 #define FIRST_DEVICE_INTERRUPT 16
 #define SVCALL 11
 #define PENDSV 14

@@ -54,10 +54,11 @@ static void after_fork_in_child(void)
 {
     struct rtgprof_run parent = rtgprof.run;
     rtgprof.run.state = RTGPROF_OFF;
-    rtgprof_live.gates = rtgprof_live.exports = 0;
+    rtgprof_live.gates = 0;
     rtgprof_lock_inherit();
     rtgprof_collect_stop(true);
     rtgprof_server_forget();
+    rtgprof_live.exports = 0;
     rtgprof_helpers_forget();
     rtgprof_lanes_forget();
     rtgprof_tasks_forget();

@@ -33,6 +33,7 @@ struct rtgprof_self {
     struct rtgprof_lane_entry *lane; /* first, for mcount */
     struct rtgprof_writer *writer;
     uintptr_t stated_time; /* of an event that happened earlier, or 0 */
+    long waits_at_wake_up; /* see rtgprof_wake_up_is_latest() */
     bool laneless;
 };
 
@@ -68,6 +69,10 @@ RTGPROF_INLINE struct rtgprof_stream *rtgprof_stream_enter(rtgprof_guard *guard)
 }
 
 #define rtgprof_stream_leave(guard) RTGPROF_STORE((guard)->busy, false)
+
+/* Only some waits are seen. False if the thread has waited again since it was last made ready. */
+bool rtgprof_wake_up_is_latest(void);
+#define RTGPROF_WAKE_UP_IS_LATEST rtgprof_wake_up_is_latest()
 
 /* One lock for every change of state and for the sample table. It nests, and keeps errno. */
 void rtgprof_control_enter(void);

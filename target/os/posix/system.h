@@ -29,6 +29,9 @@ int rtgprof_system_overrun(const siginfo_t *info, const timer_t *timer);
 /* Completes `event`, so that its signal goes to thread `id`. */
 void rtgprof_system_aim_signal(struct sigevent *event, uint32_t id);
 
+/* How often the calling thread has given up its CPU to wait, or 0. */
+long rtgprof_system_waits(void);
+
 /* The ID of the thread that has it, or 0. */
 uint32_t rtgprof_system_mutex_holder(const pthread_mutex_t *mutex);
 

@@ -141,6 +141,12 @@ struct rtgprof_writer *rtgprof_attach(void)
     return rtgprof_self.writer = &task->writer;
 }
 
+bool rtgprof_wake_up_is_latest(void)
+{
+    return rtgprof_self.waits_at_wake_up > 0 &&
+           rtgprof_self.waits_at_wake_up == rtgprof_system_waits();
+}
+
 void rtgprof_tasks_forget(void)
 {
     for (size_t i = 0; i < RTGPROF_TASKS; i++) {

@@ -163,7 +163,7 @@ void rtgprof_usage_reconcile(void)
     struct rtgprof_sampling *sampling = &rtgprof_sampling;
     uint64_t interval = rtgprof.run.interval_ns;
     uint64_t tolerated = sampling->process_ns / 100 * TOLERATED_PERCENT +
-                         TOLERATED_INTERVALS * (interval + LONGEST_TICK_NS);
+                         TOLERATED_INTERVALS * interval + LONGEST_TICK_NS;
     if (sampling->process_ns <= sampling->sampled_ns + tolerated)
         return;
     uint64_t samples = (sampling->process_ns - sampling->sampled_ns) / interval;

@@ -72,6 +72,9 @@ static void end_wait_at(struct wait wait, uintptr_t ready)
     rtgprof_self.stated_time = ready >= earliest && ready <= rtgprof_monotonic() ? ready : 0;
     rtgprof_thread_ready(rtgprof_task_slot(task));
     rtgprof_self.stated_time = 0;
+    /* Only a program with jobs pays for the system call. */
+    rtgprof_self.waits_at_wake_up =
+        RTGPROF_LOAD(rtgprof.jobs[0].flags) ? rtgprof_system_waits() : 0;
 }
 
 static void end_wait(struct wait wait)

@@ -13,6 +13,8 @@ from linux import (Profile, both_samplers, build, environment, launcher_for, pro
                    shared_library)
 from product import BUILD, ROOT, free_port, rtgprof, run
 
+PAUSED, RUNNING = "state 1", "state 2"
+
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
@@ -121,9 +123,9 @@ def test_signals_resume_and_pause_a_kernel_trace(tmp_path, modes):
                  QPROF_SIG_CONT_PROFILING=int(signal.SIGUSR1),
                  QPROF_SIG_STOP_PROFILING=int(signal.SIGUSR2)) as process:
         target = f"tftp://127.0.0.1:{process.port}"
-        for number, state, function in [(0, "paused", "unwanted"),
-                                        (signal.SIGUSR1, "running", "wanted"),
-                                        (signal.SIGUSR2, "paused", "unwanted")]:
+        for number, state, function in [(0, PAUSED, "unwanted"),
+                                        (signal.SIGUSR1, RUNNING, "wanted"),
+                                        (signal.SIGUSR2, PAUSED, "unwanted")]:
             process.send_signal(number)
             give_up = time.monotonic() + 60
             while state not in run("curl", "-sS", f"{target}/status").stdout:

@@ -3,16 +3,14 @@ import os
 import platform
 import shlex
 import socket
-import struct
-import zlib
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
 from linux import (PARANOID, Profile, both_samplers, build, environment, figures, launcher_for,
-                   profile, running, shared_library)
-from product import BUILD, rtgprof, rtgprof_json, run
+                   profile, shared_library)
+from product import BUILD, by_name, rtgprof, rtgprof_json, run
 
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 ARGUMENT_TAKERS = "integers", "reals", "variadic", "structures", "vectors", "enclosing"
@@ -122,6 +120,19 @@ def test_late_names_the_mutex_its_holder_and_the_function(tmp_path, program):
     assert "bus_lock" in rtgprof("late", *found.inputs).stdout
 
 
+def test_a_job_counts_from_a_wake_up_only_if_no_other_wait_followed(tmp_path, program):
+    found = profile(tmp_path, program, "releases")
+    jobs = by_name(rtgprof_json("late", *found.inputs)["jobs"])
+    assert jobs["after work"]["worst"]["response_seconds"] >= 0.1
+    assert jobs["after poll"]["worst"]["response_seconds"] < 0.1
+
+
+def test_threads_that_share_a_slot_do_not_mix_their_traced_calls(tmp_path):
+    found = profile(tmp_path, build("sampling.c", "-finstrument-functions"), "crowd")
+    assert "calls of (other threads) are left out" in found.warnings
+    assert 500 <= found.calls("brief") <= 510
+
+
 def test_system_scope_shows_a_neighbour_or_says_why_not(tmp_path, program):
     neighbour = shlex.join(["env", "-u", "PROFILE_FILE", "-u", "PROFILE_SCOPE",
                             str(build("sampling.c", "-pg")), "masked"])
@@ -171,30 +182,3 @@ def test_a_file_that_cannot_be_written(tmp_path, program, name, cause):
     result = run(program, "briefly", cwd=tmp_path, env=environment(PROFILE_FILE=name))
     assert name in result.stderr and cause in result.stderr
     assert not os.listdir(tmp_path)
-
-
-def fetch(port, name):
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as client:
-        client.settimeout(30)
-        client.sendto(b"\0\1%s\0octet\0" % name, ("127.0.0.1", port))
-        blocks = {}
-        while True:
-            packet, server = client.recvfrom(516)
-            assert packet[:2] == b"\0\3", packet
-            blocks[packet[2:4]] = packet[4:]
-            client.sendto(b"\0\4" + packet[2:4], server)
-            if len(packet) < 516:
-                return b"".join(blocks.values())
-
-
-def test_a_thousand_fetches_lose_no_count(tmp_path, program):
-    with running(program, "busy", PROFILE_FILE=tmp_path / "last") as process:
-        for _ in range(1000):
-            snapshot = fetch(process.port, b"snapshot")
-            assert struct.pack("=I", zlib.crc32(snapshot[:-4])) == snapshot[-4:]
-        process.stdin.close()
-        said = figures(process.stdout.read())
-        assert process.wait() == 0
-    (tmp_path / "fetched").write_bytes(snapshot)
-    assert 0 < Profile(program, tmp_path / "fetched").calls("leaf") <= said["calls"]
-    assert Profile(program, tmp_path / "last").calls("leaf") == said["calls"]

@@ -62,6 +62,11 @@ void rtgprof_system_aim_signal(struct sigevent *event, uint32_t id)
 #endif
 }
 
+long rtgprof_system_waits(void)
+{
+    return 0;
+}
+
 uint32_t rtgprof_system_mutex_holder(const pthread_mutex_t *mutex)
 {
     (void)mutex;

@@ -91,11 +91,9 @@ static void switch_in(struct cpu *cpu, struct rtgprof_perf_origin origin, struct
     change_state(task, RTGPROF_TASK_RUNNING, cpu->time);
     if (task)
         task->cpus_used |= (uint64_t)1 << (cpu - cpus) % 64;
-    occupy(cpu, origin.thread,
-           task || (origin.process == own_process && !rtgprof_task_find(origin.thread))
-               ? rtgprof_task_slot(task)
-           : origin.thread == 0 ? idle_slot
-                                : RTGPROF_NO_THREAD);
+    bool beyond_table = origin.process == own_process && !task && !rtgprof_task_find(origin.thread);
+    rtgprof_thread slot = origin.thread == 0 ? idle_slot : RTGPROF_NO_THREAD;
+    occupy(cpu, origin.thread, task || beyond_table ? rtgprof_task_slot(task) : slot);
 }
 
 static void switch_out(struct cpu *cpu, struct rtgprof_task *task, bool preempted)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -55,6 +56,12 @@ void rtgprof_system_aim_signal(struct sigevent *event, uint32_t id)
 {
     event->sigev_notify = SIGEV_THREAD_ID;
     event->sigev_notify_thread_id = (pid_t)id;
+}
+
+long rtgprof_system_waits(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
 }
 
 void rtgprof_system_name_self(const char *name)
