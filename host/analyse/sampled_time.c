@@ -252,7 +252,9 @@ void sampled_add_time(struct profile *profile, struct capture *capture,
         profile->rate = 0;
         add_snapshot_bins(profile, capture, selection);
     }
-    if (!profile->has_samples)
+    /* Beside an empty table, the ring's samples are from before the table was cleared. */
+    bool has_table = capture->run.snapshots && capture->lost.samples != UNKNOWN_COUNT;
+    if (!profile->has_samples && !(whole_run && has_table))
         add_events(profile, capture, selection);
     profile->has_samples |= whole_run && capture->run.snapshots;
     for (guint i = 0; i < profile->costs->len; i++) {

@@ -136,7 +136,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command check_command = {
     .name = "check",
-    .usage = "BUDGET... [OPTIONS] [ELF] FILE...",
+    .usage = "BUDGET... [OPTION...] [ELF] FILE...",
     .summary = "Check budgets, for CI: the exit status is 2 when one is exceeded.\n"
                "Each flag may be repeated, and @FILE reads them from a file.",
     .example = "rtgprof check app.elf snapshot --max-share crc32=5 --max-misses control=0",

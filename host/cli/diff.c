@@ -110,7 +110,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command diff_command = {
     .name = "diff",
-    .usage = "[OPTIONS] ELF A [ELF_B] B",
+    .usage = "[OPTION...] ELF A [ELF_B] B",
     .summary = "Report the time between two snapshots, or compare two runs or builds.\n"
                "Snapshots of one run give the usual report for the time between them. Any other\n"
                "two profiles are set side by side, with differences within sampling noise marked.",

@@ -71,7 +71,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command late_command = {
     .name = "late",
-    .usage = "[OPTIONS] [ELF] FILE...",
+    .usage = "[OPTION...] [ELF] FILE...",
     .summary = "Show each job's response times, and itemise its worst deadline miss.",
     .example = "rtgprof late app.elf snapshot\n"
                "  rtgprof late --thread control --deadline 1ms trace.svdat",

@@ -7,6 +7,7 @@
 #include "cli/inputs.h"
 #include "cli/report_options.h"
 #include "model/gmon_data.h"
+#include "read/nm.h"
 #include "report/gmon_writer.h"
 #include "report/profile_json.h"
 #include "report/threads.h"

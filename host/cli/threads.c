@@ -24,7 +24,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command threads_command = {
     .name = "threads",
-    .usage = "[OPTIONS] [ELF] FILE...",
+    .usage = "[OPTION...] [ELF] FILE...",
     .summary = "Show CPU use by thread, core and interrupt, latency, messages and waits.",
     .example = "rtgprof threads app.elf snapshot --from 2ms --to 8ms",
     .flags = {selection_flags, json_flags, input_flags},

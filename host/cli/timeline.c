@@ -77,7 +77,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command timeline_command = {
     .name = "timeline",
-    .usage = "[OPTIONS] [ELF] FILE...",
+    .usage = "[OPTION...] [ELF] FILE...",
     .summary = "List the events, one a line.",
     .example = "rtgprof timeline app.elf snapshot --thread control --from 35ms --to 38ms",
     .flags = {timeline_flags, selection_flags, json_flags, input_flags},

@@ -2,16 +2,12 @@
 #ifndef HOST_READ_NM_H
 #define HOST_READ_NM_H
 
+#include "model/object_map.h"
 #include "model/symbols_table.h"
 
 /* Adds the functions to `candidates` (struct code_symbol). `table` gives their sections. */
 bool nm_read_symbols(const char *path, struct symbols *symbols, const struct symbol_table *table,
                      GArray *candidates, GError **error);
-
-struct object_map {
-    GPtrArray *objects;    /* each name once, in the map's order */
-    GHashTable *object_of; /* from a function's symbol to one of those */
-};
 
 /* The map needs clearing whether or not this succeeds. */
 bool nm_read_object_map(const char *path, struct object_map *map, GError **error);

@@ -5,7 +5,8 @@
 #include <stdio.h>
 
 #include "analyse/call_graph.h"
-#include "read/nm.h"
+#include "model/object_map.h"
+#include "model/symbols.h"
 
 struct gprof_style {
     bool brief;

@@ -6,6 +6,8 @@
 #include "analyse/profiler_code.h"
 #include "support/text.h"
 
+#define SMALLEST_SHARE 0.001
+
 static void print_losses(FILE *out, const struct losses *lost)
 {
     const struct {
@@ -31,8 +33,13 @@ static void print_losses(FILE *out, const struct losses *lost)
 
 static void print_totals(FILE *out, const struct capture *capture, const struct profile *whole)
 {
-    fprintf(out, "%s %s", capture->run.between ? "Between the snapshots," : "Run of",
-            text_duration(capture->run.active_ns).text);
+    /* A target need not have a clock. */
+    bool untimed = capture->run.active_ns <= 0 && whole->samples > 0;
+    if (untimed)
+        fputs(capture->run.between ? "Between the snapshots" : "Run of unknown length", out);
+    else
+        fprintf(out, "%s %s", capture->run.between ? "Between the snapshots," : "Run of",
+                text_duration(capture->run.active_ns).text);
     if (whole->seconds > 0)
         fprintf(out, ": %.0f samples, at %.0f a second of CPU time", whole->samples,
                 whole->samples / whole->seconds);
@@ -40,7 +47,8 @@ static void print_totals(FILE *out, const struct capture *capture, const struct 
     print_losses(out, &capture->lost);
     double share = profiler_share(capture, whole);
     if (share >= 0)
-        fprintf(out, "The profiler itself took about %.1f%% of the CPU time.\n", 100 * share);
+        fprintf(out, "The profiler itself took %s %.1f%% of the CPU time.\n",
+                share < SMALLEST_SHARE ? "under" : "about", 100 * MAX(share, SMALLEST_SHARE));
 }
 
 static void print_selection(FILE *out, const struct capture *capture,

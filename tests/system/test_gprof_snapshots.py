@@ -151,3 +151,28 @@ def test_measured_calls_replace_the_split_by_count(saved):
         assert report["basis"] == basis and said in rtgprof(*flags, *files).stdout
         assert by_name(report["functions"])["warm"]["total_seconds"] == pytest.approx(total)
     assert flat_rows(rtgprof("--thread", "control", *files).stdout)["hot"] == (0.01, 2)
+
+
+def test_profilers_own_share_includes_all_that_its_threads_ran_once(saved):
+    snapshot = Snapshot()
+    server = snapshot.thread("rtgprof")
+    snapshot.sample(at(HOT), 700)
+    for where in KERNEL, at(COLD), at(HOOK):
+        snapshot.sample(where, 100, context=server)
+    share = rtgprof_json(*saved(snapshot))["run"]["profiler_share"]
+    assert share == pytest.approx(0.3, abs=0.005)
+
+
+def test_run_without_a_clock_has_no_length(saved):
+    snapshot = Snapshot(clock_hz=0)
+    snapshot.sample(at(HOT), 700)
+    files = saved(snapshot)
+    assert rtgprof(*files).stdout.startswith("Run of unknown length: 700 samples")
+    assert rtgprof_json(*files)["run"]["seconds"] is None
+
+
+def test_cleared_counts_are_not_refilled_from_older_events(saved):
+    snapshot = Snapshot()
+    core = snapshot.stream(thread=snapshot.thread("control"))
+    core.add(100, Event.SAMPLE, 0, at(HOT))
+    assert rtgprof_json(*saved(snapshot))["functions"] == []
