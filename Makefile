@@ -1,10 +1,11 @@
 # make            build/bin/rtgprof, and the library for this machine
 # make install    honours PREFIX, DESTDIR, CC and CFLAGS
-# make demo       profile a running program and print the report
+# make demo       profile a running program; demo-board and demo-late, an emulated board
 # make test       every test; test-quick leaves out emulators, the browser and Java
 # make lint       formatters, linters and type checkers
 # make bench      speed beside gprof, glibc and uftrace
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS
+# make dist, deb  a source tarball of the last commit; a Debian package
 #
 # Each part has its rules in mk/PART.mk and adds itself to the lists below.
 

@@ -1,24 +1,28 @@
 # A part adds its C files to TIDY_SOURCES and sets TIDY_FLAGS for $(BUILD)/tidy/PATH.
 
-files_named = $(sort $(shell find $(wildcard host target gmon tftpd examples tests scripts \
+files_named = $(sort $(shell find $(wildcard host target gmon tftpd examples tests scripts packaging \
     eclipse-plugin) -name node_modules -prune -o -type f \( $(1) \) -print))
 C_FILES = $(call files_named,-name '*.[ch]' -o -name '*.cpp')
-SHELL_FILES = .ci/run $(shell grep -lE '^\#!.*\b(ba)?sh\b' $(call files_named,-perm -u+x))
+SHELL_FILES = .ci/run packaging/rtgprof.bash \
+    $(shell grep -lE '^\#!.*\b(ba)?sh\b' $(call files_named,-perm -u+x))
 # Test cases need no type annotations; the tools that they and users run do.
 TYPED_PYTHON = $(filter-out tests/system/%,$(call files_named,-name '*.py'))
 TIDY_STAMPS := $(addprefix $(BUILD)/tidy/,$(sort $(TIDY_SOURCES)))
 UNTIDIED = $(filter-out $(TIDY_SOURCES) %.h,$(C_FILES))
 
-.PHONY: lint format lint-format lint-tidy lint-scripts $(LINTS)
+.PHONY: lint format lint-format lint-layers lint-tidy lint-scripts $(LINTS)
 lint:
 	@scripts/install-packages $(LINT_PACKAGES)
-	@+$(SUBMAKE) lint-format lint-scripts $(LINTS) lint-tidy
+	@+$(SUBMAKE) lint-format lint-layers lint-scripts $(LINTS) lint-tidy
 
 format:
 	clang-format -i $(C_FILES)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	@scripts/check-layers
 
 lint-scripts:
 	@shellcheck $(SHELL_FILES)
