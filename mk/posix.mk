@@ -63,6 +63,7 @@ install-library: $(LIBRARY)
 	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
 	@$(call write_pc,$(shell realpath -ms "$(PREFIX)" | sed 's/ /\\\\ /g')) \
 	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/rtgprof.pc"
+	@chmod 644 "$(DESTDIR)$(PREFIX)/lib/pkgconfig/rtgprof.pc"
 
 TIDY_SOURCES += $(wildcard target/os/posix/*.c target/os/posix/*/*.c)
 $(BUILD)/tidy/target/os/posix/%: TIDY_FLAGS = $(POSIX_CPPFLAGS) $(call posix_features,$<)

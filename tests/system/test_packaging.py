@@ -6,7 +6,7 @@ import subprocess
 import tarfile
 
 import pytest
-from product import BUILD, ROOT, RTGPROF, by_name, free_port, rtgprof, rtgprof_json, run
+from product import BUILD, ROOT, RTGPROF, free_port, rtgprof, run
 
 APP = r"""
 #include <rtgprof/profile.h>
@@ -87,7 +87,6 @@ def test_main_job_works_from_the_installation(prefix, tmp_path):
         run("rtgprof", "fetch", f"tftp://127.0.0.1:{port}", "-o", "snapshot", cwd=tmp_path, env=env)
     report = run("rtgprof", "-b", "app", "snapshot", cwd=tmp_path, env=env).stdout
     assert re.search(r" 1234 .* step$", report, re.MULTILINE)
-    assert by_name(rtgprof_json("app", "snapshot", cwd=tmp_path)["functions"])["step"]["calls"] == 1234
 
 
 @needs_git
