@@ -1,6 +1,7 @@
 # The demo, tests and benchmark of the Linux library.
 
 DEMO := $(BUILD)/demo/zlib_demo
+POSIX_UNIT_TESTS := $(wildcard tests/unit/posix_*.c)
 
 .PHONY: demo library-generic library-aarch64
 demo:
@@ -25,7 +26,7 @@ library-generic:
 library-aarch64:
 	@+$(SUBMAKE) library BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O2
 
-$(BUILD)/unit/posix: tests/unit/posix_races.c tests/unit/harness.c $(LIBRARY) $(LIBRARY_PC)
+$(BUILD)/unit/posix: $(POSIX_UNIT_TESTS) tests/unit/harness.c $(LIBRARY) $(LIBRARY_PC)
 	@mkdir -p $(@D)
 	@echo "CC $@"
 	@$(CC) $(POSIX_CPPFLAGS) -I. $(WARNINGS) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $(filter %.c,$^) \
@@ -38,7 +39,7 @@ bench-calls: $(RTGPROF) $(LIBRARY) $(LIBRARY_PC)
 	@$(PYTHON) tests/bench/call_cost.py $(RTGPROF) $(BUILD)/bench/calls $(LIBRARY_FLAGS)
 
 POSIX_USERS := $(wildcard examples/zlib/*.c examples/sort/*.c examples/messages/*.c) \
-    tests/unit/posix_races.c tests/bench/call_cost.c
+    $(POSIX_UNIT_TESTS) tests/bench/call_cost.c
 POSIX_TEST_PROGRAMS := $(wildcard tests/posix/*.c)
 TIDY_SOURCES += $(POSIX_USERS) $(POSIX_TEST_PROGRAMS) tests/posix/threads.cpp
 $(POSIX_USERS:%=$(BUILD)/tidy/%): TIDY_FLAGS = $(POSIX_CPPFLAGS) -I. -Itarget/compat

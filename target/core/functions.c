@@ -5,6 +5,11 @@
 #define MEASURED_PAIRS 32
 #define MEASUREMENTS 3
 
+/* For a port with a cheaper clock, which must not go back before `earliest`. */
+#ifndef RTGPROF_CALL_CLOCK
+#define RTGPROF_CALL_CLOCK(earliest) rtgprof_clock()
+#endif
+
 void __cyg_profile_func_enter(void *function, void *site);
 void __cyg_profile_func_exit(void *function, void *site);
 
@@ -16,9 +21,9 @@ RTGPROF_INLINE void record_call(enum rtgprof_event_type type, void *function, vo
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
     if (stream) {
         struct rtgprof_block *block = rtgprof_open_block(stream);
-        bool done =
-            block && rtgprof_append(block, rtgprof_clock(), type, RTGPROF_EVENT_POINTERS(type),
-                                    (uintptr_t)function, (uintptr_t)site);
+        bool done = block && rtgprof_append(block, RTGPROF_CALL_CLOCK(block->last), type,
+                                            RTGPROF_EVENT_POINTERS(type), (uintptr_t)function,
+                                            (uintptr_t)site);
         rtgprof_stream_leave(guard);
         if (__builtin_expect(done, 1))
             return;

@@ -16,9 +16,11 @@ SOURCE = Path(__file__).with_suffix(".c")
 
 
 def output(folder: Path, *words: object, **settings: str) -> str:
-    return subprocess.run([str(word) for word in words], cwd=folder, check=True, text=True,
-                          env={**os.environ, "PROFILE_TFTP_PORT": "off", **settings},
-                          stdout=subprocess.PIPE).stdout
+    result = subprocess.run([str(word) for word in words], cwd=folder, capture_output=True,
+                            text=True, env={**os.environ, "PROFILE_TFTP_PORT": "off", **settings})
+    if result.returncode:
+        sys.exit(f"{words[0]} failed with status {result.returncode}: {result.stderr}")
+    return result.stdout
 
 
 def main() -> None:

@@ -25,4 +25,11 @@ _mcount:
     .cfi_endproc
     .size _mcount, . - _mcount
 
+/* One object without this note would turn branch protection off for the whole program. */
+    .section .note.gnu.property, "a"
+    .p2align 3
+    .long 4, 16, 5                  /* the sizes of name and value; NT_GNU_PROPERTY_TYPE_0 */
+    .asciz "GNU"
+    .long 0xc0000000, 4, 3, 0       /* GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI and PAC */
+
     .section .note.GNU-stack, "", %progbits

@@ -23,6 +23,7 @@ int rtgprof_port_start(struct rtgprof_timing *timing)
     RTGPROF_STORE(rtgprof.run.boot, (uint64_t)getpid());
     if (!restarting_in_child)
         rtgprof_file_choose();
+    rtgprof_call_clock_calibrate();
     rtgprof_thread_begin();
     int error = rtgprof_collect_start(timing->interval_ns);
     if (!error && !restarting_in_child)

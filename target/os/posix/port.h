@@ -43,6 +43,9 @@ bool rtgprof_port_record(unsigned index, struct rtgprof_section *section, void *
 /* threads.c: a new thread is sampled from now, and leaves its last figures when it ends. */
 void rtgprof_thread_begin(void);
 
+/* Measures the cycle counter against CLOCK_MONOTONIC, which takes 0.2 ms. */
+void rtgprof_call_clock_calibrate(void);
+
 /* qprofiler.c: acts on the QPROF_* variables, once; and on their signals. */
 void rtgprof_qprofiler_begin(void);
 void rtgprof_qprofiler_poll(void);

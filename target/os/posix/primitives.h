@@ -32,8 +32,11 @@ typedef struct rtgprof_writer *rtgprof_guard;
 struct rtgprof_self {
     struct rtgprof_lane_entry *lane; /* first, for mcount */
     struct rtgprof_writer *writer;
-    uintptr_t stated_time; /* of an event that happened earlier, or 0 */
-    long waits_at_wake_up; /* see rtgprof_wake_up_is_latest() */
+    uintptr_t stated_time;  /* of an event that happened earlier, or 0 */
+    long waits_at_wake_up;  /* see rtgprof_wake_up_is_latest() */
+    uint64_t anchor_cycles; /* the latest true reading of rtgprof_call_clock() */
+    uintptr_t anchor_ns;
+    uintptr_t call_time; /* the latest that it has returned */
     bool laneless;
 };
 
@@ -51,8 +54,40 @@ uintptr_t rtgprof_monotonic(void);
 RTGPROF_INLINE uintptr_t rtgprof_clock(void)
 {
     uintptr_t stated = rtgprof_self.stated_time;
-    return stated ? stated : rtgprof_monotonic();
+    if (stated)
+        return stated;
+    /* The clock of calls leads a little while the system slows its own. */
+    uintptr_t now = rtgprof_monotonic();
+    return now > rtgprof_self.call_time ? now : rtgprof_self.call_time;
 }
+
+#ifdef __x86_64__
+#define rtgprof_cycles() __builtin_ia32_rdtsc()
+#else
+#define rtgprof_cycles() ((uint64_t)0)
+#endif
+
+#define RTGPROF_CYCLE_SHIFT 32
+extern struct rtgprof_cycle_rate {
+    uint64_t scaled_ns; /* of one cycle, shifted left */
+    uint64_t reach;     /* cycles for which an anchor serves; 0 if the counter is not used */
+} rtgprof_cycle_rate;
+
+uintptr_t rtgprof_call_clock_anchor(void);
+
+/* See call_clock.c. Never less than `earliest`. Call it between stream_enter and stream_leave. */
+RTGPROF_INLINE uintptr_t rtgprof_call_clock(uintptr_t earliest)
+{
+    if (rtgprof_self.stated_time)
+        return rtgprof_self.stated_time;
+    uint64_t reach = RTGPROF_LOAD(rtgprof_cycle_rate.reach);
+    uint64_t cycles = reach ? rtgprof_cycles() - rtgprof_self.anchor_cycles : 0;
+    uint64_t scaled = cycles * RTGPROF_LOAD(rtgprof_cycle_rate.scaled_ns);
+    uintptr_t now = cycles < reach ? rtgprof_self.anchor_ns + (scaled >> RTGPROF_CYCLE_SHIFT)
+                                   : rtgprof_call_clock_anchor();
+    return rtgprof_self.call_time = now > earliest ? now : earliest;
+}
+#define RTGPROF_CALL_CLOCK(earliest) rtgprof_call_clock(earliest)
 
 /* Gives the calling thread its stream. NULL if there are too many threads. */
 struct rtgprof_writer *rtgprof_attach(void);

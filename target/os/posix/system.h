@@ -55,6 +55,9 @@ bool rtgprof_system_only_helpers_remain(unsigned helpers);
 
 unsigned rtgprof_system_cpus(void);
 
+/* True if CLOCK_MONOTONIC follows rtgprof_cycles(), which is then steady and alike on all CPUs. */
+bool rtgprof_system_cycles_keep_time(void);
+
 /* Writes the program's absolute path. */
 bool rtgprof_system_program_path(char *path, size_t size);
 

@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from linux import (Profile, both_samplers, build, environment, launcher_for, profile, running,
-                   shared_library)
+from linux import (SOURCES, Profile, both_samplers, build, environment, launcher_for,
+                   library_flags, profile, running, shared_library)
 from product import BUILD, ROOT, free_port, rtgprof, run
 
 PAUSED, RUNNING = "state 1", "state 2"
@@ -45,6 +45,16 @@ def test_cpp_with_a_shared_library(tmp_path, prefix, sampler):
     assert found.calls("engine::run(int)") == 1 and found.calls("library_step") == 20
     assert found.seconds("library_step") + found.lost["samples"] / 1000 > 0.13
     assert found.functions["library_step"]["module"] == "libwork.so"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "g++", "clang++"])
+def test_the_documented_line_builds_a_program_for_an_ordinary_user(tmp_path, prefix, compiler):
+    for name in "app.c", "work.h":
+        shutil.copy(SOURCES / name, tmp_path)
+    run(compiler, "-O2", "-g", "-pg", "app.c", *library_flags(prefix), cwd=tmp_path)
+    found = profile(tmp_path, tmp_path / "a.out", launcher=launcher_for("unprivileged"))
+    assert found.calls("step") == 10
+    assert found.seconds("step") == pytest.approx(found.said["step"], rel=0.25)
 
 
 def test_the_zlib_demo(tmp_path, user):

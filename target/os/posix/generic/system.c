@@ -110,6 +110,11 @@ unsigned rtgprof_system_cpus(void)
     return (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
+bool rtgprof_system_cycles_keep_time(void)
+{
+    return false;
+}
+
 bool rtgprof_system_program_path(char *path, size_t size)
 {
     (void)path, (void)size;

@@ -1,4 +1,4 @@
-/* What /proc tells of threads and processes. */
+/* What /proc and /sys tell of threads, processes and the clock. */
 #include "proc.h"
 
 #include <dirent.h>
@@ -35,7 +35,7 @@ const bool rtgprof_system_lists_threads = true;
 
 bool rtgprof_read_text(char *text, size_t size, const char *path_format, ...)
 {
-    char path[64];
+    char path[80];
     va_list values;
     va_start(values, path_format);
     vsnprintf(path, sizeof path, path_format, values);
@@ -139,6 +139,14 @@ void rtgprof_system_list_threads(void (*visit)(uint32_t id))
         }
     }
     close(folder);
+}
+
+bool rtgprof_system_cycles_keep_time(void)
+{
+    char source[16];
+    return rtgprof_read_text(source, sizeof source,
+                             "/sys/devices/system/clocksource/clocksource0/current_clocksource") &&
+           strcmp(source, "tsc") == 0;
 }
 
 bool rtgprof_system_program_path(char *path, size_t size)

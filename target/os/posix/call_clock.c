@@ -1,0 +1,54 @@
+/*
+ * The clock of traced calls, which costs less than half of clock_gettime(). For a few microseconds
+ * after each true reading, a thread adds what the CPU's cycle counter has counted since.
+ */
+#include "port.h"
+#include "system.h"
+
+#define REACH_NS 20000
+#define CALIBRATION_NS 200000
+#define READINGS 8
+
+struct rtgprof_cycle_rate rtgprof_cycle_rate;
+
+struct reading {
+    uint64_t before, after; /* in cycles */
+    uintptr_t ns;
+};
+
+/* The quickest of several was not interrupted. */
+static struct reading read_both(void)
+{
+    struct reading best = {.after = UINT64_MAX};
+    for (int i = 0; i < READINGS; i++) {
+        struct reading next;
+        next.before = rtgprof_cycles();
+        next.ns = rtgprof_monotonic();
+        next.after = rtgprof_cycles();
+        if (next.after - next.before < best.after - best.before)
+            best = next;
+    }
+    return best;
+}
+
+void rtgprof_call_clock_calibrate(void)
+{
+    RTGPROF_STORE(rtgprof_cycle_rate.reach, 0);
+    if (!rtgprof_cycles() || !rtgprof_system_cycles_keep_time())
+        return;
+    struct reading first = read_both(), last = first;
+    while (last.ns - first.ns < CALIBRATION_NS)
+        last = read_both();
+    /* The widest span of cycles makes the clock lag by a few nanoseconds, rather than lead. */
+    double ns_per_cycle = (double)(last.ns - first.ns) / (double)(last.after - first.before);
+    RTGPROF_STORE(rtgprof_cycle_rate.scaled_ns,
+                  (uint64_t)(ns_per_cycle * (double)((uint64_t)1 << RTGPROF_CYCLE_SHIFT)));
+    RTGPROF_STORE(rtgprof_cycle_rate.reach, (uint64_t)(REACH_NS / ns_per_cycle));
+}
+
+uintptr_t rtgprof_call_clock_anchor(void)
+{
+    rtgprof_self.anchor_ns = rtgprof_monotonic();
+    rtgprof_self.anchor_cycles = RTGPROF_LOAD(rtgprof_cycle_rate.reach) ? rtgprof_cycles() : 0;
+    return rtgprof_self.anchor_ns;
+}
