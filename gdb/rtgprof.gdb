@@ -12,7 +12,12 @@ define rtgprof_locate
     if $rtgprof_block[32] == 0
       echo rtgprof: the target has no profile: profiling is off\n
     else
-      set $rtgprof_bytes = *(unsigned int *) ($rtgprof_block + 12)
+      # A process keeps its latest counts and its load map outside the block until they are asked for.
+      if *(unsigned long long *) ($rtgprof_block + 56) != 0
+        echo rtgprof: GDB can read only firmware's profile; for a process use tftp:// or PROFILE_FILE\n
+      else
+        set $rtgprof_bytes = *(unsigned int *) ($rtgprof_block + 12)
+      end
     end
   end
 end

@@ -62,8 +62,22 @@ $(BUILD)/unit/transports $(BUILD)/unit/transports-options: $(TRANSPORT_TEST_SOUR
 TIDY_SOURCES += $(TRANSPORT_TEST_SOURCES)
 $(BUILD)/tidy/tests/unit/transports/%: TIDY_FLAGS = $(CORE_TEST_FLAGS) $(TRANSPORT_TEST_OPTIONS)
 
+# Debian's lwIP has its own thread, and asserts its threading rules.
+UNIT_TESTS += $(BUILD)/unit/netconn
+$(BUILD)/unit/netconn: tests/unit/netconn.c $(TFTPD_SOURCES) tftpd/serve.c \
+    tftpd/udp_lwip_netconn.c $(CORE_SOURCES) tests/unit/harness.c tests/unit/core/machine.c \
+    $(HOST_ARCHIVE) $(wildcard tftpd/*.h gmon/*.h target/core/*.h tests/unit/core/*.h)
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) $(CORE_TEST_FLAGS) $(LWIP_HOST_CPPFLAGS) $(WARNINGS) $(CFLAGS) -O0 $(SANITIZE) \
+	    $(LDFLAGS) $(filter %.c,$^) $(HOST_ARCHIVE) $(HOST_LIBS) -llwip -lcunit -o $@
+TIDY_SOURCES += tests/unit/netconn.c
+$(BUILD)/tidy/tests/unit/netconn.c: TIDY_FLAGS = $(CORE_TEST_FLAGS) $(LWIP_HOST_CPPFLAGS)
+
 # The hardest build for GDB: small, optimised at link time, and without debug information.
 include mk/firmware/rules.mk
 $(eval $(call firmware_variant,mps2-an385-lto,mps2-an385,-Os -flto -g0))
 $(eval $(call firmware,bare-metal,mps2-an385-lto,$(call with_pg,examples/bare-metal/main.c)))
+# GCC applies -pg to link-time optimised code only if the link has it too.
+$(FIRMWARE)/mps2-an385-lto/examples/bare-metal/main.pg.o: FIRMWARE_CFLAGS += -fno-lto
 HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385-lto/bare-metal.elf

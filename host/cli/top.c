@@ -8,6 +8,10 @@
 #include "support/text.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
+#define CLIP_LINES "\033[?7l"
+#define WRAP_LINES "\033[?7h"
+#define WARNING "rtgprof: warning: "
+#define PLAIN_LINES 15
 #define MIN_INTERVAL_NS 10000000
 #define MAX_KEPT 600
 
@@ -15,9 +19,12 @@ static const struct flag flags[] = {
     {"interval", 0, "TIME", "between screens (default 1s)"},
     {"window", 0, "TIME", "how far back each screen looks (default 5s)"},
     {"count", 'n', "SCREENS", "stop after so many"},
-    {"lines", 0, "COUNT", "of functions, and of threads (default 15)"},
+    {"lines", 0, "COUNT", "at most so many in a table (default: what fits, or 15)"},
     {"thread", 0, "NAME|ID", "only this thread or interrupt"},
     {"json", 0, NULL, "print each screen as one line of JSON"},
+    {"load-offset", 0, "ADDRESS", "the program runs this far above its ELF's addresses"},
+    {"sysroot", 0, "DIR", "look for the target's libraries under DIR"},
+    {"solib-path", 0, "DIR:DIR", "look for libraries by name in these folders"},
     {0},
 };
 
@@ -25,8 +32,9 @@ struct top {
     const struct arguments *arguments;
     struct load_request load;
     int64_t interval_ns, window_ns;
-    uint64_t screens, lines;
-    bool json, redraws;
+    uint64_t screens;
+    uint64_t lines; /* 0 if not given */
+    bool json;
     GQueue kept; /* GBytes: this run's latest snapshots, oldest first */
     struct snapshot_summary latest;
 };
@@ -63,7 +71,8 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
     g_autoptr(Capture) later = load_snapshot(top, bytes, error);
     g_autoptr(Capture) earlier =
         later && top->kept.length ? load_snapshot(top, g_queue_peek_head(&top->kept), NULL) : NULL;
-    if (earlier && summary->now >= top->latest.now && between_is_one_run(earlier, later)) {
+    if (earlier && summary->now >= top->latest.now && between_is_one_run(earlier, later) &&
+        earlier->run.counts_cleared == later->run.counts_cleared) {
         between_subtract(later, earlier);
     } else if (later && top->kept.length) {
         capture_warn(later, "the target was reset or has restarted");
@@ -76,6 +85,19 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
     return g_steal_pointer(&later);
 }
 
+/* Leaves room below for the warnings and the cursor. */
+static void redraw(const struct top *top, const struct digest *digest, unsigned rows,
+                   unsigned columns)
+{
+    const GPtrArray *warnings = digest->capture->warnings;
+    size_t below = 1;
+    for (guint i = 0; i < warnings->len; i++)
+        below += (strlen(WARNING) + strlen(warnings->pdata[i]) + columns - 1) / columns;
+    fputs(CLEAR_SCREEN CLIP_LINES, stdout);
+    top_print(stdout, digest, top->lines ? (unsigned)top->lines : rows, rows - MIN(below, rows));
+    fputs(WRAP_LINES, stdout);
+}
+
 static bool show(const struct top *top, struct capture *capture, GError **error)
 {
     struct selection selection;
@@ -85,15 +107,18 @@ static bool show(const struct top *top, struct capture *capture, GError **error)
     g_autoptr(Digest) digest = digest_new(capture, &selection, error);
     if (!digest)
         return false;
+    unsigned rows, columns;
     if (top->json) {
         json_t *screen = inputs_json(top_json(digest), capture);
         json_dumpf(screen, stdout, JSON_COMPACT);
         json_decref(screen);
+        putchar('\n');
+    } else if (system_stdout_size(&rows, &columns)) {
+        redraw(top, digest, rows, columns);
     } else {
-        fputs(top->redraws ? CLEAR_SCREEN : "", stdout);
-        top_print(stdout, digest, (unsigned)top->lines);
+        top_print(stdout, digest, top->lines ? (unsigned)top->lines : PLAIN_LINES, UINT_MAX);
+        putchar('\n');
     }
-    putchar('\n');
     inputs_print_warnings(capture);
     return true;
 }
@@ -107,21 +132,23 @@ static bool watch(struct top *top, struct target *target, GError **error)
         g_autoptr(GBytes) bytes = target_snapshot(target, "snapshot", &summary, &failure);
         if (system_interrupted())
             break;
-        /* Only a target that has answered once is waited for. */
-        if (!bytes && (!shown || failure->domain != TARGET_ERROR)) {
+        g_autoptr(Capture) capture = bytes ? load_window(top, bytes, &summary, error) : NULL;
+        if (bytes && !capture)
+            return false;
+        if (capture && show(top, capture, &failure)) {
+            shown++;
+        } else if (!shown || (!bytes && failure->domain != TARGET_ERROR)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
-        }
-        g_autoptr(Capture) capture = bytes ? load_window(top, bytes, &summary, error) : NULL;
-        if (bytes && (!capture || !show(top, capture, error)))
-            return false;
-        if (!bytes) {
+        } else {
+            /* What was there once may come back: a target, or after a reboot its thread. */
             g_autofree char *message = text_printable(failure->message, -1);
-            fprintf(stderr, "rtgprof: warning: %s; trying again\n", message);
+            fprintf(stderr, WARNING "%s; trying again\n", message);
         }
-        shown += bytes != NULL;
+        /* Straight after a slow transfer, a window would be shorter than its edges are blurred. */
+        int64_t left = next - system_now();
         if (shown < top->screens)
-            system_sleep(MAX(next - system_now(), 0));
+            system_sleep(left > top->interval_ns / 2 ? left : top->interval_ns);
     }
     return true;
 }
@@ -132,14 +159,15 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
                       .interval_ns = NS_PER_SECOND,
                       .window_ns = 5 * (int64_t)NS_PER_SECOND,
                       .screens = UINT64_MAX,
-                      .lines = 15,
-                      .json = argument_given(arguments, "json"),
-                      .redraws = system_stdout_is_terminal()};
+                      .json = argument_given(arguments, "json")};
     g_autoptr(Target) target =
         read_options(arguments, &top, error) ? targets_open(arguments, error) : NULL;
     if (!target)
         return STATUS_FAILED;
     top.load.elf = arguments->operands[1];
+    /* A screen written in one piece does not flicker. */
+    static char buffer[65536];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     bool done = watch(&top, target, error);
     g_queue_clear_full(&top.kept, (GDestroyNotify)g_bytes_unref);
     return done ? STATUS_DONE : STATUS_FAILED;
@@ -147,9 +175,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 
 const struct command top_command = {
     .name = "top",
-    .usage = "[OPTIONS] TARGET [ELF]",
-    .summary = "Watch the last few seconds of a running target, until Ctrl-C.",
+    .usage = "[OPTION...] TARGET [ELF]",
+    .summary = "Watch the last few seconds of a running target, until Ctrl-C.\n"
+               "TARGET is as for fetch. Without the ELF, functions have no names.",
     .example = "rtgprof top tftp://192.168.1.50 app.elf",
-    .flags = {flags, target_flags, gdb_flags, input_flags},
+    .flags = {flags, target_flags, gdb_flags},
     .run = run,
 };

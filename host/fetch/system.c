@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -52,9 +53,15 @@ void system_sleep(int64_t ns)
         g_usleep((gulong)MIN(left / 1000 + 1, SLICE_MS * 1000));
 }
 
-bool system_stdout_is_terminal(void)
+bool system_stdout_size(unsigned *rows, unsigned *columns)
 {
-    return isatty(STDOUT_FILENO);
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+        return false;
+    /* A serial terminal does not know its size. */
+    *rows = size.ws_row ? size.ws_row : 24;
+    *columns = size.ws_col ? size.ws_col : 80;
+    return true;
 }
 
 bool system_stderr_is_terminal(void)

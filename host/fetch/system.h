@@ -18,7 +18,9 @@ void system_forget_interrupt(void);
 int64_t system_now(void);
 void system_sleep(int64_t ns);
 
-bool system_stdout_is_terminal(void);
+/* False unless it is a terminal. */
+bool system_stdout_size(unsigned *rows, unsigned *columns);
+
 bool system_stderr_is_terminal(void);
 
 /* A serial port, passing bytes unchanged. Closing it brings back its settings. */

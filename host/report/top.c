@@ -4,11 +4,33 @@
 #include "report/losses.h"
 #include "report/table.h"
 
-static void print_rows(FILE *out, const char *headings, const GArray *rows, unsigned lines,
-                       int64_t span_ns)
+/* A blank line and the headings. */
+#define TABLE_HEAD_LINES 2
+#define MIN_ROWS 2
+
+/* Where `total` rows do not fit in `room`, the last line says how many are left out. */
+static guint rows_that_fit(guint total, unsigned lines, unsigned room)
+{
+    return total <= MIN(lines, room) ? total : MIN(lines, room - 1);
+}
+
+/* Returns how many lines it took below the headings. */
+static unsigned finish_table(FILE *out, struct table *table, guint shown, guint total)
+{
+    if (total) {
+        fputc('\n', out);
+        table_print(out, table);
+    }
+    if (shown < total)
+        fprintf(out, "  and %u more\n", total - shown);
+    return shown + (shown < total);
+}
+
+static unsigned print_rows(FILE *out, const char *headings, const GArray *rows, guint shown,
+                           int64_t span_ns)
 {
     g_autoptr(Table) table = table_new(headings);
-    for (guint i = 0; i < MIN(rows->len, lines); i++) {
+    for (guint i = 0; i < shown; i++) {
         const struct digest_row *row = digest_row_at(rows, i);
         table_add_percent(table, row->share < 0 ? -1 : (int64_t)(row->share * 1e6), 1000000);
         table_add_count(
@@ -17,16 +39,13 @@ static void print_rows(FILE *out, const char *headings, const GArray *rows, unsi
                        : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
         table_add_text(table, row->name);
     }
-    if (rows->len) {
-        fputc('\n', out);
-        table_print(out, table);
-    }
+    return finish_table(out, table, shown, rows->len);
 }
 
-static void print_jobs(FILE *out, const struct capture *capture)
+static unsigned print_jobs(FILE *out, const struct capture *capture, guint shown)
 {
     g_autoptr(Table) table = table_new(">runs|>missed|>mean|>worst ever|>deadline|job");
-    for (guint i = 0; i < capture->jobs->len; i++) {
+    for (guint i = 0; i < shown; i++) {
         const struct job *job = &g_array_index(capture->jobs, struct job, i);
         table_add_count(table, (int64_t)job->runs);
         table_add_count(table, (int64_t)job->missed);
@@ -37,13 +56,10 @@ static void print_jobs(FILE *out, const struct capture *capture)
                        capture->run.ended - job->open_release > job->deadline_ns;
         table_add(table, "%s%s", job->name, overdue ? " (overdue now)" : "");
     }
-    if (capture->jobs->len) {
-        fputc('\n', out);
-        table_print(out, table);
-    }
+    return finish_table(out, table, shown, capture->jobs->len);
 }
 
-void top_print(FILE *out, const struct digest *digest, unsigned lines)
+void top_print(FILE *out, const struct digest *digest, unsigned lines, unsigned height)
 {
     const struct capture *capture = digest->capture;
     fprintf(out, "%s %s: %.0f samples", capture->run.between ? "The last" : "The run so far,",
@@ -54,9 +70,19 @@ void top_print(FILE *out, const struct digest *digest, unsigned lines)
     g_autofree char *losses = losses_describe(&lost);
     if (losses)
         fprintf(out, "Lost: %s\n", losses);
-    print_rows(out, ">cpu|>switches/s|thread", digest->threads, lines, capture->run.active_ns);
-    print_jobs(out, capture);
-    print_rows(out, ">self|>calls/s|function", digest->functions, lines, capture->run.active_ns);
+
+    guint threads = digest->threads->len, jobs = capture->jobs->len;
+    unsigned heads = 1 + !!losses + TABLE_HEAD_LINES * (1 + !!threads + !!jobs);
+    unsigned room = MAX(height, heads + 3 * MIN_ROWS) - heads;
+    room -= print_rows(out, ">cpu|>switches/s|thread", digest->threads,
+                       rows_that_fit(threads, lines, MAX(room / (2 + !!jobs), MIN_ROWS)),
+                       capture->run.active_ns);
+    room -= print_jobs(out, capture, rows_that_fit(jobs, lines, room / 2));
+    /* Calls that a fetch of gmon.out has cleared were counted over an unknown time. */
+    bool cleared = capture->run.counts_cleared && !capture->run.between;
+    print_rows(out, ">self|>calls/s|function", digest->functions,
+               rows_that_fit(digest->functions->len, lines, room),
+               cleared ? 0 : capture->run.active_ns);
 }
 
 static json_t *rows_json(const GArray *rows, const char *seconds, const char *count)

@@ -7,8 +7,8 @@
 
 #include "analyse/digest.h"
 
-/* At most `lines` functions, and as many threads. */
-void top_print(FILE *out, const struct digest *digest, unsigned lines);
+/* At most `lines` rows in each table, and fewer if the whole would be taller than `height`. */
+void top_print(FILE *out, const struct digest *digest, unsigned lines, unsigned height);
 json_t *top_json(const struct digest *digest);
 
 #endif

@@ -1,23 +1,37 @@
 """A profiled program to fetch from, and ways to get between it and its clients, on loopback."""
 import base64
+import json
 import os
+import re
 import select
+import signal
 import socket
 import struct
 import subprocess
 import threading
 import zlib
 
-from product import BUILD, by_name, free_port, rtgprof, rtgprof_json
+from product import BUILD, RTGPROF, by_name, free_port, rtgprof, rtgprof_json
 
 WORKER = BUILD / "tests" / "worker"
 PROFILE_LOG = 1 << 7
 DATA, ACK, ERROR, OACK = 3, 4, 5, 6
-PATIENT = ("--timeout", 60)
+PATIENT = ("--timeout", "60")
 
 
-class Worker:
-    """transports/worker.c, running until the end of a `with`."""
+class Child:
+    """A `process` that runs until the end of a `with`."""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+class Worker(Child):
+    """transports/worker.c."""
 
     def __init__(self, port=None, **settings):
         self.port = port or free_port()
@@ -38,12 +52,49 @@ class Worker:
         self.process.stdin.close()
         assert self.process.wait(60) == 0
 
-    def __enter__(self):
-        return self
 
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
+class Recording(Child):
+    def __init__(self, target, folder, *flags):
+        self.path = folder / "run"
+        self.process = subprocess.Popen([RTGPROF, "record", target, "-o", self.path, *flags],
+                                        stderr=subprocess.PIPE, text=True)
+
+    def says(self, text):
+        assert any(text in line for line in self.process.stderr)
+
+    def end(self, status=0):
+        said = self.process.communicate(timeout=120)[1]
+        assert self.process.returncode == status, said
+        return said
+
+    def interrupt(self, status=0):
+        self.process.send_signal(signal.SIGINT)
+        return self.end(status)
+
+    def marks(self):
+        timeline = rtgprof("timeline", WORKER, self.path).stdout
+        return [int(number) for number in re.findall(r"mark (\d+)", timeline)]
+
+
+class Top(Child):
+    def __init__(self, target, *words):
+        self.process = subprocess.Popen([RTGPROF, "top", target, "--json", *words], text=True,
+                                        stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.watchdog = threading.Timer(120, self.process.kill)
+        self.watchdog.daemon = True
+        self.watchdog.start()
+
+    def until(self, wanted):
+        """The next screen that is `wanted`."""
+        line = ""
+        for line in self.process.stdout:
+            if line.startswith("{") and wanted(screen := json.loads(line)):
+                return screen
+        raise AssertionError(f"top ended with: {line}")
+
+
+def restarted(screen):
+    return "the target was reset or has restarted" in screen["warnings"]
 
 
 def calls_in(path):

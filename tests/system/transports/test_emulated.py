@@ -1,4 +1,4 @@
-"""UART and GDB on emulated boards, and the GDB script in a process."""
+"""UART and GDB on emulated boards, and boards that reboot."""
 import os
 import re
 import socket
@@ -8,7 +8,7 @@ import pytest
 
 from emulator import Board, image
 from product import ROOT, RTGPROF, by_name, free_port, rtgprof, rtgprof_json, run
-from transporting import PATIENT, WORKER, calls_in
+from transporting import PATIENT, WORKER, Recording, Top, restarted
 
 SCRIPT = ROOT / "gdb" / "rtgprof.gdb"
 heavy = pytest.mark.heavy
@@ -60,7 +60,9 @@ def test_the_profile_outlasts_a_hard_fault(tmp_path):
         after = fetch(board, board.gdb)
         assert before < after == fetch(board, board.gdb)
 
+        (tmp_path / "gmon.sum").write_text("mine")
         assert "is cleared" in on_board(board, "gprof_dump", "gprof_snapshot empty").stdout
+        assert (tmp_path / "gmon.sum").read_text() == "mine"
         flat = run("arm-none-eabi-gprof", "-b", "-p", board.elf, cwd=tmp_path).stdout
         assert re.search(rf" {after[1]} .* is_prime", flat)
         empty = rtgprof_json(board.elf, tmp_path / "empty")["functions"]
@@ -105,14 +107,32 @@ def test_an_address_is_never_a_command_for_gdb(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_script_works_on_a_position_independent_program(tmp_path):
+def test_the_script_refuses_a_process_whose_block_lacks_its_latest_counts(tmp_path):
     (tmp_path / "script").write_text("on\nstop\ncall 77\nstart\noff\n")
-    (tmp_path / "gmon.sum").write_text("mine")
     said = gdb("gdb", WORKER, "set environment PROFILE_TFTP_PORT off", "break profile_on",
-               "break profile_trace_start", "run <script", "gprof_dump", "continue", "gprof_fetch",
+               "break profile_trace_start", "run <script", "gprof_dump", "continue", "gprof_dump",
                cwd=tmp_path)
     if "ptrace" in said.stderr:
         pytest.skip("this machine does not let GDB run a program")
-    assert "profile_on() has not run" in said.stdout and "is cleared" not in said.stdout
-    assert calls_in(tmp_path / "gmon.out") == calls_in(tmp_path / "rtgprof.snapshot") == 77
-    assert (tmp_path / "gmon.sum").read_text() == "mine"
+    assert "profile_on() has not run" in said.stdout and "PROFILE_FILE" in said.stdout
+    assert "is cleared" not in said.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["script"]
+
+
+@heavy
+def test_record_and_top_notice_a_reboot(tmp_path):
+    with Board(image("bare-metal"), tmp_path) as board:
+        board.wait_for("serving")
+        with Top(board.tftp, board.elf, "--interval", "0.5") as top:
+            # The second boot starts like the first, so only a clock that has gone back shows it.
+            before = top.until(lambda screen: screen["seconds"] > 4)
+            with Recording(board.serial, tmp_path, *PATIENT) as recording:
+                recording.says("recording")
+                on_board(board, "monitor system_reset")
+                assert "rebooted or was reset" in recording.end()
+            assert top.until(restarted)["whole_run"]
+            after = top.until(lambda screen: not screen["whole_run"] and screen["seconds"] > 1)
+    for screen in (before, after):
+        hottest = screen["functions"][0]
+        assert hottest["name"] == "is_prime" and hottest["calls"] > 1000 and hottest["share"] > 0.5
+    assert rtgprof("timeline", board.elf, recording.path).stdout.count("is_prime") > 10

@@ -1,43 +1,12 @@
 import re
 import signal
 import struct
-import subprocess
 import zlib
 
 import pytest
 
-from product import RTGPROF, free_port, rtgprof, rtgprof_json
-from transporting import DATA, PROFILE_LOG, WORKER, Client, Relay, Worker, calls_in
-
-
-class Recording:
-    def __init__(self, target, folder, *flags):
-        self.path = folder / "run"
-        self.process = subprocess.Popen([RTGPROF, "record", target, "-o", self.path, *flags],
-                                        stderr=subprocess.PIPE, text=True)
-
-    def says(self, text):
-        assert any(text in line for line in self.process.stderr)
-
-    def end(self, status=0):
-        said = self.process.communicate(timeout=120)[1]
-        assert self.process.returncode == status, said
-        return said
-
-    def interrupt(self, status=0):
-        self.process.send_signal(signal.SIGINT)
-        return self.end(status)
-
-    def marks(self):
-        timeline = rtgprof("timeline", WORKER, self.path).stdout
-        return [int(number) for number in re.findall(r"mark (\d+)", timeline)]
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
+from product import free_port, rtgprof, rtgprof_json
+from transporting import DATA, PROFILE_LOG, WORKER, Client, Recording, Relay, Worker, calls_in
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from product import free_port, rtgprof, run
+from product import ROOT, free_port, rtgprof, run
 from transporting import (ACK, DATA, PATIENT, WORKER, Client, Refused, Relay, Worker, calls_in,
                           fetched_calls, is_whole)
 
@@ -192,3 +192,15 @@ def test_only_the_chosen_peer_is_answered():
         assert b"state 2" in chosen.recv(512)
         with pytest.raises(BlockingIOError):
             other.recv(512, socket.MSG_DONTWAIT)
+
+
+def test_the_server_can_be_compiled_out(tmp_path):
+    def needs(*flags):
+        run("cc", "-std=gnu11", "-D_GNU_SOURCE", f"-I{ROOT}/target/include", *flags, "-nostdlib",
+            f"-I{ROOT}/target/os/posix", "-r", "-o", tmp_path / "all.o",
+            ROOT / "target/os/posix/server.c",
+            *(ROOT / "tftpd" / name for name in ("server.c", "serve.c", "udp_socket.c")))
+        return run("nm", "--undefined-only", tmp_path / "all.o").stdout.split()
+
+    assert "socket" in needs()
+    assert needs("-DRTGPROF_TFTP=0") == []
