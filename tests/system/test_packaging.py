@@ -94,7 +94,7 @@ def test_main_job_works_from_the_installation(prefix, tmp_path):
 def test_installed_example_builds_firmware_from_the_installed_sources(prefix):
     example = prefix / "share/rtgprof/examples/bare-metal"
     run("make", "-C", example, env=PLAIN, timeout=600)
-    symbols = run("arm-none-eabi-nm", *example.glob("build/*.elf")).stdout
+    symbols = run("arm-none-eabi-nm", *example.glob("build/*/app.elf")).stdout
     assert " T profile_on\n" in symbols
     assert (prefix / "share/rtgprof/target/CMakeLists.txt").is_file()
 
