@@ -42,7 +42,7 @@ void rtgprof_freertos_end_delays(TickType_t tick);
 /* Returns 0 or a profile_error. */
 int rtgprof_freertos_start_tftp(void);
 
-/* Call each once in every SysTick interrupt, the first before its hooks read the clock. */
+/* Call each once in every SysTick interrupt, before its hooks. */
 void rtgprof_systick_count(void);
 void rtgprof_systick_sample(void);
 

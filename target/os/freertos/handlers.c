@@ -11,13 +11,25 @@ static struct {
     bool kernel_inside;
 } systicks[RTGPROF_CORES];
 
+/* A HAL runs SysTick before the scheduler does, when there is no task to sample. */
+static bool kernel_has_ticked;
+
+RTGPROF_INLINE void begin_systick(void)
+{
+    if (!RTGPROF_TIMER_SYSTICK)
+        return;
+    rtgprof_systick_count();
+    if (kernel_has_ticked)
+        rtgprof_systick_sample();
+}
+
 RTGPROF_UNPROFILED void rtgprof_freertos_enter(void)
 {
     unsigned number = rtgprof_active_interrupt();
     if (number == RTGPROF_NO_INTERRUPT || (number == SYSTICK && systicks[rtgprof_core()].depth++))
         return;
-    if (RTGPROF_TIMER_SYSTICK && number == SYSTICK)
-        rtgprof_systick_count();
+    if (number == SYSTICK)
+        begin_systick();
     rtgprof_interrupt_enter(number);
 }
 
@@ -59,9 +71,9 @@ RTGPROF_UNPROFILED void rtgprof_freertos_tick(uint32_t count, int suspended)
 {
     static uint32_t held_back;
     if (RTGPROF_TIMER_SYSTICK && rtgprof_active_interrupt() == SYSTICK) {
+        kernel_has_ticked = true;
         if (!systicks[0].depth)
-            rtgprof_systick_count();
-        rtgprof_systick_sample();
+            begin_systick();
     }
     held_back = suspended ? held_back + 1 : 0;
     if (suspended)
