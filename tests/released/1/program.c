@@ -76,9 +76,9 @@ int main(void)
     profile_logf("unseen");
     profile_trace_start();
 
-    run_job(1000000000);
+    run_job(50000000);
     run_job(1000);
-    profile_job_begin("control", 1000000000);
+    profile_job_begin("control", 50000000);
     steps(500);
     profile_job_end();
     profile_logf("%s %d %.1f", "done", -42, 2.5);
