@@ -21,6 +21,7 @@ struct answer {
     int64_t heard; /* the latest line of the dump */
     size_t other_bytes;
     bool damaged;
+    bool stalled; /* a dump has stopped half way */
 };
 
 static void *serial_open(const char *place, const struct target_options *options, GError **error)
@@ -97,8 +98,8 @@ static void explain_silence(const struct serial *serial, const struct answer *an
                             GError **error)
 {
     const char *cause =
-        answer->dump.bytes ? "the dump stopped before its end"
-        : answer->damaged  ? "only damaged lines came; is another program reading the port?"
+        answer->stalled || answer->dump.bytes ? "the dump stopped before its end"
+        : answer->damaged ? "only damaged lines came; is another program reading the port?"
         : answer->other_bytes
             ? "other text came, but no dump; is --baud right, and does the firmware call "
               "rtgprof_console_receive() and rtgprof_console_line()?"
@@ -115,6 +116,12 @@ static bool await(struct serial *serial, struct answer *answer, const char *name
         if (now - answer->heard >= serial->timeout_ns) {
             explain_silence(serial, answer, error);
             return false;
+        }
+        /* A reboot or a lost last line. Only once, since a slow target would never get to the end.
+         */
+        if (answer->dump.bytes && !answer->stalled && now - answer->heard >= ASK_AGAIN_NS) {
+            answer->stalled = true;
+            console_dump_clear(&answer->dump);
         }
         if (!answer->dump.bytes && now - ASK_AGAIN_NS >= asked) {
             asked = now;

@@ -84,6 +84,12 @@ def test_fetch_asks_again_after_a_lost_request_and_a_damaged_dump(snapshot, tmp_
         assert fetched_calls(device.target, tmp_path) == 1234
 
 
+def test_fetch_asks_again_when_a_dump_stops_half_way(snapshot, tmp_path):
+    lines = console_lines(snapshot)
+    with Device(lines[:5], lines) as device:
+        assert fetched_calls(device.target, tmp_path) == 1234
+
+
 def test_a_failed_fetch_says_why(snapshot, tmp_path):
     def complaint(target, *flags):
         return rtgprof("fetch", target, *flags, cwd=tmp_path, status=1).stderr

@@ -71,7 +71,7 @@ def on_terminal(rows, *words):
 
 
 def test_a_screen_fits_its_terminal_and_says_what_it_left_out(worker):
-    worker.do("busy 1", "busy 0", "busy 1", "busy 0")
+    worker.do("jobs", "pause")
     words = (worker.target, WORKER, "-n", 1, *PATIENT)
 
     def height(lines):
@@ -79,8 +79,8 @@ def test_a_screen_fits_its_terminal_and_says_what_it_left_out(worker):
 
     tall = on_terminal(200, *words)
     assert not any(re.fullmatch(r"  and \d+ more", line) for line in tall)
-    short = on_terminal(height(tall) - 1, *words)
-    assert height(short) < height(tall) and short[0].startswith("The run so far")
+    short = on_terminal(height(tall) - 4, *words)
+    assert height(short) <= height(tall) - 4 and short[0].startswith("The run so far")
     assert any(re.fullmatch(r"  and \d+ more", line) for line in short)
 
 

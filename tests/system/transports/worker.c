@@ -43,6 +43,15 @@ static void set_busy(int wanted)
     }
 }
 
+static void run_jobs(void)
+{
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        profile_job_begin(names[i], 1000000);
+        profile_job_end();
+    }
+}
+
 static void obey(const char *command, long count)
 {
     static long logged;
@@ -50,6 +59,10 @@ static void obey(const char *command, long count)
         exit(1);
     if (strcmp(command, "off") == 0)
         profile_off();
+    if (strcmp(command, "pause") == 0)
+        profile_pause();
+    if (strcmp(command, "jobs") == 0)
+        run_jobs();
     if (strcmp(command, "start") == 0)
         profile_trace_start();
     if (strcmp(command, "stop") == 0)
