@@ -9,8 +9,8 @@
 /* Bins this small hold an instruction or two: no finer one would help. */
 #define INSTRUCTION_BYTES 4
 /* A coarse bin this narrow exists only where some code is hot. */
-#define HOT_BIN_BYTES 256
-#define REFINEMENTS 3
+#define HOT_BIN_BYTES 512
+#define REFINEMENTS 8
 #define SLIVER_SAMPLES 0.5
 #define UNPLACED_ROW "<unplaced>"
 
@@ -157,17 +157,21 @@ static void add_snapshot_bin(struct profile *profile, const struct capture *capt
     }
 }
 
-/* An even split would give a hot function's edges to its cold neighbours. So each split after the
- * first follows the samples per byte that the one before gave to the functions. */
+/* An even split would give a hot function's edges to its cold neighbours. So once the table has
+ * filled, each split after the first follows the samples per byte that the one before gave to the
+ * functions. Until then a snapshot reads the same as its gmon.out. */
 static void add_hot_bins(struct profile *profile, const struct capture *capture,
                          const GPtrArray *bins)
 {
-    g_autoptr(GArray) others = g_array_ref(profile->costs);
-    for (unsigned round = 0; bins->len && round <= REFINEMENTS; round++) {
+    g_autoptr(GArray) others = profile->costs;
+    profile->costs = g_array_copy(others);
+    for (guint i = 0; i < bins->len; i++)
+        add_snapshot_bin(profile, capture, bins->pdata[i]);
+    for (unsigned round = 0; profile->coarse_seconds > 0 && round < REFINEMENTS; round++) {
         g_autoptr(GArray) before = profile->costs;
         profile->costs = g_array_copy(others);
         for (guint i = 0; i < bins->len; i++) {
-            struct bin bin = snapshot_bin(bins->pdata[i], round ? before : NULL);
+            struct bin bin = snapshot_bin(bins->pdata[i], before);
             share(profile, capture, &bin);
         }
     }
@@ -205,7 +209,7 @@ static void add_snapshot_bins(struct profile *profile, const struct capture *cap
         if (!selection_has_thread(selection, capture, bin->thread))
             continue;
         profile->coarse_seconds += bin->kind == SAMPLE_COARSE ? bin->seconds : 0;
-        if (bin->kind == SAMPLE_COARSE && bin->size <= HOT_BIN_BYTES)
+        if ((bin->kind == SAMPLE_CODE || bin->kind == SAMPLE_COARSE) && bin->size <= HOT_BIN_BYTES)
             g_ptr_array_add(hot, bin);
         else
             add_snapshot_bin(profile, capture, bin);

@@ -1,5 +1,5 @@
 /*
- * The table has five levels, from single buckets to wide bins. A sample that finds no record on one
+ * The table has six levels, from single buckets to wide bins. A sample that finds no record on one
  * level either displaces the weakest there, whose count then moves on in its place, or moves on
  * itself. So detail goes to what is hot, and no count is dropped.
  *
@@ -14,18 +14,20 @@
 #include "ring.h"
 #include "schedule.h"
 
-#define LEVELS 5
+#define LEVELS 6
 
-/* Narrow bins keep a hot function apart from its neighbours. The last level is wide enough to have
- * room for every thread, so that each one's total is right. */
+/* Narrow bins keep a hot function apart from its neighbours, and wider ones hold long stretches of
+ * hot code. The last level is wide enough to have room for every thread, so that each one's total
+ * is right. */
 static const struct level {
     rtgprof_count end;   /* one past its last slot */
     uint8_t width_shift; /* of its bins, unless buckets are wider still */
 } levels[LEVELS] = {
     {RTGPROF_FINE_SLOTS, 0},
-    {RTGPROF_SAMPLE_SLOTS * 22 / 32, 5},
-    {RTGPROF_SAMPLE_SLOTS * 26 / 32, 6},
-    {RTGPROF_SAMPLE_SLOTS * 29 / 32, 8},
+    {RTGPROF_SAMPLE_SLOTS * 14 / 32, 5},
+    {RTGPROF_SAMPLE_SLOTS * 21 / 32, 6},
+    {RTGPROF_SAMPLE_SLOTS * 25 / 32, 7},
+    {RTGPROF_SAMPLE_SLOTS * 29 / 32, 9},
     {RTGPROF_SAMPLE_SLOTS, 18},
 };
 

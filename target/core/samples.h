@@ -7,7 +7,7 @@
 /* Records that may hold one key. */
 #define RTGPROF_SAMPLE_WAYS 4
 /* The first records of each core's table are single buckets. */
-#define RTGPROF_FINE_SLOTS (RTGPROF_SAMPLE_SLOTS * 14 / 32)
+#define RTGPROF_FINE_SLOTS (RTGPROF_SAMPLE_SLOTS * 8 / 32)
 
 /*
  * What the sampling handler needs, for assembler to load at once. A tuned handler steps the seed as

@@ -41,7 +41,7 @@ __asm__(".syntax unified\n"
 
 int main(void)
 {
-    CHECK(profile_on(_stext, _etext, (int)plan->bucket_bytes, 250) == 0);
+    CHECK(profile_on(_stext, _etext, (int)plan->bucket_bytes, 500) == 0);
     profile_trace_stop();
     for (const struct phase *phase = plan->phases; phase < plan->phases + 2; phase++) {
         for (uint32_t round = 0; round < phase->rounds; round++) {

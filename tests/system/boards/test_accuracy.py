@@ -39,12 +39,12 @@ def long_tail_errors(seed, bucket_bytes, late, folder):
     elf = image("long-tail")
     lengths = tail_functions(elf)
     order = random.Random(seed).sample(list(lengths), len(lengths))
-    early = dict(zip(order[-10:], HOT_SHARES))
+    hot = order[-10:]
+    early = dict(zip(hot, HOT_SHARES))
     later = dict(early)
     if late:
-        newcomer = order[-10]
-        later[newcomer] = 2 * early.pop(newcomer)
-    phases = [plan_phase(lengths, hot, order) for hot in (early, later)]
+        later[hot[0]] = 2 * early.pop(hot[0])
+    phases = [plan_phase(lengths, shares, order) for shares in (early, later)]
     words = [bucket_bytes] + [word for phase in phases for word in (PHASE_ROUNDS, *phase.values())]
     (folder / "plan").write_bytes(struct.pack(f"<{len(words)}I", *words))
     run_to_end(elf, folder, options=["-device", "loader,file=plan,addr=0x21000000"])
@@ -59,10 +59,8 @@ def long_tail_errors(seed, bucket_bytes, late, folder):
             for name in sorted(truth, key=truth.get, reverse=True)[:10]]
 
 
-@pytest.mark.xfail(reason="some layouts are off by more than one point")
-@pytest.mark.parametrize("late", [False, True])
-@pytest.mark.parametrize("bucket_bytes", [4, 16])
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed, bucket_bytes, late", [
+    (seed, 4 if seed < 8 else 16, seed % 2 == 1) for seed in range(12)])
 def test_the_ten_hottest_of_a_long_tail(seed, bucket_bytes, late, tmp_path):
     assert long_tail_errors(seed, bucket_bytes, late, tmp_path) == pytest.approx([0] * 10, abs=1)
 
