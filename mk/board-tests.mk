@@ -10,11 +10,16 @@ $(foreach board,$(BOARDS), \
     $(call test_firmware,threads,$(board),tests/firmware/threads.pg.c \
         $(call scheduler_sources,$(board))) \
     $(call test_firmware,arguments,$(board),tests/firmware/arguments.pg.c) \
+    $(call test_firmware,conventions,$(board),tests/firmware/conventions.pg.c) \
+    $(call test_firmware,many-threads,$(board),tests/firmware/many_threads.c) \
+    $(call test_firmware,racing-control,$(board),tests/firmware/racing_control.pg.c \
+        $(call scheduler_sources,$(board))) \
     $(call test_firmware,lock-step,$(board),tests/firmware/lock_step.c) \
     $(call test_firmware,overhead,$(board),tests/firmware/overhead.c) \
     $(call test_firmware,places,$(board),tests/firmware/places.pg.c) \
     $(call test_firmware,racing-calls,$(board),tests/firmware/racing_calls.pg.c) \
     $(call test_firmware,saturation,$(board),tests/firmware/saturation.pg.c))
+$(FIRMWARE)/%/conventions.elf: FIRMWARE_LDFLAGS += -Wl,--wrap=rtgprof_clock,--wrap=rtgprof_timer_reload
 
 $(eval $(call firmware_variant,riscv-virt-smp,riscv-virt,-DRTGPROF_CORES=2))
 $(call test_firmware,two-cores,riscv-virt-smp,tests/firmware/two_cores.pg.c)

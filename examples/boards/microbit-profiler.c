@@ -34,9 +34,12 @@ void rtgprof_timer_stop(void)
 
 uint32_t rtgprof_clock_start(void)
 {
-    TIMER(CLOCK, BIT_MODE) = THIRTY_TWO_BITS;
-    TIMER(CLOCK, PRESCALER) = 0;
-    TIMER(CLOCK, START) = 1;
+    /* Every profile_on() calls this, and starting a timer that runs makes its count jump. */
+    if (TIMER(CLOCK, BIT_MODE) != THIRTY_TWO_BITS) {
+        TIMER(CLOCK, BIT_MODE) = THIRTY_TWO_BITS;
+        TIMER(CLOCK, PRESCALER) = 0;
+        TIMER(CLOCK, START) = 1;
+    }
     return TIMER_HZ;
 }
 

@@ -55,7 +55,10 @@ RTGPROF_INLINE void enter_thread(struct rtgprof_stream *stream, rtgprof_thread t
 {
     uint32_t *switches = RTGPROF_NEAR(&rtgprof.threads[thread].switches);
     RTGPROF_STORE(stream->thread, (uint16_t)thread);
-    RTGPROF_STORE(*switches, RTGPROF_LOAD(*switches) + counted);
+    /* It stops at its maximum. */
+    uint32_t count = RTGPROF_LOAD(*switches) + counted;
+    if (count)
+        RTGPROF_STORE(*switches, count);
 }
 
 __attribute__((used, noinline)) RTGPROF_UNPROFILED void rtgprof_switch_slowly(rtgprof_thread thread)

@@ -15,6 +15,17 @@ SEPARATE RTGPROF_UNPROFILED static void call_popular(int times)
         popular();
 }
 
+/* A switch takes one path with the ring open, and another with it closed. */
+RTGPROF_UNPROFILED static void switch_past_limit(uintptr_t id, const char *name)
+{
+    rtgprof_thread busy = rtgprof_thread_create(id, name, 1);
+    rtgprof.threads[busy].switches = NEARLY_FULL;
+    for (int i = 0; i < 10; i++) {
+        rtgprof_thread_switch(busy);
+        rtgprof_thread_switch(0);
+    }
+}
+
 RTGPROF_UNPROFILED int main(void)
 {
     CHECK(profile_on(_stext, _etext, 64, 200) == 0);
@@ -33,5 +44,8 @@ RTGPROF_UNPROFILED int main(void)
     call_popular(10);
     for (int i = 0; i < 10; i++)
         popular();
+    switch_past_limit(1, "recorded");
+    profile_trace_stop();
+    switch_past_limit(2, "unrecorded");
     save_and_exit();
 }

@@ -167,6 +167,11 @@ void run_read_counts(struct run_reader *run)
                      "the table of threads was full, so %" PRIu32 " of them are shown together as "
                      "(other threads); raise RTGPROF_THREADS",
                      lost.threads);
+    /* Each profile_on() clears that count, and most threads are created before it. */
+    else if ((run->latest->flags & RTGPROF_RUN_CORE_TIMES) &&
+             g_array_index(run->threads, uint32_t, OTHER_THREADS_SLOT) != NO_INDEX)
+        capture_warn(run->capture, "the table of threads was full, so some of them are shown "
+                                   "together as (other threads); raise RTGPROF_THREADS");
     if (lost.job_runs)
         capture_warn(run->capture,
                      "%" PRIu32 " runs of jobs were not counted, because the table of jobs was "

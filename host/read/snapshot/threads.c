@@ -153,6 +153,9 @@ static void charge(struct run_reader *run, unsigned slot, uint64_t ticks, uint32
     if (run->latest->clock_hz)
         run_add_time(&thread->running_ns, snapshot_ns(run->latest, ticks));
     capture_count_loss(&thread->switches, switches);
+    if (switches == UINT32_MAX)
+        capture_warn(run->capture, "a thread's count of switches has stopped at its maximum, so "
+                                   "the true one is higher; reset the profile");
 }
 
 /* A core's time is charged at its next switch, so the last stretch is still to add. */

@@ -56,10 +56,15 @@ RTGPROF_NAKED void rtgprof_thread_switch(__attribute__((unused)) rtgprof_thread 
         "    add     r2, r4                        \n"
         "    ldr     r1, [r2, %[switches] - 1]!    \n"
         "    adds    r1, #1                        \n"
-        "    str     r1, [r2], #4                  \n"
+        "    beq     6f                            \n"
+        "4:  str     r1, [r2], #4                  \n"
         "    strd    r0, r2, [r4]                  \n"
         "1:  msr     primask, r9                   \n"
         "    pop     {r0, r4-r11, pc}              \n"
+
+        /* The count stops at its maximum. */
+        "6:  sub     r1, r8, #2                    \n"
+        "    b       4b                            \n"
 
         /* Make room and try once more. The stacked argument is spoilt to mark the second try. */
         "2:  strh    r10, [r4, %[thread]]          \n"

@@ -21,7 +21,7 @@ def test_the_core_needs_only_memory_functions_and_its_port(variant):
     sources = [*ROOT.glob("target/core/*.c"), *ROOT.glob("gmon/*.c")]
     objects = [FIRMWARE / variant / path.relative_to(ROOT).with_suffix(".o") for path in sources]
     assert undefined("arm-none-eabi", objects) - MEMORY_FUNCTIONS == {
-        "rtgprof_clock", "rtgprof_port_start", "rtgprof_port_stop", "rtgprof_port_flush"}
+        "rtgprof_clock", "rtgprof_port_start", "rtgprof_port_stop"}
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -36,7 +36,6 @@ def test_the_whole_library_needs_no_libc_and_no_floating_point(board):
     assert re.findall(r"\tv[a-z]{3}.*", code) == []
 
 
-@pytest.mark.xfail(reason="flash is over its budget")
 def test_every_cost_is_within_its_budget():
     run(sys.executable, ROOT / "tests/bench/target.py", BUILD, timeout=600)
     rows = dict(map(str.split, (BUILD / "bench/target.tsv").read_text().splitlines()))

@@ -86,7 +86,40 @@ def test_counts_stop_at_their_limit(board, tmp_path):
     assert arcs_of(report) == {("call_popular", "popular"): FULL}
     assert report["lost"]["arcs"] == FULL
     assert report["run"]["samples"] + report["lost"]["samples"] > FULL + 50
-    assert report["warnings"]
+    threads = by_name(report["threads"])
+    assert threads["recorded"]["switches"] == threads["unrecorded"]["switches"] == FULL
+    for count in "call count", "count of losses", "count of switches":
+        assert f"{count} has stopped at its maximum" in " ".join(report["warnings"])
+
+
+@on_every_board
+def test_threads_beyond_the_table_are_counted_together(board, tmp_path):
+    elf = image("many-threads", board)
+    run_to_end(elf, tmp_path)
+    report = report_of(elf, tmp_path)
+    planted = {name: 0.01 * n for n, name in enumerate("abcdefghij", 1)}
+    planted["(other threads)"] = 0.01 * sum(range(11, 17))
+    threads = by_name(report["threads"])
+    for name, seconds in planted.items():
+        assert 1 < threads[name]["running_seconds"] / seconds < 1.1, name
+    assert any("raise RTGPROF_THREADS" in warning for warning in report["warnings"])
+
+
+@on_every_board
+def test_starting_stopping_and_resetting_race_with_hooks(board, tmp_path):
+    elf = image("racing-control", board)
+    told = run_to_end(elf, tmp_path, shift=7)
+    assert told["overlaps"] > 300
+    counted = by_name(report_of(elf, tmp_path)["functions"])["counted"]
+    assert counted["calls"] == pytest.approx(told["calls"], abs=1)
+    timeline = rtgprof_json("threads", elf, tmp_path / "snapshot")
+    assert 0 < timeline["recorded_seconds"] <= 1.01 * timeline["run_seconds"]
+
+
+@on_every_board
+def test_stubs_keep_saved_registers_and_align_the_stack(board, tmp_path):
+    told = run_to_end(image("conventions", board), tmp_path)
+    assert told["clock_reads"] > 1000 < told["reloads"]
 
 
 def test_two_cores_count_exactly_and_keep_their_own_timelines(tmp_path):
