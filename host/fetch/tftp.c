@@ -102,7 +102,8 @@ static CURLcode perform(const struct tftp *tftp, CURL *curl)
             curl_multi_poll(multi, NULL, 0, POLL_MS, NULL);
     }
     const CURLMsg *message = curl_multi_info_read(multi, &left);
-    CURLcode code = message ? message->data.result : CURLE_OPERATION_TIMEDOUT;
+    CURLcode unfinished = should_stop(tftp) ? CURLE_OPERATION_TIMEDOUT : CURLE_FAILED_INIT;
+    CURLcode code = message ? message->data.result : unfinished;
     curl_multi_remove_handle(multi, curl);
     curl_multi_cleanup(multi);
     return code;

@@ -54,7 +54,8 @@ def test_damage_is_named_and_a_later_whole_dump_is_used(snapshot, tmp_path, caus
 
 
 def test_line_numbers_wrap_in_a_long_dump(snapshot, tmp_path):
-    (tmp_path / "log").write_text("\n".join(console_lines(snapshot * (45 * 66000 // len(snapshot)))))
+    copies = 45 * 66000 // len(snapshot)
+    (tmp_path / "log").write_text("\n".join(console_lines(snapshot * copies)))
     assert calls_in(tmp_path / "log") == 1234
 
 
@@ -68,7 +69,8 @@ class Device(Background):
         self.target = "serial:" + os.ttyname(self.theirs)
 
     def turn(self):
-        readable, writable, _ = select.select([self.ours], [self.ours] * bool(self.unsent), [], 0.05)
+        sending = [self.ours] if self.unsent else []
+        readable, writable, _ = select.select([self.ours], sending, [], 0.05)
         if readable:
             self.typed += os.read(self.ours, 100)
         if self.typed.endswith(b"rtgprof snapshot\r") and self.answers:

@@ -39,7 +39,8 @@ def fetch(board, target):
 def test_uart_and_gdb_fetch_and_reset_a_board_that_runs_on(tmp_path, variant):
     with Board(image("bare-metal", variant), tmp_path) as board:
         board.wait_for("serving")
-        first, second, third = (fetch(board, way) for way in (board.serial, board.gdb, board.serial))
+        ways = (board.serial, board.gdb, board.serial)
+        first, second, third = (fetch(board, way) for way in ways)
         assert first < second < third and third[0] == 1
         log = by_name(rtgprof_json(board.elf, tmp_path / "console.log")["functions"])
         assert log["is_prime"]["calls"] == third[1]

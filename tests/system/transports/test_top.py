@@ -99,6 +99,7 @@ def test_a_first_screen_that_cannot_be_shown_is_an_error(worker):
     assert "nobody" in complaint(worker.target, WORKER, "--thread", "nobody", *PATIENT)
 
 
-@pytest.mark.parametrize("flag, value", [("--interval", "1ms"), ("--window", "0"), ("--lines", "0")])
+@pytest.mark.parametrize("flag, value",
+                         [("--interval", "1ms"), ("--window", "0"), ("--lines", "0")])
 def test_a_bad_option_is_named(flag, value):
     assert flag in rtgprof("top", "tftp://127.0.0.1:1", flag, value, status=1).stderr
