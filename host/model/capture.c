@@ -222,6 +222,12 @@ void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint3
     capture_add_event(capture, event);
 }
 
+void capture_note_position(struct capture *capture, const char *unit, size_t position)
+{
+    if (capture->exceeded && !*capture->exceeded_at)
+        g_snprintf(capture->exceeded_at, sizeof capture->exceeded_at, "%s %zu: ", unit, position);
+}
+
 void capture_count_loss(int64_t *loss, uint64_t count)
 {
     uint64_t known = (uint64_t)MAX(*loss, 0);

@@ -153,6 +153,7 @@ struct capture {
     GPtrArray *warnings;
 
     const char *exceeded; /* the first limit passed, after which additions are ignored */
+    char exceeded_at[32]; /* "line N: " or "offset N: ", where one place is to blame */
     GPtrArray *queued;    /* snapshots not yet in the model, or NULL */
     struct capture_lookup *lookup;
 };
@@ -180,6 +181,9 @@ void capture_add_event(struct capture *capture, struct event event);
 /* Adds an EVENT_USER. */
 void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
                       const char *text);
+
+/* Says where a reader is, for the error if it has just passed a limit. */
+void capture_note_position(struct capture *capture, const char *unit, size_t position);
 
 /* Adds to one of capture.lost's counts, making it known. */
 void capture_count_loss(int64_t *loss, uint64_t count);

@@ -164,6 +164,7 @@ static bool read_gnu_records(struct gmon_reading *reading, GError **error)
             return false;
         }
     }
+    capture_note_position(reading->capture, "offset", reading->cursor.at);
     return true;
 }
 
@@ -206,6 +207,7 @@ static bool read_bsd_records(struct gmon_reading *reading, GError **error)
         read_arc(reading, reading->pointer_bytes);
         reading->file.records[GMON_ARC]++;
     }
+    capture_note_position(reading->capture, "offset", reading->cursor.at);
     if (cursor_left(&reading->cursor))
         capture_warn(reading->capture,
                      "%s: offset %zu: the file is truncated inside an arc, so "

@@ -65,6 +65,7 @@ void lines_skip(struct lines *lines)
 
 void lines_end(const struct lines *lines, struct capture *capture)
 {
+    capture_note_position(capture, "line", lines->number);
     if (lines->skipped)
         capture_warn(capture, "%s: line %u: not understood, and skipped (%u such in all)",
                      lines->input->name, lines->first_skipped, lines->skipped);

@@ -90,7 +90,8 @@ static bool read_input(struct capture *capture, const struct load_request *reque
     if (!reader->read(input, &request->read, capture, error))
         return false;
     load_align_end(capture, &before, input->name, request->time_offset_ns);
-    return !capture->exceeded || fail(error, "past a limit: %s", capture->exceeded);
+    return !capture->exceeded ||
+           fail(error, "%spast a limit: %s", capture->exceeded_at, capture->exceeded);
 }
 
 static bool flush_snapshots(struct capture *capture, const struct load_request *request,

@@ -22,7 +22,8 @@ struct reader {
     const char *name; /* as in the list of known formats */
     bool (*recognises)(const struct input *input, const struct capture *capture);
     /* Errors and warnings name the offset or line; the caller puts the file's name before an
-     * error. Stop early once capture.exceeded is set; the caller reports it. */
+     * error. Once capture.exceeded is set, call capture_note_position() and stop; the caller
+     * reports it. */
     bool (*read)(const struct input *input, const struct read_options *options,
                  struct capture *capture, GError **error);
 };

@@ -283,6 +283,7 @@ static bool read_kev(const struct input *input, const struct read_options *optio
     kev->qnx = qnx_new(input, options, capture, &kev->header);
     while (cursor_left(&file) >= SLOT_BYTES && !capture->exceeded)
         read_slot(kev, &file);
+    capture_note_position(capture, "offset", file.at - SLOT_BYTES);
     if (cursor_left(&file))
         capture_warn(capture,
                      "%s: offset %zu: the file is cut off inside an event; what came before is "

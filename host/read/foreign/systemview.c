@@ -361,6 +361,8 @@ static void read_streams(struct systemview *reader)
             add_gap(reader, cpu, GAP_STOPPED, 0);
         core->stopped = core->packet.id == PACKET_STOP;
         add_packet(reader, cpu, &core->packet, time);
+        if (capture->exceeded)
+            capture_note_position(capture, "offset", core->packet.offset);
         core->time = time;
         core->more = packet_next(&core->stream, &core->packet);
         core->ticks += core->packet.delta;

@@ -366,6 +366,7 @@ static void read_ring(struct tracex *reader)
         bool waits = read_record(reader, i + 1, &next) && next.id == ID_SUSPEND &&
                      next.info[0] == record.context;
         add_record(reader, &record, foreign_time(reader->trace, ticks), waits);
+        capture_note_position(reader->trace->capture, "offset", reader->file.at);
     }
 }
 
@@ -397,6 +398,7 @@ static bool read_tracex(const struct input *input, const struct read_options *op
     fit_ring(&reader);
     read_registry(&reader, true);
     read_registry(&reader, false);
+    capture_note_position(capture, "offset", reader.file.at);
     read_ring(&reader);
     return foreign_end(&trace, "build ThreadX with TX_ENABLE_EVENT_TRACE", error);
 }

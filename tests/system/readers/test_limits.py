@@ -1,5 +1,6 @@
 """Input past a limit, and headers that lie, with 1 GB of address space."""
 import gzip
+import re
 import resource
 import struct
 
@@ -54,6 +55,7 @@ def test_input_past_a_limit_is_refused(tmp_path, name):
     make, cause = REFUSED[name]
     message = capped("threads", write(tmp_path, make()))
     assert message.startswith(f"rtgprof: {tmp_path}/trace: ") and cause in message
+    assert name == "gzip bomb" or re.search(r"/trace: (offset|line) \d+: ", message)
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
