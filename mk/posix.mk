@@ -22,7 +22,8 @@ POSIX_CFLAGS := $(filter-out -pg -finstrument-functions,$(CFLAGS)) -fPIC -pthrea
 POSIX_ALWAYS_LINKED := __wrap_pthread_create __wrap_pthread_mutex_lock __cyg_profile_func_enter \
     $(if $(filter x86-64,$(POSIX_CPU)),mcount,_mcount)
 POSIX_WRAPPED = $(shell sed -n 's/^WRAP.\([a-z_]*\),.*/\1/p' target/os/posix/wrap_*.c)
-POSIX_LINK_OPTIONS = $(shell echo -Wl $(POSIX_ALWAYS_LINKED:%=--undefined=%) \
+# A plug-in that holds the profiler must outlast dlclose(), since its threads run on.
+POSIX_LINK_OPTIONS = $(shell echo -Wl -z nodelete $(POSIX_ALWAYS_LINKED:%=--undefined=%) \
     $(POSIX_WRAPPED:%=--wrap=%) | tr ' ' ,)
 write_pc = sed -e 's|@PREFIX@|$(1)|' -e 's|@VERSION@|$(VERSION)|' \
     -e 's|@LINK_OPTIONS@|$(POSIX_LINK_OPTIONS)|' target/os/posix/rtgprof.pc.in

@@ -12,7 +12,11 @@ APART double step(void)
 
 int main(void)
 {
+#ifdef ALL_CODE
+    start_profile();
+#else
     REQUIRE(profile_on(_stext, _etext, 16, 1000) == 0);
+#endif
     double seconds = 0;
     for (int i = 0; i < 10; i++)
         seconds += step();

@@ -24,6 +24,7 @@ static struct module {
     const char *path;
 } modules[RTGPROF_MODULES];
 static unsigned module_count;
+static bool frozen;
 
 /* No malloc(): the application's own may be instrumented, or be what we interrupted. */
 static char path_pool[PATH_POOL_BYTES];
@@ -122,7 +123,21 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *unused)
 
 void rtgprof_modules_refresh(void)
 {
-    dl_iterate_phdr(add_module, NULL);
+    static uint32_t refreshed_run;
+    if (frozen) {
+        for (struct module *module = modules; module < modules + module_count; module++) {
+            if (module->last_run == refreshed_run)
+                module->last_run = rtgprof.run.number;
+        }
+    } else {
+        dl_iterate_phdr(add_module, NULL);
+    }
+    refreshed_run = rtgprof.run.number;
+}
+
+void rtgprof_modules_freeze(bool freeze)
+{
+    frozen = freeze;
 }
 
 /* Another library that had some of the same addresses in this run, or NULL. */

@@ -9,6 +9,9 @@
 
 void rtgprof_modules_refresh(void);
 
+/* While frozen, the map stays as it is and the loader is not asked. */
+void rtgprof_modules_freeze(bool freeze);
+
 /* Writes a struct rtgprof_module and returns its size, or 0 if `index` has none. */
 size_t rtgprof_module_record(unsigned index, void *record);
 

@@ -6,13 +6,15 @@
 
 #include "calls.h"
 #include "lock.h"
-#include "tasks.h"
+#include "modules.h"
+#include "system.h"
 
 uint32_t rtgprof_port_copies;
 
 /* A child carries on by itself, and leaves the TFTP port to its parent. */
 static bool restarting_in_child;
 static uint32_t requested_interval_ns;
+static unsigned threads_at_fork;
 
 int rtgprof_port_start(struct rtgprof_timing *timing)
 {
@@ -51,9 +53,34 @@ static void restart_in_child(const struct rtgprof_run *parent)
         profile_pause();
 }
 
+static bool child_will_restart(void)
+{
+    return rtgprof.run.state != RTGPROF_OFF && rtgprof_file_is_per_process();
+}
+
+static void count_thread(uint32_t id)
+{
+    (void)id;
+    threads_at_fork++;
+}
+
+static void before_fork(void)
+{
+    rtgprof_control_enter();
+    threads_at_fork = 0;
+    if (child_will_restart()) {
+        rtgprof_modules_refresh();
+        rtgprof_system_list_threads(count_thread);
+    }
+}
+
 static void after_fork_in_child(void)
 {
     struct rtgprof_run parent = rtgprof.run;
+    bool restart = child_will_restart();
+    /* If another thread had the loader's lock, the child would wait for it for ever. */
+    if (restart && threads_at_fork != 1 + rtgprof_helper_count())
+        rtgprof_modules_freeze(true);
     rtgprof.run.state = RTGPROF_OFF;
     rtgprof_live.gates = 0;
     rtgprof_lock_inherit();
@@ -64,7 +91,7 @@ static void after_fork_in_child(void)
     rtgprof_lanes_forget();
     rtgprof_tasks_forget();
     profile_resume(); /* while off, this only makes the hooks agree */
-    if (parent.state != RTGPROF_OFF && rtgprof_file_is_per_process())
+    if (restart)
         restart_in_child(&parent);
     rtgprof_control_leave();
 }
@@ -75,7 +102,7 @@ __attribute__((constructor(101))) static void start_up(void)
     /* A program and a library that were each linked with rtgprof share one profiler. */
     if (rtgprof_add(&rtgprof_port_copies, 1) > 1)
         return;
-    pthread_atfork(rtgprof_control_enter, rtgprof_control_leave, after_fork_in_child);
+    pthread_atfork(before_fork, rtgprof_control_leave, after_fork_in_child);
     rtgprof_qprofiler_begin();
 }
 

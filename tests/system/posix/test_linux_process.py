@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from linux import (PARANOID, Profile, both_samplers, build, environment, figures, launcher_for,
-                   profile, shared_library)
+from linux import (PARANOID, SOURCES, Profile, both_samplers, build, environment, figures,
+                   launcher_for, profile, shared_library)
 from product import BUILD, by_name, rtgprof, rtgprof_json, run
 
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
@@ -101,6 +101,18 @@ def test_a_child_has_a_profile_of_its_own_on_the_same_clock(tmp_path, program, s
     timeline = rtgprof("timeline", program, *files).stdout
     assert timeline.index("child") < timeline.index("after") > timeline.index("before")
     assert "different runs" not in Profile(program, *files).warnings
+
+
+def test_a_child_does_not_wait_for_the_loader_s_lock(tmp_path):
+    program = build("fork_beside_loader.c", "-pg")
+    said = figures(run(program, cwd=tmp_path, env=environment(PROFILE_FILE="%p")).stdout)
+    assert Profile(program, tmp_path / f"{said['child']:.0f}").seconds("in_child") > 0.06
+
+
+def test_a_plugin_that_holds_the_profiler_can_be_closed(tmp_path):
+    (tmp_path / "plugin.so").symlink_to(build("app.c", "-pg", "-shared", "-fPIC", "-DALL_CODE"))
+    run("cc", SOURCES / "plugin_host.c", "-ldl", "-o", tmp_path / "host")
+    assert profile(tmp_path, tmp_path / "host").calls("step") == 10
 
 
 def test_a_child_leaves_its_parent_s_file_alone(tmp_path, program):
