@@ -17,14 +17,15 @@ $(eval $(call firmware,plain-calls,mps2-an385-arcs,$(ARC_WORKLOAD) tests/firmwar
 $(eval $(call firmware,counted-calls,mps2-an385-arcs,$(call with_pg,$(ARC_WORKLOAD)) \
     tests/firmware/call_costs.c))
 
-$(eval $(call firmware,hook-costs,mps2-an385,tests/firmware/hook_costs.c tests/firmware/empty.c \
-    $(call with_pg,tests/firmware/empty.c) $(call with_tracing,tests/firmware/empty.c)))
-$(FIRMWARE)/mps2-an385/tests/firmware/empty.pg.o: FIRMWARE_CFLAGS += -DNAME=empty_counted
-$(FIRMWARE)/mps2-an385/tests/firmware/empty.traced.o: FIRMWARE_CFLAGS += -DNAME=empty_traced
+HOOK_COST_SOURCES := tests/firmware/hook_costs.c tests/firmware/empty.c \
+    $(call with_pg,tests/firmware/empty.c) $(call with_tracing,tests/firmware/empty.c)
+$(foreach variant,mps2-an385 mps2-an385-small, \
+    $(eval $(call firmware,hook-costs,$(variant),$(HOOK_COST_SOURCES))))
+$(FIRMWARE)/%/tests/firmware/empty.pg.o: FIRMWARE_CFLAGS += -DNAME=empty_counted
+$(FIRMWARE)/%/tests/firmware/empty.traced.o: FIRMWARE_CFLAGS += -DNAME=empty_traced
 
 BENCH_TARGET_INPUTS := $(addprefix $(FIRMWARE)/mps2-an385,-arcs/plain-calls.elf \
-    -arcs/counted-calls.elf /hook-costs.elf -small/librtgprof.a \
-    -small/examples/boards/mps2-profiler.o)
+    -arcs/counted-calls.elf /hook-costs.elf -small/hook-costs.elf)
 HEAVY_TEST_INPUTS += $(BENCH_TARGET_INPUTS)
 
 .PHONY: bench-target

@@ -79,6 +79,11 @@ def measure(firmware: Path, folder: Path) -> dict[str, float]:
     stretches = masked_stretches(everything)
     write(folder / "masked.tsv", dict(sorted(stretches.items(), key=lambda row: -row[1])))
     rows["masked_max"] = max(stretches.values())
+    # What each of the two builds gives up for the other's sake.
+    small = run(firmware / "mps2-an385-small/hook-costs.elf")
+    rows |= {f"{name}_at_os": small[name] for name in ("sample", "switch")}
+    rows["flash_core_at_o2"], _ = link(firmware / "mps2-an385/librtgprof.a", PARTS["core"],
+                                       folder / "fast-core.elf")
     return rows | sizes(firmware / "mps2-an385-small/librtgprof.a", folder)
 
 

@@ -37,6 +37,14 @@ RTGPROF_INLINE void raise_sample(void)
     __asm__ volatile("isb");
 }
 
+RTGPROF_INLINE void live_once(void)
+{
+    rtgprof_thread thread = rtgprof_thread_create(3, "brief", 1);
+    rtgprof_thread_priority(thread, 2);
+    rtgprof_thread_suspend(thread);
+    rtgprof_thread_exit(thread);
+}
+
 REPEATER(nothing, (void)0)
 REPEATER(samples, raise_sample())
 REPEATER(switch_pairs, (rtgprof_thread_switch(first.thread), rtgprof_thread_switch(second.thread)))
@@ -44,6 +52,9 @@ REPEATER(readies, rtgprof_thread_ready(first.thread))
 REPEATER(blocks, rtgprof_thread_block(RTGPROF_WAIT_RECEIVE, &object, _stext))
 REPEATER(interrupts, (rtgprof_interrupt_enter(20), rtgprof_interrupt_exit()))
 REPEATER(mutexes, (rtgprof_mutex_take(&object), rtgprof_mutex_give(&object)))
+REPEATER(messages, (rtgprof_message_send(&object, 0), rtgprof_message_receive(&object, 0)))
+REPEATER(lives, live_once())
+REPEATER(controls, (profile_reset(), profile_pause(), profile_resume()))
 REPEATER(jobs, (profile_job_begin("job", 1000), profile_job_end()))
 REPEATER(logs, profile_logf("turn %d", turn))
 REPEATER(plain_calls, empty_plain())
@@ -114,8 +125,11 @@ static void measure_stacks(void)
     board_print_value("stack_block", stack_of(blocks) - loop);
     board_print_value("stack_interrupt", stack_of(interrupts) - loop);
     board_print_value("stack_mutex", stack_of(mutexes) - loop);
+    board_print_value("stack_message", stack_of(messages) - loop);
+    board_print_value("stack_thread", stack_of(lives) - loop);
     board_print_value("stack_job", stack_of(jobs) - loop);
     board_print_value("stack_log", stack_of(logs) - loop);
+    board_print_value("stack_control", stack_of(controls) - loop);
 }
 
 int main(void)

@@ -2,6 +2,7 @@
 #ifndef RTGPROF_PROFILE_H
 #define RTGPROF_PROFILE_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
