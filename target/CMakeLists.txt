@@ -14,8 +14,12 @@ foreach(source tftpd/files.c tftpd/words.c tftpd/server.c tftpd/serve.c ${RTGPRO
     list(APPEND sources "${root}/${source}")
 endforeach()
 
+# For a kernel's object libraries, which CMake allows in no cycle of dependencies.
+add_library(rtgprof_headers INTERFACE)
+target_include_directories(rtgprof_headers INTERFACE include compat)
+
 add_library(rtgprof STATIC ${sources})
-target_include_directories(rtgprof PUBLIC include compat)
+target_link_libraries(rtgprof PUBLIC rtgprof_headers)
 set_target_properties(rtgprof PROPERTIES
     C_STANDARD 11 C_EXTENSIONS ON INTERPROCEDURAL_OPTIMIZATION OFF)
 # Calls to mcount appear only after link-time optimisation has chosen what to keep.

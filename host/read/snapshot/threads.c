@@ -9,6 +9,7 @@
 #define PENDSV 14
 #define UNHOOKED_SHARE 0.005
 #define UNHOOKED_SAMPLES 3
+#define SAMPLES_BY_CHANCE 10
 
 static bool has_flag(const struct run_reader *run, enum rtgprof_run_flag flag)
 {
@@ -238,6 +239,14 @@ static gint compare_numbers(gconstpointer a, gconstpointer b)
     return (int)GPOINTER_TO_UINT(a) - (int)GPOINTER_TO_UINT(b);
 }
 
+/* A handler that ran only before the ring's events shows by having far more samples than all the
+ * hooked ones together had time for. */
+static bool exceeds_hooked_time(const struct run_reader *run, uint64_t samples)
+{
+    return samples > SAMPLES_BY_CHANCE && (samples - SAMPLES_BY_CHANCE) * run->latest->interval_ns >
+                                              2 * snapshot_ns(run->latest, run->interrupt_ticks);
+}
+
 void run_warn_of_unhooked(struct run_reader *run)
 {
     if (!run->latest->clock_hz)
@@ -248,7 +257,8 @@ void run_warn_of_unhooked(struct run_reader *run)
         const struct interrupt_use *use = run_interrupt(run, number);
         /* Kernels switch threads in these two, and cannot wrap them. */
         bool switches = has_flag(run, RTGPROF_RUN_THUMB) && (number == SVCALL || number == PENDSV);
-        bool unhooked = !run->interrupt_ticks || (use->sampled_in_ring && !use->hooked);
+        bool seen = use->sampled_in_ring || exceeds_hooked_time(run, use->samples);
+        bool unhooked = !run->interrupt_ticks || (seen && !use->hooked);
         if (unhooked && !switches && use->samples >= UNHOOKED_SAMPLES &&
             (double)use->samples >= UNHOOKED_SHARE * (double)run->samples)
             capture_warn(run->capture,

@@ -1,5 +1,4 @@
-/* What the port's files share. Each compiles to nothing where FreeRTOS is not on the include path.
- */
+/* What the port's files share. Each compiles to nothing unless FreeRTOS is on the include path. */
 #ifndef RTGPROF_FREERTOS_PORT_H
 #define RTGPROF_FREERTOS_PORT_H
 
