@@ -55,3 +55,45 @@ $(ECLIPSE_SITE).zip: $(ECLIPSE_BUNDLE) $(ECLIPSE_FEATURE) $(ECLIPSE)/site.xml
 	@$(P2) publisher.CategoryPublisher -metadataRepository file:$(abspath $(ECLIPSE_SITE)) \
 	    -categoryDefinition file:$(abspath $(ECLIPSE))/site.xml -categoryQualifier rtgprof
 	@jar cfM $@ -C $(ECLIPSE_SITE) .
+
+LINT_PACKAGES += eclipse eclipse-lint
+LINTS += lint-eclipse
+lint-eclipse:
+	checkstyle -c eclipse-plugin/checkstyle.xml eclipse-plugin/src $(CDT_STAND_IN) $(ECLIPSE_DRIVER)
+	@+$(SUBMAKE) WERROR=-Werror ECLIPSE=$(BUILD)/eclipse-lint eclipse-bundles
+
+# The tests install the plug-in from its site, and what it requires from a second repository.
+CDT_STAND_IN := tests/stand-ins/cdt
+ECLIPSE_DRIVER := tests/system/eclipse/driver
+ECLIPSE_TEST_BUNDLES := $(ECLIPSE)/tests/plugins/cdt.jar $(ECLIPSE)/tests/plugins/driver.jar
+ECLIPSE_TEST_INPUTS := $(ECLIPSE_SITE).zip $(ECLIPSE)/published $(ECLIPSE_TEST_BUNDLES) \
+    $(addprefix $(BUILD)/firmware/mps2-an385/,ethernet.elf bare-metal.elf)
+HEAVY_TEST_PACKAGES += eclipse eclipse-test
+HEAVY_TEST_INPUTS += $(ECLIPSE_TEST_INPUTS)
+
+.PHONY: eclipse-bundles
+eclipse-bundles: $(ECLIPSE_BUNDLE) $(ECLIPSE_TEST_BUNDLES)
+
+test-eclipse:
+	@scripts/install-packages build test boards eclipse eclipse-test
+	@+$(SUBMAKE) WERROR=-Werror $(RTGPROF) $(ECLIPSE_TEST_INPUTS)
+	$(PYTEST) tests/system/eclipse
+
+bundle_sources = $(1)/META-INF/MANIFEST.MF $(1)/plugin.xml $(call java_in,$(1))
+$(ECLIPSE)/tests/plugins/cdt.jar: $(call bundle_sources,$(CDT_STAND_IN))
+$(ECLIPSE)/tests/plugins/driver.jar: $(call bundle_sources,$(ECLIPSE_DRIVER))
+$(ECLIPSE_TEST_BUNDLES): $(ECLIPSE)/assembled
+	@echo "JAVAC $@"
+	@rm -rf $(ECLIPSE)/tests/$(@F).d
+	@$(call compile_java,$(ECLIPSE)/tests/$(@F).d)
+	@cp $(filter %.xml,$^) $(GSON) $(ECLIPSE)/tests/$(@F).d
+	@mkdir -p $(@D)
+	@jar cfm $@ $(filter %.MF,$^) -C $(ECLIPSE)/tests/$(@F).d .
+
+$(ECLIPSE)/published: tests/system/eclipse/ide.product $(ECLIPSE)/assembled
+	@rm -rf $(ECLIPSE)/repository
+	@$(P2) publisher.FeaturesAndBundlesPublisher $(call p2_repository,$(ECLIPSE)/repository) \
+	    -source $(abspath $(ECLIPSE_PLATFORM)) -publishArtifacts
+	@$(P2) publisher.ProductPublisher $(call p2_repository,$(ECLIPSE)/repository) -append \
+	    -productFile $(abspath $<) -flavor tooling
+	@touch $@

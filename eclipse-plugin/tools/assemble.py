@@ -1,4 +1,4 @@
-"""assemble.py FOLDER: make an Eclipse 4.26 that runs out of Debian 12's separate jars."""
+"""assemble.py FOLDER [BUNDLE...]: make an Eclipse 4.26 out of Debian 12's separate jars."""
 import re
 import shutil
 import sys
@@ -93,10 +93,11 @@ eclipse.p2.data.area=@config.dir/../p2
 """)
 
 
-def assemble(folder: Path) -> None:
+def assemble(folder: Path, additions: list[str]) -> None:
     plugins = folder / "plugins"
     plugins.mkdir(parents=True)
-    for jar in [*PLATFORM.glob("*.jar"), *(LIBRARIES / f"{name}.jar" for name in SOUND_LIBRARIES)]:
+    libraries = [LIBRARIES / f"{name}.jar" for name in SOUND_LIBRARIES]
+    for jar in [*PLATFORM.glob("*.jar"), *libraries, *map(Path, additions)]:
         shutil.copy(jar, plugins)
     for bundle in REPACKED:
         repack(bundle, plugins)
@@ -104,4 +105,4 @@ def assemble(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    assemble(Path(sys.argv[1]))
+    assemble(Path(sys.argv[1]), sys.argv[2:])

@@ -37,20 +37,20 @@ final class CdtDebugger {
     }
 
     /**
-     * Returns what the commands print. A running target is halted for them and then resumed, also
+     * Returns what the last command prints. A running target is halted for them, and resumed even
      * after an error. Cancelling waits for the command in hand, which GDB cannot abandon.
      */
     String runHalted(List<String> lines, IProgressMonitor monitor) throws CoreException {
         boolean resume = !isHalted() && halt();
         try {
-            StringBuilder said = new StringBuilder();
+            String said = "";
             for (String line : lines) {
                 if (monitor.isCanceled()) {
                     throw new OperationCanceledException();
                 }
-                said.append(run(line));
+                said = run(line);
             }
-            return said.toString();
+            return said;
         } finally {
             if (resume && isHalted()) {
                 session.request(runControl, "resume", process);

@@ -1,0 +1,4 @@
+package org.eclipse.cdt.dsf.mi.service.command.output;
+
+public record MIConsoleStreamOutput(String getString) {
+}

@@ -1,0 +1,123 @@
+package org.eclipse.cdt.dsf.service;
+
+import java.io.PrintWriter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.eclipse.cdt.dsf.concurrent.DataRequestMonitor;
+import org.eclipse.cdt.dsf.debug.service.IProcesses;
+import org.eclipse.cdt.dsf.debug.service.IRunControl;
+import org.eclipse.cdt.dsf.debug.service.command.ICommandControlService;
+import org.eclipse.cdt.dsf.mi.service.command.commands.MIInterpreterExecConsole;
+import org.eclipse.cdt.dsf.mi.service.command.output.MIConsoleStreamOutput;
+import org.eclipse.core.runtime.Status;
+
+/** Every service, over GDB's machine interface. As in CDT, only the executor may call them. */
+final class Gdb implements ICommandControlService, IProcesses, IRunControl {
+    static final String EXECUTOR_THREAD = "DSF executor";
+
+    private final PrintWriter input;
+    private final Executor executor;
+    private final Queue<DataRequestMonitor> waiting = new ArrayDeque<>();
+    /** As in CDT, a command's output includes whatever came since the last one ended. */
+    private final List<Object> printed = new ArrayList<>();
+    private Stop stop;
+
+    record Stop(String getStateChangeReason) {
+    }
+
+    record Info(Output getMIOutput) {
+    }
+
+    record Output(Object[] getMIOOBRecords) {
+    }
+
+    Gdb(Process process, Executor executor) {
+        this.executor = executor;
+        input = new PrintWriter(process.getOutputStream(), true);
+        new Thread(() -> process.inputReader().lines()
+                .forEach(line -> executor.execute(() -> receive(line)))).start();
+    }
+
+    void complete(String command) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        executor.execute(() -> send(command,
+                new DataRequestMonitor(handler -> done.complete(null), null)));
+        done.join();
+    }
+
+    @Override
+    public Object getContext() {
+        return this;
+    }
+
+    @Override
+    public void queueCommand(MIInterpreterExecConsole command, DataRequestMonitor request) {
+        send("-interpreter-exec console \"" + command.line() + "\"", request);
+    }
+
+    @Override
+    public void getProcessesBeingDebugged(Object context, DataRequestMonitor request) {
+        request.done(new Object[] {this}, Status.OK_STATUS);
+    }
+
+    @Override
+    public boolean isSuspended(Object context) {
+        requireExecutor();
+        return stop != null;
+    }
+
+    @Override
+    public boolean isStepping(Object context) {
+        return false;
+    }
+
+    @Override
+    public void suspend(Object context, DataRequestMonitor request) {
+        send("-exec-interrupt", request);
+    }
+
+    @Override
+    public void resume(Object context, DataRequestMonitor request) {
+        stop = null;
+        send("-exec-continue", request);
+    }
+
+    @Override
+    public void getExecutionData(Object context, DataRequestMonitor request) {
+        request.done(stop, Status.OK_STATUS);
+    }
+
+    private static void requireExecutor() {
+        if (!Thread.currentThread().getName().equals(EXECUTOR_THREAD)) {
+            throw new IllegalStateException("called on " + Thread.currentThread());
+        }
+    }
+
+    private void send(String command, DataRequestMonitor request) {
+        requireExecutor();
+        waiting.add(request);
+        input.println(command);
+    }
+
+    private void receive(String line) {
+        if (line.startsWith("*running")) {
+            stop = null;
+        } else if (line.startsWith("*stopped")) {
+            stop = new Stop(line.contains("breakpoint-hit") ? "BREAKPOINT" : "SIGNAL");
+        } else if (line.startsWith("~")) {
+            printed.add(new MIConsoleStreamOutput(quotedIn(line)));
+        } else if (line.startsWith("^")) {
+            waiting.remove().done(new Info(new Output(printed.toArray())), line.startsWith("^error")
+                    ? Status.error("Failed", new Exception(quotedIn(line))) : Status.OK_STATUS);
+            printed.clear();
+        }
+    }
+
+    private static String quotedIn(String line) {
+        return line.substring(line.indexOf('"') + 1, line.length() - 1).translateEscapes();
+    }
+}

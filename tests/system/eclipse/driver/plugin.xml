@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<?eclipse version="3.4"?>
+<plugin>
+  <extension point="org.eclipse.ui.startup">
+    <startup class="rtgprof.driver.Driver"/>
+  </extension>
+  <extension point="org.eclipse.ui.browserSupport">
+    <support class="rtgprof.driver.Browser"/>
+  </extension>
+</plugin>

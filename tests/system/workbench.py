@@ -1,0 +1,136 @@
+"""A real Eclipse under Xvfb, with the plug-in installed from its update site."""
+import json
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+from emulator import PATIENCE_SECONDS
+from product import BUILD, ROOT, RTGPROF, run
+
+BUILT = BUILD / "eclipse"
+TOOLS = ROOT / "eclipse-plugin" / "tools"
+PREFERENCES = """\
+org.eclipse.urischeme/skipAutoRegistration=true
+org.eclipse.ui/showIntro=false
+org.eclipse.debug.ui/org.eclipse.debug.ui.switch_to_perspective=never
+"""
+
+
+def install(folder):
+    """p2 resolves and fetches the feature; the bundle that it delivers joins a workbench."""
+    shutil.unpack_archive(BUILD / "eclipse-site.zip", folder / "site")
+    run(TOOLS / "p2", BUILT / "platform", "director", "-destination", folder / "installed",
+        "-repository", f"file:{folder}/site,file:{BUILT}/repository", "-profile", "test",
+        "-metadataRepository", f"file:{ROOT}/tests/system/eclipse/java17",
+        "-installIU", "rtgprof.eclipse.feature.feature.group", "-p2.os", "linux", "-p2.ws", "gtk",
+        timeout=2 * PATIENCE_SECONDS)
+    [bundle] = (folder / "installed" / "plugins").glob("rtgprof.*")
+    run(sys.executable, TOOLS / "assemble.py", folder / "ide", bundle,
+        *(BUILT / "tests" / "plugins").iterdir())
+    return folder / "ide"
+
+
+class Workbench:
+    """Calls the methods of eclipse/driver, and finds widgets in the topmost window."""
+
+    def __init__(self, folder):
+        [launcher] = install(folder).glob("plugins/org.eclipse.equinox.launcher_*")
+        self.folder, self.workspace = folder, folder / "work space"
+        self.log = []
+        self._replies = queue.Queue()
+        (folder / "preferences.ini").write_text(PREFERENCES)
+        self._process = subprocess.Popen(
+            ["xvfb-run", "-a", "-s", "-screen 0 1280x800x24 -nolisten tcp", "java",
+             "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", f"-Duser.home={folder}",
+             "-jar", launcher, "-application", "org.eclipse.ui.ide.workbench", "-nosplash",
+             "-data", self.workspace, "-consoleLog", "-pluginCustomization", "preferences.ini"],
+            env=os.environ | {"PATH": f"{RTGPROF.parent}:{os.environ['PATH']}", "NO_AT_BRIDGE": "1",
+                              "GDK_BACKEND": "x11", "HOME": str(folder), "DEBUGINFOD_URLS": ""},
+            cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            text=True, start_new_session=True)
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        for line in self._process.stdout:
+            if line.startswith("reply "):
+                self._replies.put(json.loads(line.removeprefix("reply ")))
+            else:
+                self.log.append(line)
+        self._replies.put({"failure": "Eclipse ended"})
+
+    def stop(self):
+        self._process.stdin.close()
+        try:
+            self._process.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            raise
+
+    def __call__(self, *request):
+        print(json.dumps(request, default=str), file=self._process.stdin, flush=True)
+        reply = self._replies.get(timeout=PATIENCE_SECONDS)
+        assert "failure" not in reply, "".join([reply["failure"], "\n", *self.log[-60:]])
+        return reply.get("result")
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "\n".join(self.texts() + self.log[-60:])
+            time.sleep(0.1)
+        return result
+
+    def texts(self):
+        return [widget["text"] for widget in self("widgets") if widget["text"]]
+
+    def find(self, kind, text, **state):
+        """Waits for the last widget that fits."""
+        wanted = {"kind": kind, "text": text} | state
+        return self.until(lambda: [widget for widget in self("widgets")
+                                   if wanted.items() <= widget.items()])[-1]
+
+    def says(self, part):
+        """Waits for a text that has this part."""
+        return self.until(lambda: [text for text in self.texts() if part in text])[0]
+
+    def click(self, kind, text):
+        self("click", self.find(kind, text, enabled=True)["id"])
+
+    def close_dialog(self, button):
+        title = self.texts()[0]
+        self.click("Button", button)
+        self.until(lambda: self.texts()[0] != title)
+
+    def field(self, label):
+        place = self.find("Label", label)["id"]
+        return self("widgets")[place + 1]
+
+    def type(self, label, text):
+        self("type", self.field(label)["id"], text)
+
+    def _table(self, heading):
+        return self.until(lambda: [widget for widget in self("widgets") if widget["kind"] == "Table"
+                                   and widget["value"][0][:1] == [heading]])[0]
+
+    def rows(self, heading):
+        """Of the table whose first column has this heading, by that column and in order."""
+        headings, *rows = self._table(heading)["value"]
+        return {row[0]: dict(zip(headings, row)) for row in rows}
+
+    def click_row(self, heading, name, twice=False):
+        table = self._table(heading)
+        self("clickRow", table["id"], [row[0] for row in table["value"][1:]].index(name), twice)
+
+    def sort(self, heading, column):
+        table = self._table(heading)
+        self("click", table["id"] + 1 + table["value"][0].index(column))
+
+    def screenshot(self, name):
+        """For people to look at, in build/eclipse/screenshots."""
+        (BUILT / "screenshots").mkdir(exist_ok=True)
+        time.sleep(0.5)
+        self("screenshot", BUILT / "screenshots" / f"{name}.png")
