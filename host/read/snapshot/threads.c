@@ -243,8 +243,8 @@ static gint compare_numbers(gconstpointer a, gconstpointer b)
  * hooked ones together had time for. */
 static bool exceeds_hooked_time(const struct run_reader *run, uint64_t samples)
 {
-    return samples > SAMPLES_BY_CHANCE && (samples - SAMPLES_BY_CHANCE) * run->latest->interval_ns >
-                                              2 * snapshot_ns(run->latest, run->interrupt_ticks);
+    double beyond_chance_ns = ((double)samples - SAMPLES_BY_CHANCE) * run->latest->interval_ns;
+    return beyond_chance_ns > 2 * (double)snapshot_ns(run->latest, run->interrupt_ticks);
 }
 
 void run_warn_of_unhooked(struct run_reader *run)

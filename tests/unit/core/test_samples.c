@@ -1,6 +1,8 @@
 #include <math.h>
 
+#include "analyse/profile.h"
 #include "machine.h"
+#include "model/symbols_table.h"
 
 #define FUNCTION_BYTES 208 /* not a power of two, so that coarse bins straddle functions */
 #define FUNCTIONS (CODE_BYTES / FUNCTION_BYTES)
@@ -12,16 +14,22 @@ static void sample(uintptr_t pc)
     rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
 }
 
-/* Each function's share, a bin being spread evenly over its bytes as reports do. */
-static void add_shares(const struct capture *capture, double *shares)
+/* The functions are numbered from 0, in order of address. */
+static void add_functions(struct capture *capture)
 {
-    double total = (double)count_samples(capture);
-    for (guint i = 0; i < capture->bins->len; i++) {
-        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
-        for (uint64_t at = 0; at < bin->size; at += 16)
-            shares[(bin->start.address + at - CODE(0)) / FUNCTION_BYTES] +=
-                (double)bin->count * 16 / (double)bin->size / total;
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct code_symbol));
+    for (unsigned i = 0; i < FUNCTIONS; i++) {
+        struct code_symbol symbol = {.name = "function",
+                                     .address = CODE((uintptr_t)i * FUNCTION_BYTES),
+                                     .size = FUNCTION_BYTES,
+                                     .section_end = CODE(CODE_BYTES),
+                                     .ordinal = i,
+                                     .typed = true};
+        g_array_append_val(candidates, symbol);
     }
+    struct symbol_table *table = symbols_add_table(capture->symbols, PROGRAM_MODULE);
+    table->address_mask = UINT64_MAX;
+    symbols_place(capture->symbols, PROGRAM_MODULE, table, candidates);
 }
 
 /* Ten hot functions, each `hot_bytes` of busy code, over a tail that takes 40% of the time. The
@@ -30,7 +38,7 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
 {
     static const unsigned percent[HOT] = {0, 12, 10, 8, 7, 6, 5, 5, 4, 3};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    double truth[FUNCTIONS + 1] = {0}, shares[FUNCTIONS + 1] = {0};
+    double truth[FUNCTIONS + 1] = {0};
     unsigned hot[HOT];
     machine_boot();
     for (unsigned i = 0; i < HOT; i++)
@@ -53,16 +61,19 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL(count_samples(capture), samples);
     CU_ASSERT(capture->lost.coarsened > 0 && capture->lost.samples == 0);
-    add_shares(capture, shares);
+    add_functions(capture);
+    g_autoptr(Profile) profile = profile_build(capture, &SELECT_ALL, NULL);
     double worst = 0;
-    for (unsigned i = 0; i < HOT; i++)
-        worst = fmax(worst, 100 * fabs(shares[hot[i]] - truth[hot[i]]));
+    for (unsigned i = 0; i < HOT; i++) {
+        double share = profile_cost(profile, hot[i])->samples / samples;
+        worst = fmax(worst, 100 * fabs(share - truth[hot[i]]));
+    }
     return worst;
 }
 
 TEST(the_ten_hottest_are_within_a_point_though_the_table_is_full)
 {
-    for (guint32 seed = 1; seed <= 4; seed++) {
+    for (guint32 seed = 1; seed <= 8; seed++) {
         CU_ASSERT(worst_error(seed, 20000, 32, 1) < 1);
         CU_ASSERT(worst_error(seed, 20000, 64, 4) < 1);
         CU_ASSERT(worst_error(seed, 20000, 128, 8) < 1);
