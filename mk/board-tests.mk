@@ -29,3 +29,14 @@ $(call test_firmware,long-tail,mps2-an385,tests/firmware/long_tail.c)
 $(call test_firmware,ecos-hal,mps2-an385,tests/firmware/ecos_hal.pg.c,%-profiler.c)
 $(call test_firmware,late-causes,mps2-an385,tests/firmware/late_causes.c \
     $(call scheduler_sources,mps2-an385))
+
+# A board for one test: STM32F405, with the library's own timer.
+STM32_STAND_IN := -isystem tests/stand-ins/stm32 -DRTGPROF_TIMER_STM32='<stm32_device.h>'
+netduinoplus2.tools := $(mps2-an386.tools)
+netduinoplus2.flags := $(mps2-an386.flags) $(STM32_STAND_IN)
+netduinoplus2.link := $(call board_link,tests/firmware/stm32) --specs=nano.specs
+netduinoplus2.sources := $(addprefix $(BOARDS_DIR)/,startup.c console.c semihosting.c cortex-m/cpu.c)
+$(eval $(call firmware_variant,netduinoplus2,netduinoplus2))
+$(call test_firmware,stm32-timer,netduinoplus2,tests/firmware/stm32_timer.c)
+$(addprefix $(BUILD)/tidy/,target/timers/stm32.c tests/firmware/stm32_timer.c): \
+    FIRMWARE_CPPFLAGS += $(STM32_STAND_IN)

@@ -37,8 +37,8 @@ demo-late:
 RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c) \
     tests/firmware/two_cores.c
 BOARD_TIDY_SOURCES := $(RISCV_ONLY) $(wildcard target/arch/cortex-m/*.c target/os/bare/*.c \
-    target/compat/cyg/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c,boards \
-    boards/cortex-m boards/network scheduler ethernet bare-metal deadline-miss)))
+    target/compat/cyg/*.c target/timers/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c, \
+    boards boards/cortex-m boards/network scheduler ethernet bare-metal deadline-miss)))
 TIDY_SOURCES += $(BOARD_TIDY_SOURCES)
 $(BOARD_TIDY_SOURCES:%=$(BUILD)/tidy/%): TIDY_FLAGS = $(FIRMWARE_CPPFLAGS) -ffreestanding \
     $(if $(filter $<,$(RISCV_ONLY)),--target=riscv32,--target=thumbv7m-none-eabi \

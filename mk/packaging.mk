@@ -3,6 +3,9 @@
 MANUAL := $(BUILD)/man/rtgprof.1
 SHARE = $(DESTDIR)$(PREFIX)/share
 TARBALL := $(BUILD)/rtgprof-$(VERSION).tar.gz
+FIRMWARE_FOLDER := $(BUILD)/firmware-folder/rtgprof
+FIRMWARE_HEADERS = $(shell find $(addprefix target/,include core arch compat/cyg os/freertos) gmon \
+    tftpd -name '*.h')
 DEB_STAGE := $(abspath $(BUILD))/deb
 
 PRODUCTS += $(MANUAL)
@@ -26,7 +29,13 @@ install-manual: $(MANUAL)
 install-firmware-sources:
 	$(call install_tree,LICENSE target gmon tftpd examples,$(SHARE)/rtgprof)
 
-.PHONY: dist deb
+.PHONY: dist deb firmware-folder
+# For an IDE that compiles every C file it finds.
+firmware-folder:
+	@rm -rf $(FIRMWARE_FOLDER)
+	@$(call install_tree,LICENSE $(FIRMWARE_LIBRARY_SOURCES) $(FIRMWARE_HEADERS),$(FIRMWARE_FOLDER))
+	@echo "Copy $(FIRMWARE_FOLDER) into your project, and add its target/include to the include path."
+
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=rtgprof-$(VERSION)/ -o $(TARBALL) HEAD

@@ -60,6 +60,20 @@ def test_a_cmake_project_whose_start_up_code_has_a_weak_handler(tmp_path):
         check_bare_metal(board, board.serial)
 
 
+def test_a_folder_in_an_ide_s_debug_build_with_pg_on_every_file(tmp_path):
+    run("make", "-C", ROOT, "firmware-folder", f"BUILD={tmp_path}", env=OUTSIDE_MAKE)
+    folder, boards = tmp_path / "firmware-folder/rtgprof", ROOT / "examples/boards"
+    compiler = ["arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", "-O0", "-ffunction-sections",
+                "-I", folder / "target/include", "-I", boards]
+    run(*compiler, "-pg", "-Wall", "-Werror", "-c", BARE_METAL / "main.c", *folder.rglob("*.c"),
+        cwd=tmp_path)
+    board_files = ["startup", "console", "semihosting", "cortex-m/cpu", "mps2", "mps2-profiler"]
+    run(*compiler, *tmp_path.glob("*.o"), *(boards / f"{name}.c" for name in board_files),
+        "-nostartfiles", "-L", boards, "-Tmps2.ld", "-Wl,--gc-sections", "-o", tmp_path / "app.elf")
+    with Board(tmp_path / "app.elf", tmp_path, board="mps2-an385") as board:
+        check_bare_metal(board, board.serial)
+
+
 def test_fetches_finish_and_no_deadline_is_missed_while_a_thread_spins(tmp_path):
     with Board(image("ethernet"), tmp_path, "spin") as board:
         board.wait_for("serving")

@@ -1,0 +1,135 @@
+/* The FreeRTOS port, called as the trace macros call it. */
+#include <string.h>
+
+#include "journal.h"
+#include "target/core/schedule.h"
+#include "target/os/freertos/freertos_port.h"
+
+#define SYSTICK 15
+#define PAINT 0xa5
+
+struct rtgprof_state rtgprof;
+struct rtgprof_live rtgprof_live;
+unsigned pretend_interrupt = RTGPROF_NO_INTERRUPT;
+static uint64_t now;
+
+uint64_t rtgprof_keep_time(void)
+{
+    return now;
+}
+
+static uint8_t stack[64];
+
+static rtgprof_thread run(const char *name)
+{
+    rtgprof_thread task = rtgprof_freertos_create(1, name, 3, stack, "IDLE");
+    rtgprof_freertos_wake(task);
+    rtgprof.streams[0].thread = (uint16_t)task;
+    journal_take();
+    return task;
+}
+
+/* How many of the port's record number `index` a snapshot would have. */
+static unsigned port_record(unsigned index, void *record)
+{
+    struct rtgprof_section section;
+    CU_ASSERT_EQUAL(rtgprof_kernel_start(), 0);
+    CU_ASSERT(rtgprof_live.port_record(index, &section, record));
+    return section.count;
+}
+
+TEST(the_idle_task_is_known_by_its_name_even_if_cut_and_by_its_priority)
+{
+    rtgprof_freertos_create(1, "IDLE", 1, stack, "IDLE");
+    rtgprof_freertos_create(2, "IDLE2", 0, stack, "IDLE");
+    rtgprof_freertos_create(3, "Leerlau", 0, stack, "Leerlauf");
+    EXPECT_HOOKS("create(IDLE,1) create(IDLE2,0) create(Leerlau,0) idle(Leerlau)");
+}
+
+TEST(only_a_task_that_waits_is_woken)
+{
+    rtgprof_thread holder = run("holder"), task = run("task");
+    rtgprof_freertos_wake(holder);
+    rtgprof_freertos_block_on_mutex(stack, holder, NULL);
+    rtgprof_freertos_wake(task);
+    rtgprof_freertos_wake(task);
+    rtgprof_freertos_suspend(holder, 0, NULL);
+    rtgprof_freertos_wake(holder);
+    EXPECT_HOOKS("mutex_wait(holder) ready(task) suspend(holder) ready(holder)");
+}
+
+TEST(a_stream_buffer_names_only_the_notification_that_it_waits_through)
+{
+    run("task");
+    rtgprof_freertos_expect_stream(RTGPROF_WAIT_SEND, stack);
+    rtgprof_freertos_block_on_notification(NULL);
+    rtgprof_freertos_expect_stream(RTGPROF_WAIT_RECEIVE, stack);
+    rtgprof_freertos_forget_stream();
+    rtgprof_freertos_block_on_notification(NULL);
+    EXPECT_HOOKS("block(send,object) block(signal)");
+}
+
+TEST(a_delay_ends_on_time_while_the_scheduler_is_suspended_and_the_tick_wraps)
+{
+    rtgprof_thread task = run("task");
+    rtgprof_freertos_delay(0x10000, NULL);
+    rtgprof_freertos_tick(0xfffe, 1);
+    EXPECT_HOOKS("block(sleep)");
+    rtgprof_freertos_tick(0xfffe, 1);
+    EXPECT_HOOKS("ready(task)");
+    rtgprof_freertos_tick(0xfffe, 0);
+    rtgprof_freertos_wake(task);
+    EXPECT_HOOKS("");
+}
+
+TEST(systick_wrapped_twice_counts_once_and_a_yield_ends_no_other_handler)
+{
+    pretend_interrupt = SYSTICK;
+    rtgprof_freertos_enter();
+    rtgprof_freertos_kernel_enter();
+    rtgprof_freertos_kernel_leave();
+    rtgprof_freertos_kernel_leave();
+    EXPECT_HOOKS("enter(15)");
+    rtgprof_freertos_leave(NULL);
+    pretend_interrupt = 20;
+    rtgprof_freertos_kernel_leave();
+    pretend_interrupt = RTGPROF_NO_INTERRUPT;
+    EXPECT_HOOKS("leave");
+}
+
+TEST(a_handler_that_calls_the_kernel_unwrapped_is_named)
+{
+    char note[RTGPROF_BLOCK_BYTES];
+    CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS, note), 0);
+    pretend_interrupt = 16 + 107;
+    rtgprof_freertos_from_interrupt();
+    pretend_interrupt = RTGPROF_NO_INTERRUPT;
+    CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS, note), 1);
+    CU_ASSERT_NSTRING_EQUAL(note, "IRQ 107 calls", 13);
+}
+
+TEST(a_clock_that_stands_still_in_tickless_idle_is_noticed)
+{
+    char note[RTGPROF_BLOCK_BYTES];
+    rtgprof_live.gates = RTGPROF_GATE_COUNT;
+    rtgprof.run = (struct rtgprof_run){.number = 1, .clock_hz = 1000000};
+    for (unsigned stood_still = 0; stood_still <= 1; stood_still++) {
+        now = 1000;
+        rtgprof_freertos_sleep();
+        now += stood_still ? 10000 : 49000;
+        rtgprof_freertos_slept(50);
+        CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS + 1, note), stood_still);
+    }
+}
+
+TEST(a_stack_is_measured_in_whole_words_until_its_task_is_deleted)
+{
+    struct rtgprof_fact fact;
+    rtgprof_thread task = run("task");
+    memset(stack, PAINT, 23);
+    CU_ASSERT_EQUAL(port_record(task, &fact), 1);
+    CU_ASSERT_EQUAL(fact.value, 20);
+    rtgprof_freertos_delete(task);
+    EXPECT_HOOKS("exit(task)");
+    CU_ASSERT_EQUAL(port_record(task, &fact), 0);
+}
