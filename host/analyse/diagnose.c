@@ -154,6 +154,6 @@ void diagnose_samples(struct capture *capture, const struct profile *profile,
     if (profile->coarse_seconds > COARSE_SHARE_WARNED * profile->seconds)
         capture_warn(capture,
                      "the sample table filled, so %.0f%% of the time is in coarse bins and "
-                     "is shared among their functions by size; raise RTGPROF_RAM_BYTES",
+                     "is only estimated for each function; raise RTGPROF_RAM_BYTES",
                      100 * profile->coarse_seconds / profile->seconds);
 }

@@ -298,7 +298,7 @@ static bool print_report(struct request *request, GError **error)
         return fail(error,
                     "%s has no symbols; give the ELF from before strip, or nm's output with -S",
                     capture_module_at(capture, PROGRAM_MODULE)->path);
-    if (request->options->by_thread && !capture->threads->len)
+    if (request->options->by_thread && !capture->threads->len && !request->options->json)
         return fail(error, "--by-thread: the input has no threads; a snapshot or a trace does");
     if (capture->gmon && !capture->run.snapshots && !request->options->json)
         filters_hide_mcount(request->options->filters);
@@ -312,9 +312,6 @@ static bool print_report(struct request *request, GError **error)
 
 bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error)
 {
-    /* Each stage frees what the next can use, which is cheaper than fresh pages. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     g_auto(ReportOptions) options = {0};
     struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
     if (!report_options_parse(arguments, &options, error) ||

@@ -80,7 +80,9 @@ class Workbench:
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (result := condition()):
-            assert time.monotonic() < deadline, "\n".join(self.texts() + self.log[-60:])
+            if time.monotonic() > deadline:
+                self.screenshot("stuck")
+                raise TimeoutError("".join([" | ".join(self.texts()), "\n", *self.log[-60:]]))
             time.sleep(0.1)
         return result
 

@@ -125,6 +125,9 @@ final class ProfilePage {
         Profile profile = profiles.get(threadChoice.getSelectionIndex());
         tables.show(profile);
         List<String> lines = new ArrayList<>(List.of(summary(profile)));
+        if (report.threads().stream().anyMatch(Report.ThreadTimes::isPartial)) {
+            lines.add("* These threads' figures cover only the latest events, not the whole run.");
+        }
         report.warnings().forEach(warning -> lines.add("Warning: " + warning));
         say(String.join("\n", lines));
     }

@@ -60,7 +60,8 @@ final class ProfileTables {
         SashForm calls = new SashForm(below, SWT.VERTICAL);
         callers = callTable(calls, "Caller", openFunction);
         callees = callTable(calls, "Callee", openFunction);
-        threads = new SortedTable<ThreadTimes>(below).text("Thread", ThreadTimes::name)
+        threads = new SortedTable<ThreadTimes>(below)
+                .text("Thread", row -> row.name() + (row.isPartial() ? " *" : ""))
                 .number("CPU %", PERCENT, row -> percent(row.cpuShare(), 1))
                 .number("Running (s)", SECONDS, ThreadTimes::runningSeconds)
                 .number("Switches", COUNT, ThreadTimes::switches);

@@ -69,6 +69,11 @@ public final class ProfilingTab extends AbstractLaunchConfigurationTab {
     }
 
     @Override
+    public boolean canSave() {
+        return !edited || form.connection().problem().isEmpty();
+    }
+
+    @Override
     public boolean isValid(ILaunchConfiguration configuration) {
         try {
             setErrorMessage(new LaunchSettings(configuration).connection().problem().orElse(null));

@@ -22,7 +22,12 @@ public record Report(int formatVersion, String basis, List<Function> functions, 
     }
 
     public record ThreadTimes(String id, String name, Double cpuShare, Double runningSeconds,
-            Long switches) {
+            Long switches, List<String> wholeRun) {
+        /** Whether its figures cover only the events still in the ring, and not the whole run. */
+        public boolean isPartial() {
+            return runningSeconds != null && !wholeRun.contains("running_seconds")
+                    || switches != null && !wholeRun.contains("switches");
+        }
     }
 
     /** One thread's functions, or, without an id, those of all. */

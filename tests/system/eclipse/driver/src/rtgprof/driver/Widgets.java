@@ -66,6 +66,7 @@ final class Widgets {
 
     static void type(int id, String text) {
         ((Text) LISTED.get(id)).setText(text);
+        post(LISTED.get(id), SWT.KeyUp, null);
     }
 
     static void clickRow(int id, int row, boolean twice) {

@@ -38,8 +38,11 @@ final class Gdb implements ICommandControlService, IProcesses, IRunControl {
     Gdb(Process process, Executor executor) {
         this.executor = executor;
         input = new PrintWriter(process.getOutputStream(), true);
-        new Thread(() -> process.inputReader().lines()
-                .forEach(line -> executor.execute(() -> receive(line)))).start();
+        Thread reader = new Thread(() -> process.inputReader().lines()
+                .forEach(line -> executor.execute(() -> receive(line))));
+        // Ending the launch closes the stream under it.
+        reader.setUncaughtExceptionHandler((thread, closed) -> { });
+        reader.start();
     }
 
     void complete(String command) {
