@@ -1,11 +1,11 @@
 #include <errno.h>
 #include <libiberty/libiberty.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "read/load.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 static const struct command *const subcommands[] = {
@@ -68,9 +68,7 @@ static void exit_on_glib_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED G
 
 int main(int count, char **words)
 {
-    /* A closed pipe or a size limit then fails the write, and temporary files are removed. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    system_survive_failed_writes();
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_on_glib_error, NULL);
     expandargv(&count, &words); /* @file */
 

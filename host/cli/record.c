@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/targets.h"
 #include "fetch/recorder.h"
-#include "fetch/system.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #define TERMINAL_PERIOD_NS (NS_PER_SECOND / 10)
@@ -109,7 +109,7 @@ static enum exit_status run_record(const struct arguments *arguments, GError **e
     if (!store)
         return STATUS_FAILED;
 
-    struct display display = {system_stderr_is_terminal(), -1, 0};
+    struct display display = {system_is_terminal(stderr), -1, 0};
     display.due_ns = display.terminal ? 0 : LOG_PERIOD_NS;
     struct record_progress progress;
     bool recorded = record(target, &request, store, show_progress, &display, &progress, error);

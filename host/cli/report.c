@@ -1,5 +1,4 @@
 /* The command without a name: gprof's reports, then the threads. */
-#include <malloc.h>
 
 #include "analyse/call_sites.h"
 #include "analyse/diagnose.h"
@@ -13,6 +12,7 @@
 #include "report/threads.h"
 #include "support/error.h"
 #include "support/output.h"
+#include "support/system.h"
 
 #define NO_CALLS "no calls were counted, so there is no call graph; compile and link with -pg"
 #define NO_SAMPLES "the input has no samples, so no times; check that the sampling timer is started"
@@ -324,9 +324,7 @@ bool report_capture(const struct arguments *arguments, struct capture *capture, 
 
 static enum exit_status run_report(const struct arguments *arguments, GError **error)
 {
-    /* Each stage frees what the next can use, which is cheaper than fresh pages. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    system_keep_freed_memory();
     g_auto(ReportOptions) options = {0};
     struct load_request load;
     if (!report_options_parse(arguments, &options, error) ||

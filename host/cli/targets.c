@@ -1,8 +1,8 @@
 #include "cli/targets.h"
 
-#include "fetch/system.h"
 #include "read/load.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 /* A little longer than a target goes on resending. */

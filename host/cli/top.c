@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/targets.h"
-#include "fetch/system.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"

@@ -1,8 +1,8 @@
 #include "fetch/recorder.h"
 
 #include "fetch/event_tally.h"
-#include "fetch/system.h"
 #include "support/error.h"
+#include "support/system.h"
 
 #define MS INT64_C(1000000)
 #define PAUSE_NS (20 * MS)

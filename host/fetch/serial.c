@@ -1,8 +1,8 @@
 /* Asks over a console line, and picks the answer out of whatever else the target prints. */
-#include "fetch/system.h"
 #include "fetch/transport.h"
 #include "read/console_dump.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 /* A polled UART may hold a single character. */

@@ -1,8 +1,8 @@
 #include "fetch/target.h"
 
-#include "fetch/system.h"
 #include "fetch/transport.h"
 #include "support/error.h"
+#include "support/system.h"
 
 #define RETRY_PAUSE_NS 100000000
 #define DAMAGE_ATTEMPTS 3

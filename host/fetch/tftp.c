@@ -1,8 +1,8 @@
 #include <curl/curl.h>
 
-#include "fetch/system.h"
 #include "fetch/transport.h"
 #include "support/error.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #define LOOPBACK_BLKSIZE 65464L

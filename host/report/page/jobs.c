@@ -3,6 +3,7 @@
 
 #include "report/late.h"
 #include "report/page/data.h"
+#include "support/system.h"
 
 /* For each job. Explaining a miss takes time and a kilobyte of the page. */
 #define MISSES_EXPLAINED 1000
@@ -13,7 +14,7 @@ static int64_t add_printed(struct page *page, struct late *late, struct late_job
 {
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = system_memory_stream(&text, &size);
     if (!out)
         g_error("out of memory");
     if (run)

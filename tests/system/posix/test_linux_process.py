@@ -110,7 +110,9 @@ def test_a_child_does_not_wait_for_the_loader_s_lock(tmp_path):
 
 
 def test_a_plugin_that_holds_the_profiler_can_be_closed(tmp_path):
-    (tmp_path / "plugin.so").symlink_to(build("app.c", "-pg", "-shared", "-fPIC", "-DALL_CODE"))
+    # Without -Bsymbolic, its step() would be the C library's.
+    plugin = build("app.c", "-pg", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-DALL_CODE")
+    (tmp_path / "plugin.so").symlink_to(plugin)
     run("cc", SOURCES / "plugin_host.c", "-ldl", "-o", tmp_path / "host")
     assert profile(tmp_path, tmp_path / "host").calls("step") == 10
 

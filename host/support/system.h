@@ -1,10 +1,23 @@
-/* Signals and serial ports: all that the host needs of POSIX beyond what GLib offers on Windows. */
-#ifndef HOST_FETCH_SYSTEM_H
-#define HOST_FETCH_SYSTEM_H
+/* All that the host needs of POSIX beyond what GLib offers on Windows. */
+#ifndef HOST_SUPPORT_SYSTEM_H
+#define HOST_SUPPORT_SYSTEM_H
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+
+/* A closed pipe or a size limit then fails the write, so that temporary files are removed. */
+void system_survive_failed_writes(void);
+
+/* Each stage of a report frees what the next can use, which is cheaper than fresh pages. */
+void system_keep_freed_memory(void);
+
+/* Whether both name one regular file. Either may be NULL. */
+bool system_same_file(const char *first, const char *second);
+
+/* After fclose(), `text` holds what was written, for free(). */
+FILE *system_memory_stream(char **text, size_t *size);
 
 /* From now on Ctrl-C, a hang-up or a request to end does not end the program; it makes
  * system_interrupted() true, cuts waits short and fails requests with TARGET_INTERRUPTED. */
@@ -21,7 +34,7 @@ void system_sleep(int64_t ns);
 /* False unless it is a terminal. */
 bool system_stdout_size(unsigned *rows, unsigned *columns);
 
-bool system_stderr_is_terminal(void);
+bool system_is_terminal(FILE *stream);
 
 /* A serial port, passing bytes unchanged. Closing it brings back its settings. */
 struct serial_port;

@@ -1,16 +1,42 @@
-#include "fetch/system.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "support/error.h"
 
 #define SLICE_MS 50
+
+void system_survive_failed_writes(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void system_keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+}
+
+bool system_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+FILE *system_memory_stream(char **text, size_t *size)
+{
+    return open_memstream(text, size);
+}
 
 static volatile sig_atomic_t interrupted;
 
@@ -64,9 +90,9 @@ bool system_stdout_size(unsigned *rows, unsigned *columns)
     return true;
 }
 
-bool system_stderr_is_terminal(void)
+bool system_is_terminal(FILE *stream)
 {
-    return isatty(STDERR_FILENO);
+    return isatty(fileno(stream));
 }
 
 struct serial_port {
