@@ -165,6 +165,8 @@ static void make_ready(struct schedule *schedule, struct thread_track *thread,
         (event->cpu != NO_CPU && schedule_has_event(schedule->capture, EVENT_SWITCH));
     if (state == STATE_PREEMPTED)
         schedule_revise_state(schedule, thread, STATE_BLOCKED, thread->open.begin);
+    else if (state == STATE_UNKNOWN && thread->created && !thread->ever_switched_in)
+        schedule_revise_state(schedule, thread, STATE_ABSENT, thread->open.begin);
     else if (state == STATE_UNKNOWN && will_be_seen && !schedule->unwatched_cpus)
         schedule_revise_state(schedule, thread, STATE_BLOCKED, schedule->watched_since);
     thread->open.waker = event->peer;
@@ -216,6 +218,7 @@ static void create(struct schedule *schedule, struct thread_track *thread)
     if (thread->open.state == STATE_ABSENT)
         schedule_set_state(schedule, thread, STATE_UNKNOWN);
     thread->next_state = STATE_PREEMPTED;
+    thread->created = true;
 }
 
 static void apply_to_thread(struct schedule *schedule, struct thread_track *thread,

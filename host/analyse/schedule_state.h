@@ -24,6 +24,7 @@ struct thread_track {
     bool ever_switched_in;
     bool left_for_idle;
     bool announced; /* next_wait came from the thread's own stream, and outlasts a switch */
+    bool created;   /* in the events, so its first wake-up ends no wait */
     bool listed;    /* in group.waiting */
 };
 

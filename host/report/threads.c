@@ -75,7 +75,8 @@ static void add_row(struct printing *printing, const struct thread_usage *row,
 {
     const struct thread *thread = capture_thread_at(printing->capture, row->thread);
     struct table *table = printing->table;
-    table_add(table, "%s%s", thread->name, thread->kind == THREAD_INTERRUPT ? " (interrupt)" : "");
+    bool needs_kind = thread->kind == THREAD_INTERRUPT && !strstr(thread->name, "interrupt");
+    table_add(table, "%s%s", thread->name, needs_kind ? " (interrupt)" : "");
     table_add_text(table, g_str_equal(thread->id, thread->name) ? NULL : thread->id);
     table_add_text(table, several_processes ? thread->process_name : NULL);
     if (thread->priority == UNKNOWN_PRIORITY)

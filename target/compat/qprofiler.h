@@ -38,7 +38,7 @@ void qprofiler_start(void);
 void qprofiler_stop(void);
 
 /* Returns 0, or -1 and changes nothing. */
-int qprofiler_set_mode(qprofiler_mode_t mode, qprofiler_method_t method);
+int qprofiler_set_mode(qprofiler_mode_t wanted, qprofiler_method_t method);
 
 /* Stores up to `capacity` return addresses, the innermost first, and returns how many; or -1 unless
  * the mode is MODE_BACKTRACING. `options` is ignored. */

@@ -4,9 +4,11 @@
 #include "ring.h"
 #include "schedule.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
 #define FOR_EACH_JOB(job)                        \
     for (struct rtgprof_job *job = rtgprof.jobs; \
          job < rtgprof.jobs + RTGPROF_JOBS && RTGPROF_LOAD(job->flags); job++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For a port that does not see every wait. */
 #ifndef RTGPROF_WAKE_UP_IS_LATEST

@@ -1,4 +1,4 @@
-"""call_cost.py RTGPROF FOLDER FLAG...: a counted call beside glibc's, a traced one beside uftrace's.
+"""call_cost.py RTGPROF FOLDER FLAG...: a call's cost, beside glibc's and uftrace's.
 
 Each figure is the least of several runs, in CPU time of the profiled process, less that of a plain
 call. The process that uftrace runs beside it to write its files is not counted.
@@ -26,8 +26,9 @@ def output(folder: Path, *words: object, **settings: str) -> str:
 def main() -> None:
     rtgprof, folder = (Path(word).resolve() for word in sys.argv[1:3])
     ours = ["-DWITH_RTGPROF", *sys.argv[3:]]
-    builds = {"plain": [], "glibc": ["-pg"], "counted": ["-pg", *ours],
-              "uftrace": ["-finstrument-functions"], "traced": ["-finstrument-functions", *ours]}
+    builds: dict[str, list[str]] = {
+        "plain": [], "glibc": ["-pg"], "counted": ["-pg", *ours],
+        "uftrace": ["-finstrument-functions"], "traced": ["-finstrument-functions", *ours]}
     folder.mkdir(parents=True, exist_ok=True)
     for name, flags in builds.items():
         output(Path(), "cc", "-O2", "-pthread", SOURCE, *flags, "-o", folder / name)

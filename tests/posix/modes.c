@@ -30,7 +30,8 @@ static void switching(void)
     REQUIRE(trace_back(sites, 32, &site) == -1);
     wanted();
     REQUIRE(qprofiler_set_mode(MODE_BACKTRACING, METHOD_DEFAULT) == 0);
-    REQUIRE(access(getenv("QPROF_FILE"), R_OK) == 0);
+    const char *file = getenv("QPROF_FILE");
+    REQUIRE(file && access(file, R_OK) == 0);
     unwanted();
     REQUIRE(trace_back(sites, 32, &site) >= 3 && sites[1] == site);
     REQUIRE(trace_back(sites, 1, &site) == 1);

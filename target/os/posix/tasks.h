@@ -47,9 +47,11 @@ extern struct rtgprof_task rtgprof_tasks[RTGPROF_TASKS];
 /* The first task at or after `from` that is ready for use, or NULL. */
 struct rtgprof_task *rtgprof_task_next(struct rtgprof_task *from);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
 #define FOR_EACH_TASK(task)                                                  \
     for (struct rtgprof_task *task = rtgprof_task_next(rtgprof_tasks); task; \
          task = rtgprof_task_next(task + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* These three return NULL if there is no such task, or no room for it. */
 struct rtgprof_task *rtgprof_task_find(uint32_t id);

@@ -107,5 +107,6 @@ def test_the_stm32_timer_and_clock(tmp_path):
     run_to_end(elf, tmp_path, board="netduinoplus2")
     report = report_of(elf, tmp_path)
     for name, seconds in {"long": 1.5, "short": 0.5}.items():
-        assert by_name(report["threads"])[name]["running_seconds"] == pytest.approx(seconds, rel=0.01)
+        thread = by_name(report["threads"])[name]
+        assert thread["running_seconds"] == pytest.approx(seconds, rel=0.01)
         assert seconds_of(report)[f"{name}_work"] == pytest.approx(seconds, rel=0.04)

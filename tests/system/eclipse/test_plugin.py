@@ -126,7 +126,8 @@ def project(ide, board):
 
 
 def calls(project, profile):
-    return {row["name"]: row["calls"] or 0 for row in rtgprof_json(project.elf, profile)["functions"]}
+    functions = rtgprof_json(project.elf, profile)["functions"]
+    return {row["name"]: row["calls"] or 0 for row in functions}
 
 
 def run_number(snapshot):
@@ -261,7 +262,8 @@ def test_the_editor_sorts_and_shows_calls_threads_source_and_timeline(ide, proje
     title, line = ide.until(lambda: ide("selectedText"))
     source = (ROOT / "examples/ethernet/vibration.c").read_text().splitlines()
     assert title == "vibration.c"
-    assert line == source[by_name(rtgprof_json(project.elf, snapshot)["functions"])["crc32"]["line"] - 1]
+    crc32 = by_name(rtgprof_json(project.elf, snapshot)["functions"])["crc32"]
+    assert line == source[crc32["line"] - 1]
 
 
 def test_a_gmon_out_opens_with_the_executable_beside_it(ide, project):
@@ -270,7 +272,8 @@ def test_a_gmon_out_opens_with_the_executable_beside_it(ide, project):
     for name, has_threads in ("gmon.out", False), ("snapshot", True):
         ide("openFile", project.name, f"Debug/{name}")
         ide.says(f"{name} of app.elf")
-        assert count(ide.rows("Function")["correlate"]["Calls"]) == calls(project, gmon)["correlate"]
+        shown = ide.rows("Function")["correlate"]["Calls"]
+        assert count(shown) == calls(project, gmon)["correlate"]
         assert bool(ide.rows("Thread")) == has_threads
 
 

@@ -69,7 +69,8 @@ def test_aarch64(tmp_path, compiler, option):
                     launcher=emulator)
     names = {row["id"]: row["name"] for row in found.json["functions"]}
     assert ("call_leaf", "leaf", 4000000) in [
-        (names.get(arc["caller"]), names[arc["callee"]], arc["calls"]) for arc in found.json["arcs"]]
+        (names.get(arc["caller"]), names[arc["callee"]], arc["calls"])
+        for arc in found.json["arcs"]]
 
 
 @both_samplers

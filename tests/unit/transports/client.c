@@ -3,14 +3,14 @@
 uint32_t now_ms;
 static GQueue replies = G_QUEUE_INIT;
 
-void rtgprof_udp_send(const struct rtgprof_peer *peer, const void *bytes, size_t size)
+void rtgprof_udp_send(const struct rtgprof_peer *peer, const void *packet, size_t size)
 {
-    struct packet *packet = g_new0(struct packet, 1);
-    g_assert_cmpuint(size, <=, sizeof packet->bytes);
-    packet->peer = peer->words[0];
-    packet->size = size;
-    memcpy(packet->bytes, bytes, size);
-    g_queue_push_tail(&replies, packet);
+    struct packet *reply = g_new0(struct packet, 1);
+    g_assert_cmpuint(size, <=, sizeof reply->bytes);
+    reply->peer = peer->words[0];
+    reply->size = size;
+    memcpy(reply->bytes, packet, size);
+    g_queue_push_tail(&replies, reply);
 }
 
 void start_target(void)

@@ -26,9 +26,11 @@ static struct cpu {
     uint64_t time;                /* up to which its events have been written */
 } cpus[RTGPROF_CPUS];
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
 #define FOR_EACH_CPU(cpu)                                          \
     for (struct cpu *cpu = cpus; cpu < cpus + RTGPROF_CPUS; cpu++) \
         if (cpu->writer.stream)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint32_t own_process, period;
 static bool sees_all;
@@ -180,9 +182,9 @@ static void lose_records(struct cpu *cpu, uint64_t count)
                  "the counts of switches and the pre-empted times are too low");
 }
 
-void rtgprof_replay(unsigned number, const union rtgprof_perf_record *record)
+void rtgprof_replay(unsigned cpu_number, const union rtgprof_perf_record *record)
 {
-    struct cpu *cpu = &cpus[number];
+    struct cpu *cpu = &cpus[cpu_number];
     struct rtgprof_perf_origin origin = rtgprof_perf_origin(record);
     uint32_t type = record->header.type;
     bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
@@ -234,13 +236,13 @@ void rtgprof_replay_end_batch(void)
     rtgprof_self.stated_time = 0;
 }
 
-void rtgprof_replay_add_cpu(unsigned number)
+void rtgprof_replay_add_cpu(unsigned cpu_number)
 {
-    struct rtgprof_stream *stream = &rtgprof.streams[number];
-    RTGPROF_STORE(stream->cpu, (uint16_t)number);
+    struct rtgprof_stream *stream = &rtgprof.streams[cpu_number];
+    RTGPROF_STORE(stream->cpu, (uint16_t)cpu_number);
     RTGPROF_STORE(stream->thread, RTGPROF_NO_THREAD);
     RTGPROF_STORE(stream->kind, RTGPROF_STREAM_CORE);
-    cpus[number] = (struct cpu){.writer.stream = stream, .thread = NOBODY};
+    cpus[cpu_number] = (struct cpu){.writer.stream = stream, .thread = NOBODY};
 }
 
 /* Inside a container, threads outside it have the idle thread's ID. */

@@ -31,12 +31,12 @@ rtgprof_perf_origin(const union rtgprof_perf_record *record)
 
 /* Samples come every `period_ns`, which is a little less than the profile's interval. */
 void rtgprof_replay_start(uint32_t period_ns, bool system_wide);
-void rtgprof_replay_add_cpu(unsigned cpu);
+void rtgprof_replay_add_cpu(unsigned cpu_number);
 void rtgprof_replay_stop(void);
 
 /* A batch is every CPU's records, in order of time. */
 void rtgprof_replay_begin_batch(void);
-void rtgprof_replay(unsigned cpu, const union rtgprof_perf_record *record);
+void rtgprof_replay(unsigned cpu_number, const union rtgprof_perf_record *record);
 void rtgprof_replay_end_batch(void);
 
 #endif
