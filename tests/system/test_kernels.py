@@ -1,4 +1,4 @@
-"""The host on snapshots from real eCos and ThreadX; kernels/README.md describes the program."""
+"""The host on snapshots from real kernels; kernels/README.md describes the program."""
 import re
 import tarfile
 from collections import Counter
@@ -10,6 +10,9 @@ from product import ROOT, by_name, rtgprof_json, run
 CAPTURES = Path(__file__).parent / "kernels"
 ECOS = ["ecos-tftp.snapshot", "ecos-gdb.snapshot", "ecos-console.log"]
 THREADX = ["threadx-gdb.snapshot", "threadx-console.log"]
+FREERTOS = ["freertos10-tftp.snapshot", "freertos10-console.log", "freertos11-gdb.snapshot",
+            "freertos11-console.log"]
+EVERY_KERNEL = FREERTOS + ECOS + THREADX
 WORKERS = ["control", "filter", "logger", "brief"]
 
 
@@ -24,7 +27,7 @@ def worst_miss(name):
     return job["runs"], job["missed"], job["worst"]["cause"]
 
 
-@pytest.mark.parametrize("name", ECOS + THREADX)
+@pytest.mark.parametrize("name", EVERY_KERNEL)
 def test_calls_are_exact(name):
     report = rtgprof_json(CAPTURES / name)
     functions_by_calls = Counter(row["calls"] for row in report["functions"])
@@ -32,23 +35,59 @@ def test_calls_are_exact(name):
     assert report["lost"]["arcs"] == report["lost"]["samples"] == 0
 
 
-@pytest.mark.parametrize("name", ECOS + THREADX + ["ecos-after-gmon.snapshot"])
+@pytest.mark.parametrize("name", EVERY_KERNEL + ["ecos-after-gmon.snapshot"])
 def test_thread_times_agree_with_independent_accounting(name):
     threads = by_name(rtgprof_json("threads", CAPTURES / name)["threads"])
     truth = independent_seconds(name)
-    idle = "idle" if name in THREADX else "Idle Thread"
+    idle = "idle" if name in THREADX else "IDLE" if name in FREERTOS else "Idle Thread"
     assert threads[idle]["kind"] == "idle"
     for thread in WORKERS + [idle]:
         assert threads[thread]["running_seconds"] == pytest.approx(truth[thread], rel=0.02)
 
 
-@pytest.mark.parametrize("name", ECOS + THREADX + ["ecos-after-gmon.snapshot"])
+@pytest.mark.parametrize("name", EVERY_KERNEL + ["ecos-after-gmon.snapshot"])
 def test_the_planted_inversion_is_found(name):
     runs, missed, cause = worst_miss(name)
     assert (runs, missed) == (100, 1)
     assert (cause["kind"], cause["thread"], cause["holder"]) == (
         "priority_inversion", "filter", "logger")
     assert cause["seconds"] == pytest.approx(0.013, rel=0.02)
+
+
+def test_freertos_stack_marks_are_the_kernels():
+    threads = by_name(rtgprof_json("threads", CAPTURES / "freertos10-tftp.snapshot")["threads"])
+    log = (CAPTURES / "freertos10-console.log").read_text()
+    for name in "control", "filter", "IDLE":
+        assert f"free: {name}\t{threads[name]['stack_free_bytes']}\n" in log
+
+
+def test_an_inversion_down_a_chain_of_freertos_mutexes():
+    _, missed, cause = worst_miss("freertos11-chain.snapshot")
+    assert (missed, cause["kind"], cause["thread"]) == (1, "priority_inversion", "hog")
+    assert (cause["object"], cause["holder"]) == ("outer", "mid")
+    assert cause["seconds"] == pytest.approx(0.009, rel=0.02)
+
+
+def test_freertos_tasks_that_shared_a_tcb_and_an_unwrapped_handler():
+    report = rtgprof_json("threads", CAPTURES / "freertos11-chain.snapshot")
+    threads = by_name(report["threads"])
+    for name in "first", "second":
+        assert threads[name]["running_seconds"] == pytest.approx(0.002, rel=0.03)
+        assert threads[name]["blocked_seconds"] == 0
+    assert [warning.count("IRQ 13") for warning in report["warnings"]] == [1, 1]
+
+
+@pytest.mark.parametrize("setting, complaint", [
+    ("configUSE_TRACE_FACILITY=0", "needs configUSE_TRACE_FACILITY"),
+    ("configNUM_THREAD_LOCAL_STORAGE_POINTERS=2", "Define RTGPROF_FREERTOS_TLS_INDEX"),
+    ("traceTASK_DELAY()=mine()", "must also call RTGPROF_traceTASK_DELAY"),
+    ("traceTASK_DELAY()=mine();RTGPROF_traceTASK_DELAY()", None),
+])
+def test_a_freertos_setting_in_the_way_stops_the_build(setting, complaint):
+    result = run("arm-none-eabi-gcc", "-mcpu=cortex-m3", "-fsyntax-only", f"-D{setting}",
+                 "-Itarget/include", "-Itests/stand-ins/freertos",
+                 "target/os/freertos/task_states.c", cwd=ROOT, status=1 if complaint else 0)
+    assert complaint in result.stderr if complaint else result.stderr == ""
 
 
 def test_inheritance_removes_the_inversion():

@@ -35,7 +35,7 @@ def fetch(board, target):
 
 
 @heavy
-@pytest.mark.parametrize("variant", ["microbit", "riscv-virt", "mps2-an385-lto"])
+@pytest.mark.parametrize("variant", ["microbit", "riscv-virt", "mps2-an385-lto", "mps2-an386"])
 def test_uart_and_gdb_fetch_and_reset_a_board_that_runs_on(tmp_path, variant):
     with Board(image("bare-metal", variant), tmp_path) as board:
         board.wait_for("serving")
