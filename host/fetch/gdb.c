@@ -28,10 +28,10 @@ static char *run_gdb(const char *folder, char **words, char **complaints, GError
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C.UTF-8", TRUE);
     environment = g_environ_unsetenv(environment, "DEBUGINFOD_URLS");
-    char *said = NULL;
+    g_autofree char *said = NULL;
     g_spawn_sync(folder, words, environment, complaints ? 0 : G_SPAWN_STDERR_TO_DEV_NULL, NULL,
                  NULL, &said, complaints, NULL, error);
-    return said;
+    return g_strdup(said); /* GCC 12 at -O3 takes the original for a dangling pointer */
 }
 
 /* A GDB for another CPU would halt the target, fail to read its registers, and leave it so. */

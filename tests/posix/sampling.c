@@ -178,6 +178,16 @@ static void few_descriptors(void)
     light(NULL);
 }
 
+static void locking(void)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    start_profile();
+    for (int i = 0; i < 30000000; i++) {
+        pthread_mutex_lock(&mutex);
+        pthread_mutex_unlock(&mutex);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -191,6 +201,7 @@ int main(int argc, char **argv)
         {"crowd", crowd},
         {"paused", paused},
         {"few-descriptors", few_descriptors},
+        {"locking", locking},
         {NULL, NULL},
     };
     return run_scenario(scenarios, argv[argc - 1]);

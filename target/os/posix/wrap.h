@@ -3,10 +3,11 @@
 #ifndef RTGPROF_POSIX_WRAP_H
 #define RTGPROF_POSIX_WRAP_H
 
-/* mk/posix.mk makes its list of options from these. */
-#define WRAP(name, ...)             \
-    int __real_##name(__VA_ARGS__); \
-    int __wrap_##name(__VA_ARGS__); \
-    int __wrap_##name(__VA_ARGS__)
+/* mk/posix.mk makes its list of options from these. Reports know our code by its prefix. */
+#define WRAP(name, ...)                                                           \
+    int __real_##name(__VA_ARGS__);                                               \
+    int rtgprof_wrap_##name(__VA_ARGS__);                                         \
+    int __wrap_##name(__VA_ARGS__) __attribute__((alias("rtgprof_wrap_" #name))); \
+    int rtgprof_wrap_##name(__VA_ARGS__)
 
 #endif

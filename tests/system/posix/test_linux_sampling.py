@@ -99,3 +99,10 @@ def test_the_strict_posix_port(tmp_path):
     assert "no perf_event_open" in found.warnings
     assert max(row["running_seconds"] for row in found.json["threads"]) == approx(0.15, rel=0.1)
     assert found.seconds("light") + found.lost["samples"] / 1000 == approx(0.15, rel=0.35)
+
+
+def test_wrapped_calls_count_as_the_profiler_s_own_time(tmp_path):
+    found = sample(tmp_path, "locking", "timers")
+    ours = sum(found.seconds(f"rtgprof_wrap_pthread_mutex_{verb}") for verb in ("lock", "unlock"))
+    everything = sum(map(found.seconds, found.functions))
+    assert found.json["run"]["profiler_share"] >= 0.999 * ours / everything > 0
