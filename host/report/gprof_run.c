@@ -1,34 +1,16 @@
 /* What a snapshot says of its run, above the tables. */
 #include "report/gprof.h"
 
-#include <inttypes.h>
-
 #include "analyse/profiler_code.h"
+#include "report/losses.h"
 #include "support/text.h"
 
 #define SMALLEST_SHARE 0.001
 
 static void print_losses(FILE *out, const struct losses *lost)
 {
-    const struct {
-        int64_t count;
-        const char *noun, *fate;
-    } kinds[] = {
-        {lost->samples, "sample", "without a place"},
-        {lost->coarsened, "sample", "kept only in coarse bins"},
-        {lost->arcs, "call", "not counted"},
-        {lost->events, "event", "dropped or overwritten"},
-    };
-    const char *separator = "";
-    fputs("Lost: ", out);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (kinds[i].count <= 0)
-            continue;
-        fprintf(out, "%s%" PRId64 " %s%s %s", separator, kinds[i].count, kinds[i].noun,
-                kinds[i].count == 1 ? "" : "s", kinds[i].fate);
-        separator = ", ";
-    }
-    fputs(*separator ? ".\n" : "nothing.\n", out);
+    g_autofree char *text = losses_describe(lost);
+    fprintf(out, "Lost: %s.\n", text ? text : "nothing");
 }
 
 static void print_totals(FILE *out, const struct capture *capture, const struct profile *whole)
