@@ -142,7 +142,8 @@ static void describe_run(GString *text, const struct event *event, const struct 
                                text_duration(run->deadline_ns).text);
 }
 
-void event_describe(GString *text, struct capture *capture, const struct event *event)
+/* Appends what the event says beyond its time, CPU, thread and kind: "on mutex bus, held by log" */
+static void event_describe(GString *text, struct capture *capture, const struct event *event)
 {
     if (event->kind == EVENT_PRIORITY) {
         g_string_append_printf(text, "now %" PRId32, (int32_t)event->value);

@@ -10,9 +10,6 @@
 /* "switch", "block", "irq-enter", ... */
 const char *event_kind_name(enum event_kind kind);
 
-/* Appends what the event says beyond its time, CPU, thread and kind: "on mutex bus, held by log" */
-void event_describe(GString *text, struct capture *capture, const struct event *event);
-
 #define ALL_EVENT_KINDS UINT32_MAX
 
 /* The selected events whose bit (1 << kind) is in `kinds`. Gaps are shown whatever is selected. */

@@ -18,7 +18,4 @@ json_t *late_json(struct late *late);
 /* One run of `job`: the verdict, then the parts. */
 void late_print_run(FILE *out, struct late *late, struct late_job *job, const struct late_run *run);
 
-/* The same as an object like a job's "worst": "response_seconds", "verdict", "cause", "parts". */
-json_t *late_run_json(struct late *late, struct late_job *job, const struct late_run *run);
-
 #endif

@@ -78,7 +78,7 @@ static json_t *outline_json(struct late *late, const struct explanation *explana
                      cause_json(late->capture, explanation));
 }
 
-json_t *late_run_json(struct late *late, struct late_job *job, const struct late_run *run)
+static json_t *late_run_json(struct late *late, struct late_job *job, const struct late_run *run)
 {
     if (!run || !late_run_exists(run))
         return json_null();
