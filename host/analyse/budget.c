@@ -15,10 +15,13 @@ static const struct digest_row *row_named(const GArray *rows, const char *name)
     return NULL;
 }
 
-/* `name` also stands for its overloads, and for the clones that the compiler made of it. */
-static bool names_function(const char *name, const char *function)
+/* `name` also stands for its overloads and instances, and for the compiler's clones of them. */
+static bool names_function(const char *name, struct symbols *symbols, uint32_t function)
 {
-    return g_str_has_prefix(function, name) && strchr("(.", function[strlen(name)]);
+    const char *printed = symbols_name(symbols, function);
+    const char *rest = g_str_has_prefix(printed, name) ? printed + strlen(name) : NULL;
+    return (rest && (!*rest || *rest == '.' || g_str_has_prefix(rest, " [clone "))) ||
+           symbols_demangles_to(symbols, function, name);
 }
 
 static bool measure_share(struct budget *budget, const struct digest *digest, GError **error)
@@ -26,16 +29,17 @@ static bool measure_share(struct budget *budget, const struct digest *digest, GE
     struct symbols *symbols = digest->capture->symbols;
     if (digest->seconds <= 0)
         return fail(error, "the input has no samples or timed calls, so no function has a share");
-    bool exists = false;
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
+        if (names_function(budget->name, symbols, i))
+            g_hash_table_add(named, (gpointer)symbols_name(symbols, i));
+    }
     for (guint i = 0; i < digest->functions->len; i++) {
         const struct digest_row *row = digest_row_at(digest->functions, i);
-        if (names_function(budget->name, row->name)) {
+        if (g_hash_table_contains(named, row->name))
             budget->value += row->share;
-            exists = true;
-        }
     }
-    for (uint32_t i = 0; !exists && i < symbols_count(symbols); i++)
-        exists = names_function(budget->name, symbols_name(symbols, i));
+    bool exists = g_hash_table_size(named) > 0;
     budget->within_noise =
         fabs(budget->value - budget->limit) <
         NOISE_ERRORS * sqrt(digest_share_variance(digest, fmin(budget->limit, 1)));
@@ -66,6 +70,8 @@ static bool measure_jobs(struct budget *budget, const struct late *late, GError 
                             ? budget->value + (double)job->missed + overdue
                             : fmax(budget->value, (double)worst / NS_PER_SECOND);
     }
+    if (late->capture->lost.job_runs > 0 && !budget_exceeded(budget))
+        return fail(error, "some runs were not counted, and they may have been late");
     if (!exists && budget->name)
         return fail(error, "no job named '%s' has run; `rtgprof late` lists them", budget->name);
     return exists || fail(error, "no job has run; mark them with profile_job_begin()");

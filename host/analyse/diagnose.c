@@ -10,6 +10,7 @@
 #define STRAY_SHARE_WARNED 0.1
 #define SPLIT_SHARE_WARNED 0.1
 #define COARSE_SHARE_WARNED 0.05
+#define GLIBC_ROUNDING 4
 
 struct range {
     uint64_t low, high;
@@ -99,6 +100,49 @@ static char *offset_to_try(const struct capture *capture, struct range code)
     return g_strdup("ADDRESS");
 }
 
+static bool has_glibc_profiling(const struct symbols *symbols)
+{
+    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
+        if (g_str_equal(symbols_function(symbols, i)->symbol, "__gmon_start__"))
+            return true;
+    }
+    return false;
+}
+
+/* glibc's histogram runs from the start of the image to the end of the code, rounded up. */
+static bool is_of_another_build(const struct capture *capture, const struct symbol_table *table,
+                                const struct gmon_histogram *histogram)
+{
+    uint64_t low = symbols_file_address(capture, gmon_location(capture, histogram->low));
+    uint64_t high = low + (histogram->high - histogram->low);
+    bool covers_start = table->sections->len > 0;
+    for (guint i = 0; i < table->sections->len; i++) {
+        const struct code_section *section =
+            &g_array_index(table->sections, struct code_section, i);
+        if (high - (section->address + section->size) < GLIBC_ROUNDING)
+            return false;
+        covers_start &= low < section->address;
+    }
+    return covers_start && gmon_fits_glibc(histogram) && has_glibc_profiling(capture->symbols);
+}
+
+static void diagnose_gmon(struct capture *capture, const struct symbol_table *table)
+{
+    if (capture->run.snapshots)
+        capture_warn(capture, "the counts of the gmon file and of the snapshot are added; if both "
+                              "are from one run, give only the snapshot");
+    for (guint i = 0; i < capture->gmon->histograms->len; i++) {
+        const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[i];
+        if (is_of_another_build(capture, table, histogram)) {
+            capture_warn(capture,
+                         "the profiled code ended at 0x%" PRIx64 ", and that of %s does not, so "
+                         "the names may be wrong; give the very ELF that ran, not a rebuilt one",
+                         histogram->high, capture_module_at(capture, PROGRAM_MODULE)->name);
+            return;
+        }
+    }
+}
+
 void diagnose_addresses(struct capture *capture)
 {
     const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
@@ -108,6 +152,8 @@ void diagnose_addresses(struct capture *capture)
             "functions have no names without the program; give its ELF before the snapshot");
     if (!table)
         return;
+    if (capture->gmon)
+        diagnose_gmon(capture, table);
     struct survey survey = survey_addresses(capture, 0);
     if (survey.stray <= STRAY_SHARE_WARNED * survey.all)
         return;

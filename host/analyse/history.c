@@ -168,6 +168,7 @@ struct history *history_new(const struct capture *capture, bool use_calls)
                                        add_state,
                                        add_occupant,
                                        .woke = add_wakeup,
+                                       .hidden_wait = add_state,
                                        .event = add_event,
                                        .finish = note_final_states};
     schedule_walk(capture, &SELECT_ALL, &visitor);

@@ -193,16 +193,19 @@ static bool rests_on_mutexes(const struct history *history, struct marks marks)
     return true;
 }
 
-/* Returns how many runs were cut by a gap. */
-static uint64_t add_stretches(struct late *late, struct late_job *job,
-                              const struct selection *selection)
+/* Runs whose end a gap hides. */
+struct cut_runs {
+    uint64_t all, late;
+};
+
+static void add_stretches(struct late *late, struct late_job *job,
+                          const struct selection *selection, struct cut_runs *cut)
 {
     const struct history *history = late_history(late);
     struct marks marks = history_within(history, TRACK_STATE, job->thread,
                                         (struct window){late->capture->begin, late->capture->end});
     bool mutexes_end_runs = rests_on_mutexes(history, marks);
     struct late_run run = NO_RUN;
-    uint64_t cut = 0;
     for (const struct mark *mark = marks.begin; mark != marks.end; mark++) {
         const struct mark *before = mark == marks.begin ? NULL : mark - 1;
         bool runnable = mark->state == STATE_READY || mark->state == STATE_RUNNING;
@@ -214,10 +217,12 @@ static uint64_t add_stretches(struct late *late, struct late_job *job,
         if (runnable && !woken)
             continue;
         run.end = mark->time;
-        if (late_run_exists(&run) && mark->state == STATE_UNKNOWN)
-            cut++;
-        else if (late_run_exists(&run))
+        if (late_run_exists(&run) && mark->state == STATE_UNKNOWN) {
+            cut->all++;
+            cut->late += late_missed(&run);
+        } else if (late_run_exists(&run)) {
             add_run(job, selection, run);
+        }
         run = (struct late_run){woken ? mark->time : UNKNOWN_TIME,
                                 UNKNOWN_TIME,
                                 late->capture->end,
@@ -228,27 +233,30 @@ static uint64_t add_stretches(struct late *late, struct late_job *job,
     run.unfinished = !history_ends_resting(history, job->thread);
     if (late_run_exists(&run))
         add_run(job, selection, run);
-    return cut;
 }
 
 static void add_thread_jobs(struct late *late, const struct selection *selection,
                             int64_t deadline_ns)
 {
     struct capture *capture = late->capture;
-    uint64_t cut = 0;
+    struct cut_runs cut = {0};
     for (uint32_t i = 0; capture->events->len && i < capture->threads->len; i++) {
         if (!selection_has_thread(selection, capture, i))
             continue;
         struct late_job job = job_new(capture_thread_at(capture, i)->name, i, deadline_ns);
-        cut += add_stretches(late, &job, selection);
+        add_stretches(late, &job, selection, &cut);
         count_recorded(&job);
         if (job.runs || late_run_exists(&job.overdue))
             g_array_append_val(late->jobs, job);
         else
             clear_job(&job);
     }
-    if (cut)
-        capture_warn(capture, "runs left out because a gap hides their end: %" PRIu64, cut);
+    if (cut.all)
+        capture_warn(capture, "runs left out because a gap hides their end: %" PRIu64, cut.all);
+    if (cut.late)
+        capture_warn(capture,
+                     "of those, already past the deadline, and not counted as missed: %" PRIu64,
+                     cut.late);
     if (late->jobs->len && !schedule_has_event(capture, EVENT_READY))
         capture_warn(capture, "no wake-ups were recorded, so each run counts from when its thread "
                               "got the CPU, and the delay before that is left out");

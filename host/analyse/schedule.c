@@ -59,7 +59,8 @@ static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const s
     if (!thread)
         return;
     enum thread_state state = thread->next_state;
-    if (state != STATE_ABSENT && event->kind != EVENT_SWITCH) {
+    bool blocked_at_gap = state == STATE_BLOCKED && event->kind == EVENT_GAP;
+    if (state != STATE_ABSENT && !blocked_at_gap && event->kind != EVENT_SWITCH) {
         state = STATE_UNKNOWN;
     } else if (state == STATE_PREEMPTED && thread->open.state == STATE_READY) {
         state = STATE_READY;

@@ -102,15 +102,30 @@ static int64_t time_off(const struct schedule *schedule, const struct thread_tra
     return thread->off_ns + (off ? schedule->now - thread->open.begin : 0);
 }
 
+static void report_hidden_wait(const struct schedule *schedule, const struct thread_track *thread,
+                               struct wait wait)
+{
+    const struct schedule_visitor *visitor = schedule->visitor;
+    struct thread_interval empty = {schedule->now, schedule->now,    thread->open.thread,
+                                    STATE_BLOCKED, thread->open.cpu, wait,
+                                    NO_INDEX};
+    if (visitor->hidden_wait && thread->ordinary && schedule->now > schedule->window.begin)
+        visitor->hidden_wait(visitor->context, &empty);
+}
+
 void schedule_set_state(struct schedule *schedule, struct thread_track *thread,
                         enum thread_state state)
 {
+    bool blocks = state == STATE_BLOCKED;
+    bool just_blocked = thread->open.state == STATE_BLOCKED && thread->open.begin == schedule->now;
     if (is_waiting(state) && thread->group->gaps)
         state = STATE_UNKNOWN;
     if (state == thread->open.state && state != STATE_BLOCKED)
         return;
     thread->off_ns = time_off(schedule, thread);
     end_thread_interval(schedule, thread, schedule->now);
+    if (state == STATE_UNKNOWN && (blocks || just_blocked))
+        report_hidden_wait(schedule, thread, blocks ? thread->next_wait : thread->open.wait);
     thread->open.state = state;
     thread->open.wait = state == STATE_BLOCKED ? thread->next_wait : NO_WAIT;
     if (state != STATE_READY)

@@ -104,11 +104,8 @@ static bool file_matches(const char *path, const char *wanted)
 /* Lets `f.part.0` and `ns::f` be named, which gprof would take for files. */
 static bool is_whole_name(const char *text, struct symbols *symbols, uint32_t function)
 {
-    const char *symbol = symbols_function(symbols, function)->symbol;
-    if (g_str_equal(symbol, text))
-        return true;
-    const char *name = g_str_has_prefix(symbol, "_Z") ? symbols_name(symbols, function) : "";
-    return g_str_has_prefix(name, text) && strchr("(", name[strlen(text)]);
+    return g_str_equal(symbols_function(symbols, function)->symbol, text) ||
+           symbols_demangles_to(symbols, function, text);
 }
 
 static bool matches(const struct symspec *spec, struct symbols *symbols, uint32_t function)

@@ -83,6 +83,8 @@ bool inputs_request(const struct arguments *arguments, struct load_request *requ
         if (request->elf)
             return fail(error, "%s: a second ELF; give one, and libraries with --solib-path",
                         *file);
+        if (!g_str_equal(operands[0], "-") && !g_file_test(operands[0], G_FILE_TEST_EXISTS))
+            return fail(error, "%s: no such file or subcommand; see rtgprof --help", operands[0]);
         return fail(error, "the arguments are in the wrong order; the ELF comes first: %s %s",
                     *file, operands[0]);
     }

@@ -60,7 +60,7 @@ struct capture *capture_new(void)
         .begin = UNKNOWN_TIME,
         .end = UNKNOWN_TIME,
         .run.interrupt_ns = UNKNOWN_TIME,
-        .lost = {UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT},
+        .lost = {UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT},
         .warnings = g_ptr_array_new(),
         .lookup = lookup,
     };

@@ -107,6 +107,7 @@ struct losses {
     int64_t coarsened; /* samples kept with less detail */
     int64_t arcs;      /* calls that found the table full */
     int64_t events;
+    int64_t job_runs;
 };
 
 /* What the latest snapshot says of itself. */

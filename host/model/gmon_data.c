@@ -147,13 +147,16 @@ void gmon_counts_clear(struct gmon_counts *counts)
     *counts = (struct gmon_counts){.list = g_array_new(FALSE, FALSE, sizeof(struct gmon_count))};
 }
 
-/* glibc wants a bin for every four bytes, rounds their number up to fill whole pointers, and gives
- * profil(3) the ratio as a 16-bit fraction. Returns that fraction, or 0 for another runtime. */
+/* glibc wants a bin for every four bytes, and rounds their number up to fill whole pointers. */
+bool gmon_fits_glibc(const struct gmon_histogram *histogram)
+{
+    uint64_t range = histogram->high - histogram->low;
+    return range % 4 == 0 && histogram->bin_count % 2 == 0 && histogram->bin_count - range / 4 <= 3;
+}
+
+/* The ratio that glibc gives profil(3), as a 16-bit fraction. */
 static double profil_scale(uint64_t range, uint32_t bin_count)
 {
-    uint64_t spare = bin_count - range / 4;
-    if (range % 4 || bin_count % 2 || spare < 1 || spare > 3)
-        return 0;
     return floor((double)((float)bin_count * 2 / (float)range * PROFIL_ONE_TO_ONE));
 }
 
@@ -163,7 +166,7 @@ struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram)
     double width = (double)range / histogram->bin_count;
     if (range % histogram->bin_count == 0)
         return (struct bin_layout){.width = width};
-    double scale = profil_scale(range, histogram->bin_count);
+    double scale = gmon_fits_glibc(histogram) ? profil_scale(range, histogram->bin_count) : 0;
     if (scale > 0)
         return (struct bin_layout){.width = 2 * PROFIL_ONE_TO_ONE / scale, .by_profil = true};
     /* Firmware shifts the address to get the bin, and the stated end may fall inside the last. */

@@ -81,6 +81,9 @@ struct bin_layout {
 
 struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram);
 
+/* Whether it has as many bins as glibc gives its range. */
+bool gmon_fits_glibc(const struct gmon_histogram *histogram);
+
 /* In bytes from the histogram's `low`. */
 double gmon_bin_start(struct bin_layout layout, uint64_t index);
 

@@ -152,6 +152,37 @@ const char *symbols_name(struct symbols *symbols, uint32_t function)
     return entry->name;
 }
 
+/* Each <...> and [abi:...] of `full` may be left out of `name`. */
+static bool abbreviates(const char *name, const char *full)
+{
+    while (*full) {
+        bool bracket = *full == '<' || g_str_has_prefix(full, "[abi:");
+        if (*name == *full) {
+            name++;
+            full++;
+            continue;
+        }
+        if (!bracket || g_str_has_prefix(full, "<<") || g_str_has_prefix(full, "<="))
+            return false;
+        int depth = 0;
+        do {
+            depth += (*full == '<' || *full == '[') - (*full == '>' || *full == ']');
+        } while (*++full && depth);
+        if (depth)
+            return false;
+    }
+    return !*name;
+}
+
+bool symbols_demangles_to(struct symbols *symbols, uint32_t function, const char *name)
+{
+    const char *symbol = symbols_function(symbols, function)->symbol;
+    if (!g_str_has_prefix(symbol, "_Z"))
+        return false;
+    g_autofree char *bare = bfd_demangle(NULL, symbol, DMGL_ANSI);
+    return bare && (abbreviates(name, bare) || g_str_equal(name, symbols_name(symbols, function)));
+}
+
 void table_make_guide(struct symbol_table *table)
 {
     uint32_t count = table->spans->len;

@@ -46,6 +46,10 @@ void symbols_prefetch(const struct symbols *symbols, uint32_t function);
 /* As reports print it: demangled and printable. */
 const char *symbols_name(struct symbols *symbols, uint32_t function);
 
+/* Whether `name` is that of a C++ function, with or without its parameters, template arguments,
+ * return type and ABI tags. */
+bool symbols_demangles_to(struct symbols *symbols, uint32_t function, const char *name);
+
 /* The function that holds `location` (the Thumb bit is ignored), or NO_INDEX. */
 uint32_t symbols_find(const struct capture *capture, struct location location);
 

@@ -227,8 +227,10 @@ static struct gmon_reading begin_reading(const struct input *input, const struct
 static bool is_gnu(const struct input *input, const struct capture *capture)
 {
     (void)capture;
-    return input->size >= strlen(GMON_MAGIC) &&
-           memcmp(input->data, GMON_MAGIC, strlen(GMON_MAGIC)) == 0;
+    size_t magic = strlen(GMON_MAGIC);
+    /* A log may begin with the word too, but goes on in text where this has its version. */
+    return input->size >= magic && memcmp(input->data, GMON_MAGIC, magic) == 0 &&
+           (input->size == magic || input->data[magic] < '\t' || input->data[magic] > '~');
 }
 
 static bool is_bsd(const struct input *input, const struct capture *capture)

@@ -9,6 +9,7 @@
 struct output {
     FILE *stream;
     char *path;
+    char *linked;    /* the file that `path` leads to, if it is a link, which stays one */
     char *temporary; /* NULL when writing straight to a terminal, pipe or device */
 };
 

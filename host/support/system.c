@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
@@ -31,6 +32,16 @@ bool system_same_file(const char *first, const char *second)
     struct stat a, b;
     return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool system_is_stdout(const char *path)
+{
+    return system_same_file(path, "/dev/stdout");
+}
+
+char *system_real_path(const char *path)
+{
+    return realpath(path, NULL);
 }
 
 FILE *system_memory_stream(char **text, size_t *size)

@@ -16,6 +16,12 @@ void system_keep_freed_memory(void);
 /* Whether both name one regular file. Either may be NULL. */
 bool system_same_file(const char *first, const char *second);
 
+/* Whether it names the regular file that standard output is redirected to. */
+bool system_is_stdout(const char *path);
+
+/* The file that a path leads to through any links, for free(); NULL if there is none. */
+char *system_real_path(const char *path);
+
 /* After fclose(), `text` holds what was written, for free(). */
 FILE *system_memory_stream(char **text, size_t *size);
 

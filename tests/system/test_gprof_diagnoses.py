@@ -103,3 +103,7 @@ def test_refusals_name_the_option(sound, options, cause):
 def test_damaged_file(sound, contents, cause):
     sound[1].write_bytes(contents)
     assert f"{sound[1]}: {cause}" in rtgprof(*sound, status=1).stderr
+
+
+def test_a_mistyped_subcommand_is_named(sound):
+    assert "thraeds: no such file or subcommand" in rtgprof("thraeds", *sound, status=1).stderr

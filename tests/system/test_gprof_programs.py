@@ -242,3 +242,19 @@ def test_separate_debug_file(c_program, tmp_path):
 def test_gprof2dot_reads_the_report(c_program, options):
     graph = run("gprof2dot", "-n0", "-e0", input=rtgprof(*options, cwd=c_program).stdout)
     assert graph.stderr == "" and re.search(r'label="leaf\\n.*\\n40987', graph.stdout)
+
+
+def test_a_rebuilt_program_is_noticed(tmp_path):
+    source = tmp_path / "app.c"
+    source.write_text("""
+        volatile long sum;
+        #ifdef REBUILT
+        void never_ran(void) { for (int i = 0; i < 100; i++) sum += 3 * i; }
+        #endif
+        void hot(void) { for (int i = 0; i < 100000; i++) sum += i; }
+        int main(void) { hot(); }""")
+    for name, *options in ["ran"], ["rebuilt", "-DREBUILT"]:
+        run("cc", "-pg", *options, source, "-o", tmp_path / name)
+    run(tmp_path / "ran", cwd=tmp_path)
+    assert "rebuilt one" not in rtgprof("ran", "gmon.out", cwd=tmp_path).stderr
+    assert "not a rebuilt one" in rtgprof("rebuilt", "gmon.out", cwd=tmp_path).stderr

@@ -286,10 +286,13 @@ static bool read_ftrace(const struct input *input, const struct read_options *op
     g_autofree struct ftrace *reader = g_new0(struct ftrace, 1);
     reader->trace = foreign_begin(input, capture, sizeof(struct ftrace_thread));
     for (char *text; !capture->exceeded && (text = lines_next(&lines));) {
-        if (reader->trace.hz && g_str_has_prefix(text, "</script>"))
-            break; /* Android's systrace puts the text in a web page */
-        if (!read_line(reader, text, lines.number, options))
-            lines_skip(&lines);
+        /* Android's systrace puts the text in a web page. A thread may have this name too. */
+        bool closes_script = g_str_has_prefix(text, "</script>") && !strstr(text, ": ");
+        if (read_line(reader, text, lines.number, options))
+            continue;
+        if (closes_script)
+            break;
+        lines_skip(&lines);
     }
     lines_end(&lines, capture);
     name_processes(capture, first_thread);

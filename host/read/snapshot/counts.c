@@ -162,10 +162,11 @@ void run_read_counts(struct run_reader *run)
         read_tables(run);
     struct loss_record lost = read_losses(run, run->latest);
     capture_count_loss(&run->capture->lost.events, lost.events);
+    capture_count_loss(&run->capture->lost.job_runs, lost.job_runs);
     if (lost.threads)
         capture_warn(run->capture,
-                     "the table of threads was full, so %" PRIu32 " of them are shown together as "
-                     "(other threads); raise RTGPROF_THREADS",
+                     "the table of threads was full, so at least %" PRIu32 " of them are shown "
+                     "together as (other threads); raise RTGPROF_THREADS",
                      lost.threads);
     /* Each profile_on() clears that count, and most threads are created before it. */
     else if ((run->latest->flags & RTGPROF_RUN_CORE_TIMES) &&
@@ -174,7 +175,8 @@ void run_read_counts(struct run_reader *run)
                                    "together as (other threads); raise RTGPROF_THREADS");
     if (lost.job_runs)
         capture_warn(run->capture,
-                     "%" PRIu32 " runs of jobs were not counted, because the table of jobs was "
-                     "full (raise RTGPROF_JOBS) or profile_job_end() was not called",
+                     "%" PRIu32 " runs of jobs were not counted, because a table was full (raise "
+                     "RTGPROF_JOBS or RTGPROF_THREADS), profile_job_end() was not called, or "
+                     "profile_now() was read while profiling was off",
                      lost.job_runs);
 }

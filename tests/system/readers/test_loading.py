@@ -95,3 +95,19 @@ def test_time_offset_aligns_a_second_trace_on_its_own_cpus(tmp_path):
     assert (marker["seconds"], marker["cpu"]) == (pytest.approx(510e-6), 1)
     times = running_us(*words, key="id")
     assert (times["0"], times["idle"], times["8"]) == (500, 500, 200)
+
+
+def test_only_the_end_of_a_web_page_ends_its_trace(tmp_path):
+    idle, odd = ("swapper/0", 0), ("</script><b>", 7)
+    text = "\n".join(["<html><script>", "# tracer: nop", build.ftrace_switch(0, idle, "R", odd),
+                      build.ftrace_switch(300, odd, "S", idle),
+                      build.ftrace_switch(400, idle, "R", odd),
+                      build.ftrace_switch(450, odd, "S", idle), "</script>", "</html>", ""])
+    trace = write(tmp_path, text.encode())
+    assert running_us(trace)[odd[0]] == 350
+    assert not [warning for warning in warnings(trace) if "not understood" in warning]
+
+
+def test_text_may_begin_like_a_gmon_file(tmp_path):
+    clean = running_us(write(tmp_path, TEXTS["ftrace"]))
+    assert running_us(write(tmp_path, b"gmon@board:~# cat trace\n" + TEXTS["ftrace"])) == clean

@@ -1,6 +1,8 @@
 import pytest
 
+from gmon_cases import at, build, functions, histogram
 from planting import ADDRESS
+from product import rtgprof, rtgprof_json
 
 
 @pytest.fixture
@@ -64,3 +66,30 @@ def test_a_budget_that_cannot_be_checked_is_an_error(busy, words, cause):
 
 def test_no_samples_is_no_pass(system):
     assert "no samples" in system.text("check", "--max-share", "parse=5", status=1).stderr
+
+
+def test_runs_that_were_not_counted_are_no_pass(busy):
+    busy.snapshot.losses["job_runs"] = 3
+    assert "3 runs of jobs were not counted" in busy.text("check", "--max-misses", "loop=1",
+                                                          status=1).stderr
+    busy.text("check", "--max-misses", "loop=0", status=2)
+    busy.text("check", "--max-share", "parse=25")
+
+
+def test_a_snapshot_beside_its_own_gmon_file_is_warned_of(busy, tmp_path):
+    busy.text("export", "--format=gmon", "-o", tmp_path / "gmon.out")
+    assert "are added" in rtgprof(busy.elf, busy.path, tmp_path / "gmon.out").stderr
+
+
+@pytest.mark.parametrize("name, share", [
+    ("crc", 0.15), ("crc<long>", 0.02), ("crc(char)", 0.09), ("format", 0.16), ("Ring::push", 0.32),
+    ("Ring<int>::push", 0.32), ("operator<<", 0.37), ("void crc<long>(long)", 0.02)])
+def test_a_cxx_name_stands_for_all_that_bear_it(tmp_path, name, share):
+    samples = {"_Z3crcc": 1, "_Z3crcIlEvT_": 2, "_Z3crcIiEvT_": 4, "_Z3crcc.part.0": 8,
+               "_Z6formatB5cxx11i": 16, "_ZN4RingIiE4pushEi": 32, "_ZlsR4RingIiEi": 37}
+    files = build(tmp_path, functions(" ".join(samples)),
+                  histogram({at(index): count for index, count in enumerate(samples.values())}))
+    budget, = rtgprof_json("check", f"--max-share={name}=100", *files)["budgets"]
+    assert budget["value"] == pytest.approx(share)
+    assert "matches nothing" not in rtgprof(f"-p{name}", *files).stderr
+    assert "no function" in rtgprof("check", "--max-share=Ring=1", *files, status=1).stderr

@@ -343,6 +343,28 @@ def test_a_gap_is_unknown_and_another_miss_stands_in(system):
     assert "would explain 5.000 ms of it were overwritten or not recorded" in prose(system)
 
 
+@pytest.mark.parametrize("steps, missed", [(2, 1), (1, 1), (0, 0)],
+                         ids=["after the switch", "after the block", "while it runs"])
+def test_a_gap_that_begins_as_a_late_thread_rests(system, steps, missed):
+    core = system.core()
+    core.until(100)
+    core.wake(system.control)
+    core.work(3000)
+    for step in [core.block, lambda: core.switch(system.idle)][:steps]:
+        step()
+    core.lose(5000)
+    core.switch(system.idle)
+    core.work(100)
+    core.wake(system.control)
+    core.work(200)
+    core.block()
+    core.switch(system.idle)
+    system.snapshot.now = 9000
+    report = system.json("late", "--thread=control", "--deadline=1ms")
+    assert (report["jobs"][0]["runs"], report["jobs"][0]["missed"]) == (1 + missed, missed)
+    assert any("already past the deadline" in text for text in report["warnings"]) == (not missed)
+
+
 def test_the_targets_counts_outlast_the_ring(system):
     core = system.core()
     slow_path(system, core)

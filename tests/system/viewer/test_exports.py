@@ -226,6 +226,28 @@ def test_real_kernel_traces(tmp_path, name):
     check_running_times(tmp_path, SAMPLES / name, *["--clock-hz=1e6"] * name.endswith("trx"))
 
 
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_link_is_written_through(loop, tmp_path, exists):
+    link, target = tmp_path / "latest", tmp_path / "result"
+    link.symlink_to("result")
+    if exists:
+        target.write_text("earlier")
+    rtgprof("export", "--format=csv", *loop, "-o", link)
+    assert link.is_symlink()
+    assert target.read_text() == rtgprof("export", "--format=csv", *loop).stdout
+
+
+def test_a_link_to_standard_output_adds_to_a_redirected_file(loop, tmp_path):
+    link, log = tmp_path / "stdout", tmp_path / "log"
+    link.symlink_to("/proc/self/fd/1")
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        subprocess.run([RTGPROF, "export", "--format=csv", *loop, "-o", link], stdout=stream,
+                       check=True, timeout=60)
+    assert link.is_symlink()
+    assert log.read_text() == "earlier\n" + rtgprof("export", "--format=csv", *loop).stdout
+
+
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda words: words[-1])
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(loop, tmp_path, command):
     target = tmp_path / "result"
