@@ -19,9 +19,9 @@ POSIX_CFLAGS := $(filter-out -pg -finstrument-functions,$(CFLAGS)) -fPIC -pthrea
     -fno-semantic-interposition -ftls-model=initial-exec $(if $(filter x86-64,$(POSIX_CPU)),-mno-avx)
 
 # Naming these takes them from the archive even when only the optimiser or a library calls them.
-POSIX_ALWAYS_LINKED := __wrap_pthread_create __wrap_pthread_mutex_lock __cyg_profile_func_enter \
-    $(if $(filter x86-64,$(POSIX_CPU)),mcount,_mcount)
-POSIX_WRAPPED = $(shell sed -n 's/^WRAP.\([a-z_]*\),.*/\1/p' target/os/posix/wrap_*.c)
+POSIX_ALWAYS_LINKED := __wrap_pthread_create __wrap_pthread_mutex_lock __wrap_sigaction \
+    __cyg_profile_func_enter $(if $(filter x86-64,$(POSIX_CPU)),mcount,_mcount)
+POSIX_WRAPPED = $(shell sed -n 's/^WRAP[A-Z_]*.\([a-z_]*\),.*/\1/p' target/os/posix/wrap_*.c)
 # A plug-in that holds the profiler must outlast dlclose(), since its threads run on.
 POSIX_LINK_OPTIONS = $(shell echo -Wl -z nodelete $(POSIX_ALWAYS_LINKED:%=--undefined=%) \
     $(POSIX_WRAPPED:%=--wrap=%) | tr ' ' ,)

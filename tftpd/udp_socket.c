@@ -15,6 +15,8 @@
 #include <unistd.h>
 #if RTGPROF_HOSTED
 #include <poll.h>
+
+#include "../target/os/posix/descriptor.h"
 #else
 #include <sys/select.h>
 #endif
@@ -90,6 +92,9 @@ RTGPROF_UNPROFILED int rtgprof_udp_open(const char *address, uint16_t port, cons
         return -1;
     }
     descriptor = socket(local.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+#if RTGPROF_HOSTED
+    descriptor = rtgprof_above_standard_streams(descriptor);
+#endif
     socklen_t size = sizeof local;
     if (descriptor >= 0 && (bind(descriptor, &local.any, endpoint_bytes) != 0 ||
                             getsockname(descriptor, &local.any, &size) != 0)) {

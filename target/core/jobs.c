@@ -15,6 +15,14 @@
 #define RTGPROF_WAKE_UP_IS_LATEST true
 #endif
 
+/* For a port whose clock is not started by profile_on(). */
+#ifndef RTGPROF_NOW_WHILE_OFF
+#define RTGPROF_NOW_WHILE_OFF() 0
+#endif
+
+/* The latest profile_now() had no time to give, so releases that count from it are not times. */
+static bool now_was_unknown;
+
 struct caller {
     uint64_t now;
     uint32_t flags;                       /* those of a closed job of this context */
@@ -109,7 +117,9 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
 {
     if (!rtgprof_gate_open(RTGPROF_GATE_COUNT))
         return;
-    struct rtgprof_job *job = find_job(name, caller->flags);
+    /* Threads without a slot of their own cannot be told apart, and would end each other's runs. */
+    bool shared = caller->thread == &rtgprof.threads[RTGPROF_OTHER_THREADS];
+    struct rtgprof_job *job = shared ? NULL : find_job(name, caller->flags);
     /* With no record, or with the last run never ended, one run goes uncounted. */
     if (!job || (RTGPROF_LOAD(job->flags) & RTGPROF_JOB_OPEN))
         rtgprof_count_loss(&rtgprof.losses.job_runs, 1);
@@ -149,7 +159,10 @@ RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
     if (!identify(&caller))
         return;
     uint64_t ticks = rtgprof_us_to_ticks(release);
-    begin(&caller, name, ticks < caller.now ? ticks : caller.now, deadline_us);
+    if (!RTGPROF_LOAD(now_was_unknown))
+        begin(&caller, name, ticks < caller.now ? ticks : caller.now, deadline_us);
+    else if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
+        rtgprof_count_loss(&rtgprof.losses.job_runs, 1);
 }
 
 RTGPROF_UNPROFILED static struct rtgprof_job *innermost_open_job(const struct caller *caller)
@@ -215,5 +228,8 @@ RTGPROF_UNPROFILED void profile_job_end(void)
 RTGPROF_UNPROFILED uint64_t profile_now(void)
 {
     struct caller caller;
-    return identify(&caller) ? rtgprof_ticks_to_us(caller.now) : 0;
+    bool on = identify(&caller);
+    uint64_t now = on ? rtgprof_ticks_to_us(caller.now) : RTGPROF_NOW_WHILE_OFF();
+    RTGPROF_STORE(now_was_unknown, !on && !now);
+    return now;
 }

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -219,6 +220,49 @@ static void daemon_like(void)
         REQUIRE(fcntl(file, F_GETFD) >= 0);
 }
 
+static void closed_streams(void)
+{
+    close(STDIN_FILENO);
+    start_profile();
+    bool is_free = false;
+    for (int tries = 0; tries < 1000 && !is_free; tries++, usleep(1000))
+        is_free = fcntl(STDIN_FILENO, F_GETFD) < 0;
+    REQUIRE(is_free);
+}
+
+static void clock_before_start(void)
+{
+    uint64_t before = profile_now();
+    start_profile();
+    REQUIRE(before > 0 && before <= profile_now());
+}
+
+static volatile sig_atomic_t own_signals;
+
+static void count_signal(int number)
+{
+    own_signals += number == SIGPROF;
+}
+
+static void spin_for_ticks(void)
+{
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+        call_leaf(1000);
+}
+
+static void reset_handlers(void)
+{
+    start_profile();
+    for (int number = 1; number < 32; number++)
+        signal(number, SIG_DFL);
+    spin_for_ticks();
+    struct sigaction action = {.sa_handler = count_signal}, before;
+    REQUIRE(sigaction(SIGPROF, &action, &before) == 0 && before.sa_handler == SIG_DFL);
+    spin_for_ticks();
+    raise(SIGPROF);
+    REQUIRE(own_signals == 1);
+}
+
 static void bad_arguments(void)
 {
     REQUIRE(profile_on(_etext, _stext, 16, 1000) == PROFILE_BAD_ARGUMENT);
@@ -257,6 +301,9 @@ int main(int argc, char **argv)
         {"releases", releases},
         {"main-leaves", main_leaves},
         {"daemon", daemon_like},
+        {"closed-streams", closed_streams},
+        {"clock-before-start", clock_before_start},
+        {"reset-handlers", reset_handlers},
         {"bad-arguments", bad_arguments},
         {"briefly", briefly},
         {"neighbour", neighbour},

@@ -71,7 +71,7 @@ void profile_job_begin_at(const char *name, uint64_t release, uint32_t deadline_
 /* Ends the run that this thread or handler began last. */
 void profile_job_end(void);
 
-/* Microseconds on the profiler's clock; 0 while profiling is off. */
+/* Microseconds on the profiler's clock. In firmware, 0 while profiling is off. */
 uint64_t profile_now(void);
 
 #ifdef __linux__

@@ -50,6 +50,7 @@ extern _Thread_local struct rtgprof_self rtgprof_self __attribute__((tls_model("
 
 /* Nanoseconds of CLOCK_MONOTONIC. */
 uintptr_t rtgprof_monotonic(void);
+#define RTGPROF_NOW_WHILE_OFF() (rtgprof_monotonic() / 1000)
 
 RTGPROF_INLINE uintptr_t rtgprof_clock(void)
 {

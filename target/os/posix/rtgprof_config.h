@@ -6,11 +6,23 @@
 #ifndef RTGPROF_RAM_BYTES
 #define RTGPROF_RAM_BYTES (20UL << 20)
 #endif
+#ifndef RTGPROF_RING_BYTES
 #define RTGPROF_RING_BYTES (RTGPROF_RAM_BYTES / 4 * 3)
+#endif
+#ifndef RTGPROF_ARCS
 #define RTGPROF_ARCS (RTGPROF_RAM_BYTES / 256)
+#endif
+#ifndef RTGPROF_BLOCK_BYTES
 #define RTGPROF_BLOCK_BYTES 4096
+#endif
+#ifndef RTGPROF_THREADS
 #define RTGPROF_THREADS 510
+#endif
+#ifndef RTGPROF_JOBS
 #define RTGPROF_JOBS 512
+#endif
+#ifndef RTGPROF_NAME_BYTES
 #define RTGPROF_NAME_BYTES 32
+#endif
 
 #endif

@@ -26,6 +26,7 @@ static uint32_t queue_head, queue_tail;
 
 static uint32_t timer_interval_ns; /* 0 while timers are not in use */
 static struct sigaction application_action;
+static bool handler_installed;
 
 /* A reading that finds no room shows up as CPU time without samples. */
 static void enqueue(uintptr_t pc, rtgprof_thread slot, uint32_t weight)
@@ -67,12 +68,27 @@ static void handle_signal(int signal, siginfo_t *info, void *context)
         take_sample(task, rtgprof_system_interrupted_pc(context),
                     rtgprof_system_overrun(info, &task->timer));
         errno = saved_errno;
-    } else if (application_action.sa_flags & SA_SIGINFO) {
-        application_action.sa_sigaction(signal, info, context);
-    } else if (application_action.sa_handler != SIG_DFL &&
-               application_action.sa_handler != SIG_IGN) {
-        application_action.sa_handler(signal);
+        return;
     }
+    struct sigaction action = application_action;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(signal, info, context);
+    else
+        action.sa_handler(signal);
+}
+
+bool rtgprof_signal_redirect(const struct sigaction *action, struct sigaction *before)
+{
+    if (!RTGPROF_LOAD(handler_installed))
+        return false;
+    struct sigaction old = application_action;
+    if (action && action->sa_sigaction != handle_signal)
+        application_action = *action;
+    if (before)
+        *before = old;
+    return true;
 }
 
 bool rtgprof_signal_is_ours(void)
@@ -87,14 +103,17 @@ bool rtgprof_signal_is_ours(void)
 /* The handler is never removed: a signal still on its way would end the process. */
 static bool install_handler(void)
 {
+    /* A shared library may have replaced it, unseen by the wrappers, so ask the kernel. */
+    RTGPROF_STORE(handler_installed, false);
     struct sigaction action;
     sigaction(RTGPROF_SIGNAL, NULL, &action);
-    if (action.sa_sigaction == handle_signal)
-        return true;
-    application_action = action;
+    if (action.sa_sigaction != handle_signal)
+        application_action = action;
     action.sa_sigaction = handle_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
-    return sigaction(RTGPROF_SIGNAL, &action, NULL) == 0;
+    bool installed = sigaction(RTGPROF_SIGNAL, &action, NULL) == 0;
+    RTGPROF_STORE(handler_installed, installed);
+    return installed;
 }
 
 static struct timespec to_timespec(uint32_t ns)

@@ -19,6 +19,10 @@ bool rtgprof_timers_run(void);
 /* From any thread. Does nothing unless timers are in use and the task has none. */
 void rtgprof_timer_arm(struct rtgprof_task *task);
 
+/* Once the sampler handles the signal, the application's action is only noted, to be called from
+ * there. As sigaction(); false if the kernel should be told instead. */
+bool rtgprof_signal_redirect(const struct sigaction *action, struct sigaction *before);
+
 /* False if the application has a use of its own for the signal. */
 bool rtgprof_signal_is_ours(void);
 

@@ -4,10 +4,11 @@
 #define RTGPROF_POSIX_WRAP_H
 
 /* mk/posix.mk makes its list of options from these. Reports know our code by its prefix. */
-#define WRAP(name, ...)                                                           \
-    int __real_##name(__VA_ARGS__);                                               \
-    int rtgprof_wrap_##name(__VA_ARGS__);                                         \
-    int __wrap_##name(__VA_ARGS__) __attribute__((alias("rtgprof_wrap_" #name))); \
-    int rtgprof_wrap_##name(__VA_ARGS__)
+#define WRAP(name, ...) WRAP_RETURNING(name, int, __VA_ARGS__)
+#define WRAP_RETURNING(name, type, ...)                                            \
+    type __real_##name(__VA_ARGS__);                                               \
+    type rtgprof_wrap_##name(__VA_ARGS__);                                         \
+    type __wrap_##name(__VA_ARGS__) __attribute__((alias("rtgprof_wrap_" #name))); \
+    type rtgprof_wrap_##name(__VA_ARGS__)
 
 #endif

@@ -169,6 +169,13 @@ def test_the_profiler_s_threads_do_not_keep_a_process_alive(tmp_path, program):
     assert profile(tmp_path, program, "main-leaves").calls("in_child") == 1
 
 
+@both_samplers
+@pytest.mark.parametrize("scenario", ["closed-streams", "clock-before-start", "reset-handlers"])
+def test_what_a_program_may_count_on(tmp_path, program, scenario, sampler):
+    run(*launcher_for(sampler), program, scenario, cwd=tmp_path,
+        env=environment(PROFILE_TFTP_PORT=0))
+
+
 @pytest.mark.parametrize("scenario", ["daemon", "bad-arguments"])
 def test_the_program_runs_on(tmp_path, program, scenario):
     run(program, scenario, cwd=tmp_path, env=environment())

@@ -78,3 +78,34 @@ TEST(long_names_that_start_alike_are_different_jobs)
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL(capture->jobs->len, 2);
 }
+
+TEST(releases_that_count_from_an_unknown_time_are_lost_and_not_late)
+{
+    machine_boot();
+    profile_off();
+    uint64_t release = profile_now();
+    machine_time += 50000;
+    CU_ASSERT_EQUAL_FATAL(profile_on(NULL, NULL, 16, 1000), 0);
+    for (int i = 0; i < 5; i++) {
+        profile_job_begin_at("control", i < 3 ? release : profile_now(), 100);
+        profile_job_end();
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(only_job(capture)->runs == 2 && only_job(capture)->missed == 0);
+    CU_ASSERT_EQUAL(capture->lost.job_runs, 3);
+}
+
+TEST(threads_that_share_a_slot_do_not_share_a_job)
+{
+    machine_boot();
+    for (uintptr_t id = 1; id <= RTGPROF_THREADS; id++)
+        rtgprof_thread_create(id, "filler", 0);
+    for (uintptr_t id = 1000; id < 1002; id++) {
+        rtgprof_thread_switch(rtgprof_thread_create(id, "extra", 0));
+        profile_job_begin("control", 100);
+        machine_time += 500;
+    }
+    profile_job_end();
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(capture->jobs->len == 0 && capture->lost.job_runs == 2);
+}

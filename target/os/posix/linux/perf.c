@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../descriptor.h"
 #include "../notes.h"
 #include "../settings.h"
 #include "../system.h"
@@ -72,8 +73,8 @@ static int open_event(struct perf_event_attr *attributes, pid_t thread, unsigned
 {
     if (event_count == event_limit)
         return EMFILE;
-    int descriptor =
-        (int)syscall(SYS_perf_event_open, attributes, thread, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    int descriptor = rtgprof_above_standard_streams(
+        (int)syscall(SYS_perf_event_open, attributes, thread, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC));
     if (descriptor < 0)
         return errno == ESRCH || errno == ENODEV ? 0 : errno;
     struct event *event = &events[event_count++];
