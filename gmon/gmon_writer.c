@@ -54,8 +54,10 @@ RTGPROF_INLINE uintptr_t spread(const volatile struct rtgprof_sample_record *rec
     last = last < end ? last : end;
     if (address > last || !(in_program(address) || in_program(last)))
         return NO_PAGE;
-    uintptr_t first = address >> shift;
-    last >>= shift;
+    /* Pages go by the ELF's addresses, so that every run has the same ones, and none is below 0. */
+    uintptr_t bias = PROGRAM(bias);
+    uintptr_t first = (address > bias ? address - bias : 0) >> shift;
+    last = (last - bias) >> shift;
     if (first >= page + PAGE_BINS)
         return first;
     if (last < page)
@@ -93,7 +95,7 @@ RTGPROF_INLINE bool histogram_piece(struct rtgprof_export *file)
     unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
     uint32_t interval_ns = RTGPROF_LOAD(rtgprof.run.interval_ns);
     record->tag = GMON_TAG_HISTOGRAM;
-    record->low = (file->gmon.page << shift) - PROGRAM(bias);
+    record->low = file->gmon.page << shift;
     record->high = record->low + ((uintptr_t)PAGE_BINS << shift);
     record->bin_count = RTGPROF_NEAR(PAGE_BINS);
     record->rate = (1000000000U + interval_ns / 2) / interval_ns;
@@ -143,7 +145,8 @@ RTGPROF_UNPROFILED size_t rtgprof_gmon_piece(struct rtgprof_export *file)
         file->begun = true;
         file->gmon.sent = 0;
         file->gmon.page =
-            PROGRAM(start) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) & ~(uintptr_t)(PAGE_BINS - 1);
+            (PROGRAM(start) - PROGRAM(bias)) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) &
+            ~(uintptr_t)(PAGE_BINS - 1);
         *(struct header *)file->piece = header;
         return sizeof header;
     }

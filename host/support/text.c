@@ -10,6 +10,13 @@ static const struct {
     double ns;
 } units[] = {{"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
 
+/* Bidirectional overrides and isolates would reverse the figures that follow a name. */
+static bool reorders_text(gunichar character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 char *text_printable(const char *bytes, gssize size)
 {
     g_autofree char *valid =
@@ -19,6 +26,8 @@ char *text_printable(const char *bytes, gssize size)
         gunichar character = g_utf8_get_char(at);
         if (g_unichar_iscntrl(character))
             g_string_append_printf(text, "\\x%02x", character);
+        else if (reorders_text(character))
+            g_string_append_printf(text, "\\u%04x", character);
         else
             g_string_append_unichar(text, character);
     }

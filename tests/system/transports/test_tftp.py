@@ -31,6 +31,14 @@ def test_real_clients_get_both_files(worker, tmp_path, client):
     assert re.search(r" 1234 .* counted", run("gprof", "-b", "-p", WORKER, cwd=tmp_path).stdout)
 
 
+@pytest.mark.parametrize("launch", range(8))
+def test_histograms_do_not_move_with_the_load_address(worker, tmp_path, launch):
+    """Or gprof could not sum two runs, and the first page could begin below address 0."""
+    run("tftp", "-m", "binary", "127.0.0.1", worker.port, "-c", "get", "gmon.out", cwd=tmp_path)
+    tag, low, high = struct.unpack_from("=BQQ", (tmp_path / "gmon.out").read_bytes(), 20)
+    assert tag == 0 and low < high and low % (high - low) == 0
+
+
 def test_atftp_negotiates_all_three_options(worker, tmp_path):
     trace = run("atftp", "--trace", "--option", "tsize 0", "--option", "blksize 16", "--option",
                 "timeout 2", "-g", "-r", "status", "-l", "status", "127.0.0.1", worker.port,

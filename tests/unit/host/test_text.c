@@ -5,6 +5,9 @@ TEST(control_characters_are_spelled_out)
 {
     g_autofree char *text = text_printable("a\033[2J\xc2\x9b\xff\xc3\xa9\0hidden", 16);
     CU_ASSERT_STRING_EQUAL(text, "a\\x1b[2J\\x9b\xef\xbf\xbd\xc3\xa9");
+    const char right_to_left[] = {'\xe2', '\x80', '\xae', 0};
+    g_autofree char *overridden = text_printable(right_to_left, -1);
+    CU_ASSERT_STRING_EQUAL(overridden, "\\u202e");
 }
 
 TEST(durations_take_a_unit_and_default_to_seconds)
