@@ -12,6 +12,8 @@
  * unanswered request. */
 #define ATTEMPT_SECONDS 3L
 #define POLL_MS 20
+/* By then the server has given a transfer up, or has rebooted, and libcurl would wait on. */
+#define STALL_NS (INT64_C(7) * NS_PER_SECOND)
 
 struct tftp {
     char *base; /* the URL, up to the file's name */
@@ -20,6 +22,7 @@ struct tftp {
     /* Of the transfer under way. */
     GByteArray *received;
     int64_t heard;
+    bool stalled; /* only one stall is tried again, or a fault at one block would never end */
     char refusal[128];
 };
 
@@ -93,16 +96,22 @@ static int watch_log(CURL *curl, curl_infotype type, char *text, size_t size, vo
 }
 
 /* curl_easy_perform() would notice a reason to stop only once a second. */
-static CURLcode perform(const struct tftp *tftp, CURL *curl)
+static CURLcode perform(struct tftp *tftp, CURL *curl)
 {
+    int64_t began = system_now();
+    bool stalls = false;
     CURLM *multi = curl_multi_init();
     int running = curl_multi_add_handle(multi, curl) == CURLM_OK, left;
-    while (running && !should_stop(tftp) && curl_multi_perform(multi, &running) == CURLM_OK) {
+    while (running && !stalls && !should_stop(tftp) &&
+           curl_multi_perform(multi, &running) == CURLM_OK) {
         if (running)
             curl_multi_poll(multi, NULL, 0, POLL_MS, NULL);
+        stalls = !tftp->stalled && system_now() - MAX(began, tftp->heard) >= STALL_NS;
     }
+    tftp->stalled |= stalls;
     const CURLMsg *message = curl_multi_info_read(multi, &left);
-    CURLcode unfinished = should_stop(tftp) ? CURLE_OPERATION_TIMEDOUT : CURLE_FAILED_INIT;
+    CURLcode unfinished =
+        stalls || should_stop(tftp) ? CURLE_OPERATION_TIMEDOUT : CURLE_FAILED_INIT;
     CURLcode code = message ? message->data.result : unfinished;
     curl_multi_remove_handle(multi, curl);
     curl_multi_cleanup(multi);
@@ -168,6 +177,7 @@ static GBytes *tftp_get(void *state, const char *name, GError **error)
     struct tftp *tftp = state;
     g_autoptr(GByteArray) received = tftp->received = g_byte_array_new();
     tftp->heard = system_now();
+    tftp->stalled = false;
     CURLcode code;
     do
         code = transfer(tftp, name);

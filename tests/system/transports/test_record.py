@@ -84,6 +84,8 @@ def test_a_restart_ends_the_recording_and_mixes_nothing_in(tracing, tmp_path, re
         recording.says("recording")
         if restart == "reset":
             Client(tracing.address, "reset").finish()
+            # Until the server has seen the last acknowledgement, a mark belongs to the old run.
+            assert b"run 2\n" in Client(tracing.address, "status").finish()
             tracing.do("log 5")
             said = recording.end()
         else:

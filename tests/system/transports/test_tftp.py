@@ -9,8 +9,8 @@ import struct
 import pytest
 
 from product import ROOT, free_port, rtgprof, run
-from transporting import (ACK, DATA, PATIENT, WORKER, Client, Refused, Relay, Worker, calls_in,
-                          fetched_calls, is_whole)
+from transporting import (ACK, DATA, ERROR, OACK, PATIENT, WORKER, Client, Refused, Relay, Worker,
+                          calls_in, fetched_calls, is_whole)
 
 CLIENTS = {
     "tftp-hpa netascii": "tftp 127.0.0.1 {port} -c get {name}",
@@ -89,6 +89,19 @@ def test_a_failed_fetch_says_why_and_leaves_no_file(worker, tmp_path):
     assert "profiling is off" in complaint(worker.target, *PATIENT)
     assert "profiling is off" in rtgprof("reset", worker.target, status=1).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_transfer_that_the_target_forgets_is_begun_again(worker, tmp_path):
+    grants = []
+
+    def lose_the_first_transfer(packet):
+        if packet[1] == OACK:
+            grants.append(packet)
+        return None if packet[1] in (DATA, ERROR) and len(grants) == 1 else packet
+
+    with Relay(worker.address, lose_the_first_transfer) as relay:
+        assert fetched_calls(relay.target, tmp_path) == 1234
+    assert len(grants) >= 2
 
 
 def test_reset_is_repeated_when_its_acknowledgement_is_lost(worker, tmp_path):
