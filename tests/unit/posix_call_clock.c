@@ -1,4 +1,7 @@
 /* The clock of traced calls against CLOCK_MONOTONIC. */
+#include <signal.h>
+#include <sys/time.h>
+
 #include "target/os/posix/port.h"
 #include "target/os/posix/primitives.h"
 #include "tests/unit/harness.h"
@@ -6,14 +9,27 @@
 #define READINGS 200000
 #define TOLERANCE_NS 1000
 
-TEST(each_reading_lies_between_two_true_ones)
+static void hold_up(int number)
+{
+    (void)number;
+    for (uintptr_t end = rtgprof_monotonic() + 5 * (uintptr_t)TOLERANCE_NS;
+         rtgprof_monotonic() < end;)
+        continue;
+}
+
+TEST(each_reading_lies_between_two_true_ones_however_it_is_interrupted)
 {
     rtgprof_call_clock_calibrate();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = hold_up, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 100}, {.tv_usec = 100}}, NULL);
     unsigned strays = 0;
     for (int i = 0; i < READINGS; i++) {
+        if (i % 4 == 0)
+            rtgprof_call_clock_anchor();
         uintptr_t before = rtgprof_monotonic(), reading = rtgprof_call_clock(0);
         strays += reading + TOLERANCE_NS < before || reading > rtgprof_monotonic() + TOLERANCE_NS;
     }
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     CU_ASSERT_EQUAL(strays, 0);
 }
 

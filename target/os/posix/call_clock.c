@@ -8,6 +8,7 @@
 #define REACH_NS 20000
 #define CALIBRATION_NS 200000
 #define READINGS 8
+#define QUICK_READING_NS 500
 
 struct rtgprof_cycle_rate rtgprof_cycle_rate;
 
@@ -48,7 +49,12 @@ void rtgprof_call_clock_calibrate(void)
 
 uintptr_t rtgprof_call_clock_anchor(void)
 {
+    uint64_t reach = RTGPROF_LOAD(rtgprof_cycle_rate.reach);
+    uint64_t before = reach ? rtgprof_cycles() : 0;
     rtgprof_self.anchor_ns = rtgprof_monotonic();
-    rtgprof_self.anchor_cycles = RTGPROF_LOAD(rtgprof_cycle_rate.reach) ? rtgprof_cycles() : 0;
+    uint64_t after = reach ? rtgprof_cycles() : 0;
+    /* Counting on from an interrupted reading would lag by the whole interruption. */
+    rtgprof_self.anchor_cycles =
+        after - before <= reach / (REACH_NS / QUICK_READING_NS) ? after : 0;
     return rtgprof_self.anchor_ns;
 }
