@@ -244,21 +244,15 @@ static void count_signal(int number)
     own_signals += number == SIGPROF;
 }
 
-static void spin_for_ticks(void)
-{
-    for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
-        call_leaf(1000);
-}
-
 static void reset_handlers(void)
 {
     start_profile();
     for (int number = 1; number < 32; number++)
         signal(number, SIG_DFL);
-    spin_for_ticks();
+    burn(0.1);
     struct sigaction action = {.sa_handler = count_signal}, before;
     REQUIRE(sigaction(SIGPROF, &action, &before) == 0 && before.sa_handler == SIG_DFL);
-    spin_for_ticks();
+    burn(0.1);
     raise(SIGPROF);
     REQUIRE(own_signals == 1);
 }

@@ -9,6 +9,24 @@
 #define READINGS 200000
 #define TOLERANCE_NS 1000
 
+static unsigned count_strays(int readings_per_anchor)
+{
+    unsigned strays = 0;
+    for (int i = 0; i < READINGS; i++) {
+        if (i % readings_per_anchor == 0)
+            rtgprof_call_clock_anchor();
+        uintptr_t before = rtgprof_monotonic(), reading = rtgprof_call_clock(0);
+        strays += reading + TOLERANCE_NS < before || reading > rtgprof_monotonic() + TOLERANCE_NS;
+    }
+    return strays;
+}
+
+TEST(each_reading_lies_between_two_true_ones)
+{
+    rtgprof_call_clock_calibrate();
+    CU_ASSERT_EQUAL(count_strays(READINGS), 0);
+}
+
 static void hold_up(int number)
 {
     (void)number;
@@ -17,20 +35,13 @@ static void hold_up(int number)
         continue;
 }
 
-TEST(each_reading_lies_between_two_true_ones_however_it_is_interrupted)
+TEST(an_interrupted_anchor_misleads_no_reading)
 {
     rtgprof_call_clock_calibrate();
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = hold_up, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 100}, {.tv_usec = 100}}, NULL);
-    unsigned strays = 0;
-    for (int i = 0; i < READINGS; i++) {
-        if (i % 4 == 0)
-            rtgprof_call_clock_anchor();
-        uintptr_t before = rtgprof_monotonic(), reading = rtgprof_call_clock(0);
-        strays += reading + TOLERANCE_NS < before || reading > rtgprof_monotonic() + TOLERANCE_NS;
-    }
+    CU_ASSERT_EQUAL(count_strays(4), 0);
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
-    CU_ASSERT_EQUAL(strays, 0);
 }
 
 TEST(a_thread_s_time_never_goes_back)
