@@ -166,9 +166,10 @@ struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram)
     double width = (double)range / histogram->bin_count;
     if (range % histogram->bin_count == 0)
         return (struct bin_layout){.width = width};
-    double scale = gmon_fits_glibc(histogram) ? profil_scale(range, histogram->bin_count) : 0;
-    if (scale > 0)
+    if (gmon_fits_glibc(histogram)) {
+        double scale = profil_scale(range, histogram->bin_count);
         return (struct bin_layout){.width = 2 * PROFIL_ONE_TO_ONE / scale, .by_profil = true};
+    }
     /* Firmware shifts the address to get the bin, and the stated end may fall inside the last. */
     double shifted = exp2(round(log2(width)));
     bool fits = fabs(shifted * histogram->bin_count - (double)range) < shifted;

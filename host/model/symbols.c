@@ -156,12 +156,12 @@ const char *symbols_name(struct symbols *symbols, uint32_t function)
 static bool abbreviates(const char *name, const char *full)
 {
     while (*full) {
-        bool bracket = *full == '<' || g_str_has_prefix(full, "[abi:");
         if (*name == *full) {
             name++;
             full++;
             continue;
         }
+        bool bracket = *full == '<' || g_str_has_prefix(full, "[abi:");
         if (!bracket || g_str_has_prefix(full, "<<") || g_str_has_prefix(full, "<="))
             return false;
         int depth = 0;
@@ -179,8 +179,10 @@ bool symbols_demangles_to(struct symbols *symbols, uint32_t function, const char
     const char *symbol = symbols_function(symbols, function)->symbol;
     if (!g_str_has_prefix(symbol, "_Z"))
         return false;
+    if (strchr(name, '(') && g_str_equal(name, symbols_name(symbols, function)))
+        return true;
     g_autofree char *bare = bfd_demangle(NULL, symbol, DMGL_ANSI);
-    return bare && (abbreviates(name, bare) || g_str_equal(name, symbols_name(symbols, function)));
+    return bare && abbreviates(name, bare);
 }
 
 void table_make_guide(struct symbol_table *table)

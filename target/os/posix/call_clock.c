@@ -17,15 +17,21 @@ struct reading {
     uintptr_t ns;
 };
 
+static struct reading read_once(void)
+{
+    struct reading reading;
+    reading.before = rtgprof_cycles();
+    reading.ns = rtgprof_monotonic();
+    reading.after = rtgprof_cycles();
+    return reading;
+}
+
 /* The quickest of several was not interrupted. */
 static struct reading read_both(void)
 {
     struct reading best = {.after = UINT64_MAX};
     for (int i = 0; i < READINGS; i++) {
-        struct reading next;
-        next.before = rtgprof_cycles();
-        next.ns = rtgprof_monotonic();
-        next.after = rtgprof_cycles();
+        struct reading next = read_once();
         if (next.after - next.before < best.after - best.before)
             best = next;
     }
@@ -50,11 +56,9 @@ void rtgprof_call_clock_calibrate(void)
 uintptr_t rtgprof_call_clock_anchor(void)
 {
     uint64_t reach = RTGPROF_LOAD(rtgprof_cycle_rate.reach);
-    uint64_t before = reach ? rtgprof_cycles() : 0;
-    rtgprof_self.anchor_ns = rtgprof_monotonic();
-    uint64_t after = reach ? rtgprof_cycles() : 0;
+    struct reading now = reach ? read_once() : (struct reading){.ns = rtgprof_monotonic()};
     /* Counting on from an interrupted reading would lag by the whole interruption. */
-    rtgprof_self.anchor_cycles =
-        after - before <= reach / (REACH_NS / QUICK_READING_NS) ? after : 0;
-    return rtgprof_self.anchor_ns;
+    bool quick = now.after - now.before <= reach / (REACH_NS / QUICK_READING_NS);
+    rtgprof_self.anchor_cycles = quick ? now.after : 0;
+    return rtgprof_self.anchor_ns = now.ns;
 }

@@ -60,6 +60,11 @@ static void take_sample(const struct rtgprof_task *task, uintptr_t pc, int overr
     }
 }
 
+static bool has_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 static void handle_signal(int signal, siginfo_t *info, void *context)
 {
     const struct rtgprof_task *task = info->si_code == SI_TIMER ? info->si_value.sival_ptr : NULL;
@@ -71,7 +76,7 @@ static void handle_signal(int signal, siginfo_t *info, void *context)
         return;
     }
     struct sigaction action = application_action;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+    if (!has_handler(&action))
         return;
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(signal, info, context);
@@ -97,7 +102,7 @@ bool rtgprof_signal_is_ours(void)
     sigaction(RTGPROF_SIGNAL, NULL, &action);
     if (action.sa_sigaction == handle_signal)
         action = application_action;
-    return action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN;
+    return !has_handler(&action);
 }
 
 /* The handler is never removed: a signal still on its way would end the process. */
