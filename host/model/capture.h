@@ -71,6 +71,10 @@ struct sample_bin {
     struct location start;
     uint64_t size;
     uint64_t count;
+    /* The part of `count` that the target's table took over from colder addresses. On average it
+     * makes up for what this address lost in the same way; none of it was taken here. */
+    uint64_t borrowed;
+    double variance; /* that this adds to `count`, beside the chance of sampling itself */
     double seconds;
     uint32_t thread; /* or NO_INDEX */
     enum sample_kind kind;
@@ -80,6 +84,7 @@ struct raw_arc {
     struct location caller; /* a return address, as recorded */
     struct location callee;
     uint64_t count;
+    bool callee_lost_calls; /* some calls of this callee may be in no arc */
 };
 
 /* Counts that the target keeps for the whole run. */
