@@ -7,7 +7,8 @@
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS
 # make dist, deb  a source tarball of the last commit; a Debian package
 #
-# Each part has its rules in mk/PART.mk and adds itself to the lists below.
+# mk/ has one file for each thing built, and their order does not matter: outside a recipe or a
+# deferred (=) variable, a file uses only its own names, those set here, and those of mk/common/.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -19,33 +20,30 @@ JOBS ?= $(shell nproc)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
-PRODUCTS :=             # built by `make`
-INSTALLS :=             # phony targets run by `make install`
-UNIT_TESTS :=           # CUnit programs, run plain and under ASan and UBSan
-THREAD_TESTS :=         # CUnit programs, run under TSan too
-QUICK_TEST_INPUTS :=    # built before the system tests
-HEAVY_TEST_INPUTS :=    # the same, for tests marked `heavy`
-QUICK_TEST_PACKAGES := build test   # groups in mk/packages/
-HEAVY_TEST_PACKAGES :=
-LINT_PACKAGES := build test lint
-LINTS :=                # phony targets run by `make lint`
-BENCH_PACKAGES := build test
-BENCH_INPUTS :=
-BENCHES :=              # phony targets run one at a time by `make bench`
+PYTEST = RTGPROF_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile
+
+# Any file may add to these. Packages are groups in mk/packages/; inputs are built before pytest
+# runs. Tests marked `heavy` need the second pair as well.
+QUICK_TEST_PACKAGES = build test
+QUICK_TEST_INPUTS =
+HEAVY_TEST_PACKAGES =
+HEAVY_TEST_INPUTS =
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-include $(filter-out mk/test.mk mk/lint.mk,$(sort $(wildcard mk/*.mk))) mk/test.mk mk/lint.mk
+PARTS := $(sort $(wildcard mk/*.mk))
+include mk/common/names.mk mk/common/firmware.mk $(PARTS)
 
-.PHONY: all install bench clean $(INSTALLS) $(BENCHES)
-all: $(PRODUCTS)
+.PHONY: all install test test-quick clean
+test:
+	@scripts/install-packages $(QUICK_TEST_PACKAGES) $(HEAVY_TEST_PACKAGES)
+	@+$(SUBMAKE) WERROR=-Werror all $(QUICK_TEST_INPUTS) $(HEAVY_TEST_INPUTS) test-unit
+	$(PYTEST)
 
-install: $(INSTALLS)
-
-bench:
-	@scripts/install-packages $(BENCH_PACKAGES)
-	@+$(SUBMAKE) all $(BENCH_INPUTS)
-	@$(MAKE) --no-print-directory -j1 $(BENCHES)
+test-quick:
+	@scripts/install-packages $(QUICK_TEST_PACKAGES)
+	@+$(SUBMAKE) WERROR=-Werror all $(QUICK_TEST_INPUTS) test-unit
+	$(PYTEST) -m 'not heavy'
 
 clean:
 	rm -rf $(BUILD)

@@ -56,14 +56,13 @@ $(ECLIPSE_SITE).zip: $(ECLIPSE_BUNDLE) $(ECLIPSE_FEATURE) $(ECLIPSE)/site.xml
 	    -categoryDefinition file:$(abspath $(ECLIPSE))/site.xml -categoryQualifier rtgprof
 	@jar cfM $@ -C $(ECLIPSE_SITE) .
 
-LINT_PACKAGES += eclipse eclipse-lint
-LINTS += lint-eclipse
+.PHONY: lint-eclipse
 lint-eclipse:
 	checkstyle -c eclipse-plugin/checkstyle.xml eclipse-plugin/src $(CDT_STAND_IN) $(ECLIPSE_DRIVER)
 	@+$(SUBMAKE) WERROR=-Werror ECLIPSE=$(BUILD)/eclipse-lint eclipse-bundles
 
 # The tests install the plug-in from its site, and what it requires from a second repository.
-CDT_STAND_IN := tests/stand-ins/cdt
+CDT_STAND_IN := $(STAND_INS)/cdt
 ECLIPSE_DRIVER := tests/system/eclipse/driver
 ECLIPSE_TEST_BUNDLES := $(ECLIPSE)/tests/plugins/cdt.jar $(ECLIPSE)/tests/plugins/driver.jar
 ECLIPSE_TEST_INPUTS := $(ECLIPSE_SITE).zip $(ECLIPSE)/published $(ECLIPSE_TEST_BUNDLES) \

@@ -11,14 +11,9 @@ HOST_LIBS = -l:libbfd.a $(shell $(CC) -print-file-name=libsframe.a | grep /) -li
 
 HOST_SOURCES := $(sort $(wildcard host/*/*.c host/*/*/*.c))
 HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/host/%.o)
-HOST_ARCHIVE := $(BUILD)/host/libhost.a
-HOST_TEST_SOURCES := $(wildcard tests/unit/host/*.c) tests/unit/harness.c
-HOST_TEST_OBJECTS := $(HOST_TEST_SOURCES:%.c=$(BUILD)/host/%.o)
-RTGPROF := $(BUILD)/bin/rtgprof
 
-PRODUCTS += $(RTGPROF)
-INSTALLS += install-host
-UNIT_TESTS += $(BUILD)/unit/host
+all: $(RTGPROF)
+install: install-host install-gdb-script
 
 $(BUILD)/host/%.o: %.c
 	@mkdir -p $(@D)
@@ -30,17 +25,43 @@ $(HOST_ARCHIVE): $(filter-out %/cli/main.o,$(HOST_OBJECTS))
 	@$(AR) rcs $@ $^
 
 $(RTGPROF): $(HOST_OBJECTS)
-$(BUILD)/unit/host: $(HOST_TEST_OBJECTS) $(HOST_ARCHIVE)
-$(BUILD)/unit/host: LDLIBS += -lcunit
-$(RTGPROF) $(BUILD)/unit/host:
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) $(LDLIBS) -o $@
 
+.PHONY: install-host install-gdb-script
 install-host: $(RTGPROF)
 	install -D $(RTGPROF) "$(DESTDIR)$(PREFIX)/bin/rtgprof"
 
-TIDY_SOURCES += $(HOST_SOURCES) $(HOST_TEST_SOURCES)
-$(BUILD)/tidy/host/% $(BUILD)/tidy/tests/unit/host/%: TIDY_FLAGS = $(HOST_CPPFLAGS)
+# The command carries the GDB script inside it; the installed copy names the installed command.
+GDB_SCRIPT := gdb/rtgprof.gdb
+$(BUILD)/generated/rtgprof_gdb.inc: $(GDB_SCRIPT)
+	@mkdir -p $(@D)
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+$(BUILD)/host/host/fetch/gdb.o $(BUILD)/tidy/host/fetch/gdb.c: $(BUILD)/generated/rtgprof_gdb.inc
 
--include $(HOST_OBJECTS:.o=.d) $(HOST_TEST_OBJECTS:.o=.d)
+install-gdb-script:
+	install -d "$(DESTDIR)$(PREFIX)/share/rtgprof"
+	sed 's|RTGPROF:-rtgprof|RTGPROF:-$(PREFIX)/bin/rtgprof|' $(GDB_SCRIPT) \
+	    >"$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
+	chmod 644 "$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
+
+# The viewer is embedded too. Only linting and testing it need Node.
+# Without their imports the modules make one, which main.js ends.
+VIEWER_SCRIPTS := $(filter-out %/main.js,$(sort $(wildcard host/viewer/*.js))) host/viewer/main.js
+VIEWER_STYLES := $(addprefix host/viewer/,page.css timeline.css panels.css overlays.css)
+
+$(BUILD)/generated/viewer.html: host/viewer/page.html $(VIEWER_STYLES) $(VIEWER_SCRIPTS)
+	@mkdir -p $(@D)
+	@set -e; { sed '/<\/head>/,$$d' $<; \
+	    echo '<style>'; cat $(VIEWER_STYLES); echo '</style><script type="module">'; \
+	    sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' $(VIEWER_SCRIPTS); \
+	    echo '</script>'; sed -n '/<\/head>/,$$p' $<; } >$@
+
+$(BUILD)/generated/viewer.inc: $(BUILD)/generated/viewer.html
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/host/host/report/page/page.o $(BUILD)/tidy/host/report/page/page.c: \
+    $(BUILD)/generated/viewer.inc
+
+-include $(HOST_OBJECTS:.o=.d)

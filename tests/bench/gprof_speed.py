@@ -15,7 +15,7 @@ from pathlib import Path
 RUNS = 5  # the fastest counts
 ENOUGH_SECONDS = 4  # of gprof, which is then not run again
 MOST_GROWTH = 13
-SYNTH = Path(__file__).resolve().parents[1] / "tools" / "synth.py"
+SYNTH = Path(__file__).resolve().parents[1] / "support" / "synth.py"
 
 
 @dataclass(frozen=True)

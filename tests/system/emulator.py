@@ -1,4 +1,4 @@
-"""Firmware under QEMU, at 32 ns an instruction. Images are built by mk/firmware/rules.mk."""
+"""Firmware under QEMU, at 32 ns an instruction. Images are built by mk/common/firmware.mk."""
 import re
 import socket
 import subprocess

@@ -11,7 +11,7 @@ import pytest
 
 from product import BUILD, ROOT, by_name, rtgprof_json, run
 
-SOURCES = ROOT / "tests" / "posix"
+SOURCES = ROOT / "tests" / "programs" / "posix"
 PROGRAMS = tempfile.TemporaryDirectory(prefix="rtgprof-")
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 

@@ -7,7 +7,7 @@
 #include "report/page/data.h"
 #include "support/error.h"
 
-/* host/viewer, as mk/viewer.mk puts it together. */
+/* host/viewer, as mk/host.mk puts it together. */
 static const unsigned char viewer[] = {
 #include "viewer.inc"
     0};

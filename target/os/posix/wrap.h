@@ -3,7 +3,7 @@
 #ifndef RTGPROF_POSIX_WRAP_H
 #define RTGPROF_POSIX_WRAP_H
 
-/* mk/posix.mk makes its list of options from these. Reports know our code by its prefix. */
+/* mk/library.mk makes its list of options from these. Reports know our code by its prefix. */
 #define WRAP(name, ...) WRAP_RETURNING(name, int, __VA_ARGS__)
 #define WRAP_RETURNING(name, type, ...)                                            \
     type __real_##name(__VA_ARGS__);                                               \

@@ -1,4 +1,4 @@
-"""The plug-in in a real workbench, against a running board. CDT is tests/stand-ins/cdt."""
+"""The plug-in in a real workbench, against a running board. CDT is tests/support/stand-ins/cdt."""
 import os
 import re
 import shutil

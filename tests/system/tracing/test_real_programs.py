@@ -1,14 +1,13 @@
 """The trace analyses on programs that really run, with the library for this machine."""
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from product import BUILD, by_name, rtgprof_json, run
+from product import BUILD, ROOT, by_name, rtgprof_json, run
 
-PROGRAMS = Path(__file__).with_name("programs")
+PROGRAMS = ROOT / "tests" / "programs" / "tracing"
 
 
 def record(folder, compiler, source, *flags, **settings):

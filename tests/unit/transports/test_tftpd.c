@@ -1,4 +1,4 @@
-/* Built twice: as firmware has it by default, and with the other options (see mk/link.mk). */
+/* Built twice: as firmware has it by default, and with the other options (see mk/unit.mk). */
 #include "client.h"
 
 #define FIRST 1

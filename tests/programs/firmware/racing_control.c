@@ -1,6 +1,6 @@
 /* Two threads start, stop and reset the profiler, pre-empting each other's calls and hooks, while a
  * handler calls hooks too. Built with -pg, and run at 128 ns an instruction. */
-#include "../../target/core/state.h"
+#include "../../../target/core/state.h"
 #include "scheduler.h"
 #include "work.h"
 

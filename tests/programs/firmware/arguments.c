@@ -3,7 +3,7 @@
 
 /* The core's headers turn the FPU off. */
 #pragma GCC push_options
-#include "../../target/core/arcs.h"
+#include "../../../target/core/arcs.h"
 #pragma GCC pop_options
 #include "work.h"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from product import ROOT, by_name, rtgprof_json, run
 
-CAPTURES = Path(__file__).parent / "kernels"
+CAPTURES = Path(__file__).parent
 ECOS = ["ecos-tftp.snapshot", "ecos-gdb.snapshot", "ecos-console.log"]
 THREADX = ["threadx-gdb.snapshot", "threadx-console.log"]
 FREERTOS = ["freertos10-tftp.snapshot", "freertos10-console.log", "freertos11-gdb.snapshot",
@@ -85,7 +85,7 @@ def test_freertos_tasks_that_shared_a_tcb_and_an_unwrapped_handler():
 ])
 def test_a_freertos_setting_in_the_way_stops_the_build(setting, complaint):
     result = run("arm-none-eabi-gcc", "-mcpu=cortex-m3", "-fsyntax-only", f"-D{setting}",
-                 "-Itarget/include", "-Itests/stand-ins/freertos",
+                 "-Itarget/include", "-Itests/support/stand-ins/freertos",
                  "target/os/freertos/task_states.c", cwd=ROOT, status=1 if complaint else 0)
     assert complaint in result.stderr if complaint else result.stderr == ""
 
@@ -122,4 +122,4 @@ def test_the_ecos_package_compiles_from_its_own_files(tmp_path):
     sources.remove("tftpd/udp_socket.c")  # needs eCos's own network headers
     run("gcc", "-std=gnu11", "-fgnu89-inline", "-D__ECOS", "-include", "cyg/profile/profile.h",
         "-fsyntax-only", "-Wall", "-Werror", "-I", folder / "include",
-        "-isystem", ROOT / "tests/stand-ins/ecos", *sources, cwd=folder / "src")
+        "-isystem", ROOT / "tests/support/stand-ins/ecos", *sources, cwd=folder / "src")

@@ -7,8 +7,6 @@ POSIX_SOURCES := $(CORE_SOURCES) $(TFTPD_SOURCES) tftpd/serve.c tftpd/udp_socket
     $(POSIX_PORT_SOURCES) target/arch/$(POSIX_CPU)/mcount.S
 POSIX_OBJECTS := $(POSIX_SOURCES:%=$(BUILD)/posix/%.o)
 POSIX_HEADERS := target/include/rtgprof/profile.h target/include/rtgprof/port.h
-LIBRARY := $(BUILD)/lib/librtgprof.a
-LIBRARY_PC := $(BUILD)/lib/pkgconfig/rtgprof.pc
 
 POSIX_CPPFLAGS := $(CORE_CPPFLAGS) -iquote target/os/posix
 # Only the files under linux/ see more than POSIX.
@@ -31,11 +29,11 @@ write_pc = sed -e 's|@PREFIX@|$(1)|' -e 's|@VERSION@|$(VERSION)|' \
 LIBRARY_FLAGS = $(shell PKG_CONFIG_PATH=$(dir $(LIBRARY_PC)) pkg-config --cflags --libs rtgprof)
 
 ifneq ($(filter x86-64 aarch64,$(POSIX_CPU)),)
-PRODUCTS += $(LIBRARY) $(LIBRARY_PC)
-INSTALLS += install-library
+all: $(LIBRARY) $(LIBRARY_PC)
+install: install-library
 endif
 
-.PHONY: library
+.PHONY: library install-library demo
 library: $(LIBRARY) $(LIBRARY_PC)
 
 $(BUILD)/posix/%.o: %
@@ -53,7 +51,7 @@ install_headers = install -D -m 644 -t "$(1)/include/rtgprof" $(POSIX_HEADERS) &
     install -m 644 target/compat/qprofiler.h "$(1)/include"
 
 $(LIBRARY_PC): target/os/posix/rtgprof.pc.in $(wildcard target/os/posix/wrap_*.c) \
-    $(POSIX_HEADERS) target/compat/qprofiler.h mk/posix.mk
+    $(POSIX_HEADERS) target/compat/qprofiler.h mk/library.mk
 	@mkdir -p $(@D)
 	@$(call install_headers,$(BUILD))
 	@$(call write_pc,$${pcfiledir}/../..) >$@
@@ -66,7 +64,14 @@ install-library: $(LIBRARY)
 	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/rtgprof.pc"
 	@chmod 644 "$(DESTDIR)$(PREFIX)/lib/pkgconfig/rtgprof.pc"
 
-TIDY_SOURCES += $(wildcard target/os/posix/*.c target/os/posix/*/*.c)
-$(BUILD)/tidy/target/os/posix/%: TIDY_FLAGS = $(POSIX_CPPFLAGS) $(call posix_features,$<)
+DEMO := $(BUILD)/demo/zlib_demo
+demo:
+	@scripts/install-packages build demo
+	@+$(SUBMAKE) $(RTGPROF) $(DEMO)
+	@PATH="$(abspath $(dir $(RTGPROF))):$$PATH" examples/zlib/fetch-and-report $(DEMO)
+
+$(DEMO): examples/zlib/zlib_demo.c $(LIBRARY) $(LIBRARY_PC)
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -pg $< $(LIBRARY_FLAGS) -l:libz.a -o $@
 
 -include $(POSIX_OBJECTS:.o=.d)

@@ -1,5 +1,5 @@
 /* Counts that start just below their limit must stop there. Built with -pg. */
-#include "../../target/core/arcs.h"
+#include "../../../target/core/arcs.h"
 #include "work.h"
 
 #define NEARLY_FULL (UINT32_MAX - 3)

@@ -1,6 +1,6 @@
 /* A main loop and two nested handlers insert and count the same arcs. Built with -pg, and run at
  * 128 ns an instruction so that interrupts fall everywhere in mcount. */
-#include "../../target/core/arcs.h"
+#include "../../../target/core/arcs.h"
 #include "work.h"
 
 #define LEAVES 40

@@ -8,7 +8,6 @@
 # A fourth argument names sources of the board to leave out.
 # Set FIRMWARE_CFLAGS on an object, or FIRMWARE_LDFLAGS on an image, for flags of its own.
 
-ifndef FIRMWARE
 FIRMWARE := $(BUILD)/firmware
 LWIP ?= $(BUILD)/lwip
 
@@ -63,4 +62,3 @@ $(foreach board,$(BOARDS),$(eval $(call firmware_variant,$(board),$(board))))
 $(LWIP):
 	@scripts/fetch-lwip $@
 $(LWIP_SOURCES): | $(LWIP) ;
-endif

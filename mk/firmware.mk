@@ -1,10 +1,5 @@
 # The examples for the emulated boards, and their demos.
 
-include mk/firmware/rules.mk
-
-HEAVY_TEST_PACKAGES += boards boards-test
-LINT_PACKAGES += boards
-
 ETHERNET_SOURCES := $(call with_pg,examples/ethernet/main.c examples/ethernet/vibration.c) \
     examples/ethernet/servers.c $(call scheduler_sources,mps2-an385) $(NETWORK_SOURCES)
 $(eval $(call firmware,ethernet,mps2-an385,$(ETHERNET_SOURCES)))
@@ -33,14 +28,3 @@ demo-late:
 	@cd $(BUILD)/$@ && rm -f snapshot && $(abspath $(BOARDS_DIR))/emulate mps2-an385 app.elf \
 	    -icount shift=5,sleep=off -serial file:console.log 2>qemu.log || { cat *.log; exit 1; }
 	$(RTGPROF) late $(BUILD)/$@/app.elf $(BUILD)/$@/snapshot
-
-RISCV_ONLY := $(wildcard target/arch/riscv/*.c examples/boards/riscv/*.c examples/boards/riscv-*.c) \
-    tests/firmware/two_cores.c
-BOARD_TIDY_SOURCES := $(RISCV_ONLY) $(wildcard target/arch/cortex-m/*.c target/os/bare/*.c \
-    target/compat/cyg/*.c target/timers/*.c tests/firmware/*.c $(addprefix examples/,$(addsuffix /*.c, \
-    boards boards/cortex-m boards/network scheduler ethernet bare-metal deadline-miss)))
-TIDY_SOURCES += $(BOARD_TIDY_SOURCES)
-$(BOARD_TIDY_SOURCES:%=$(BUILD)/tidy/%): TIDY_FLAGS = $(FIRMWARE_CPPFLAGS) -ffreestanding \
-    $(if $(filter $<,$(RISCV_ONLY)),--target=riscv32,--target=thumbv7m-none-eabi \
-    -idirafter /usr/lib/arm-none-eabi/include)
-$(filter $(BUILD)/tidy/examples/boards/network/%,$(BOARD_TIDY_SOURCES:%=$(BUILD)/tidy/%)): | $(LWIP)

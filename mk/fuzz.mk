@@ -17,7 +17,7 @@ fuzz:
 	@scripts/install-packages build test fuzz
 	@+$(SUBMAKE) BUILD=$(FUZZ_DIR) CC=clang CFLAGS='-O1 -g' \
 	    SANITIZE='$(ADDRESS_SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_DIR)/bin/libfuzzer
-	@$(PYTHON) tests/tools/fuzz_seeds.py $(FUZZ_DIR)
+	@$(PYTHON) tests/support/fuzz_seeds.py $(FUZZ_DIR)
 	@mkdir -p $(FUZZ_DIR)/found
 	@set -e; for name in $(FUZZERS); do \
 	    log=$(FUZZ_DIR)/$$name.log; \
@@ -42,8 +42,5 @@ $(BUILD)/bin/libfuzzer $(BUILD)/bin/replay: $(BUILD)/bin/%: $(BUILD)/host/tests/
 
 # The system tests run the one that the unit tests' ASan build makes.
 run-unit-tests: | $(if $(SANITIZE),$(BUILD)/bin/replay)
-
-TIDY_SOURCES += $(FUZZ_SOURCES)
-$(BUILD)/tidy/tests/fuzz/%: TIDY_FLAGS = $(FUZZ_TARGET_CPPFLAGS)
 
 -include $(FUZZ_SOURCES:%.c=$(BUILD)/host/%.d) $(FUZZ_TARGET_OBJECTS:.o=.d)

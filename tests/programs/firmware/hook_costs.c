@@ -1,6 +1,6 @@
 /* Instructions in 1000 uses of each hook, changes of ring block included, and the stack it needs.
  */
-#include "../../target/core/ring.h"
+#include "../../../target/core/ring.h"
 #include "stopwatch.h"
 
 /* Long enough to take in many changes of block and many of the sampler's detours. */

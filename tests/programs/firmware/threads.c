@@ -1,5 +1,5 @@
 /* Two threads and a handler that take known shares of the CPU, with a queue and a mutex. */
-#include "../../target/core/state.h"
+#include "../../../target/core/state.h"
 #include "scheduler.h"
 #include "work.h"
 

@@ -1,5 +1,5 @@
-/* Instructions in 1000 calls of tests/tools/arc_workload.py. Run with and without its -pg. */
-#include "../../target/core/arcs.h"
+/* Instructions in 1000 calls of tests/support/arc_workload.py. Run with and without its -pg. */
+#include "../../../target/core/arcs.h"
 #include "stopwatch.h"
 
 #define CALLS 1000

@@ -1,0 +1,62 @@
+# make bench: timed, beside gprof, glibc and uftrace.
+# make bench-target: exact costs on Cortex-M3, in $(BUILD)/bench/target.tsv.
+
+BENCHES := bench-gprof bench-calls bench-trace
+GPROF_BENCH := $(BUILD)/bench/gprof
+GOOGLETEST := /usr/src/googletest/googletest
+
+.PHONY: bench bench-target $(BENCHES)
+bench:
+	@scripts/install-packages build test gprof gprof-bench posix-bench trace-bench
+	@+$(SUBMAKE) all $(GPROF_BENCH)/real.gmon
+	@$(MAKE) --no-print-directory -j1 $(BENCHES)
+
+# A real program with about 1 MB of code, all of it with line numbers.
+$(GPROF_BENCH)/real.gmon:
+	@mkdir -p $(@D)
+	$(CXX) -g -pg -I$(GOOGLETEST) -I$(GOOGLETEST)/include -o $(@D)/real -pthread \
+	    $(GOOGLETEST)/src/gtest-all.cc $(GOOGLETEST)/src/gtest_main.cc \
+	    $(GOOGLETEST)/samples/sample[124].cc $(GOOGLETEST)/samples/sample[1-8]_unittest.cc
+	cd $(@D) && ./real --gtest_repeat=200 >/dev/null && mv gmon.out real.gmon
+
+bench-gprof: $(RTGPROF) $(GPROF_BENCH)/real.gmon
+	$(PYTHON) tests/bench/gprof_speed.py $(RTGPROF) $(GPROF_BENCH)
+
+bench-calls: $(RTGPROF) $(LIBRARY) $(LIBRARY_PC)
+	@$(PYTHON) tests/bench/call_cost.py $(RTGPROF) $(BUILD)/bench/calls $(LIBRARY_FLAGS)
+
+bench-trace: $(RTGPROF)
+	PYTHONPATH=tests/support $(PYTHON) tests/bench/trace_speed.py $(RTGPROF)
+
+# 12,480 bytes of arcs.
+$(eval $(call firmware_variant,mps2-an385-arcs,mps2-an385,-DRTGPROF_RAM_BYTES=24576 \
+    -DRTGPROF_ARCS=1040))
+$(eval $(call firmware_variant,mps2-an385-small,mps2-an385,-Os))
+
+ARC_WORKLOAD := $(FIRMWARE)/arc_workload.c
+$(ARC_WORKLOAD): tests/support/arc_workload.py
+	@mkdir -p $(@D)
+	@$(PYTHON) $< >$@
+$(call firmware_objects,mps2-an385-arcs,$(ARC_WORKLOAD) $(call with_pg,$(ARC_WORKLOAD))): \
+    FIRMWARE_CFLAGS += -w
+$(eval $(call firmware,plain-calls,mps2-an385-arcs,$(ARC_WORKLOAD) \
+    tests/programs/firmware/call_costs.c))
+$(eval $(call firmware,counted-calls,mps2-an385-arcs,$(call with_pg,$(ARC_WORKLOAD)) \
+    tests/programs/firmware/call_costs.c))
+
+HOOK_COST_SOURCES := tests/programs/firmware/hook_costs.c tests/programs/firmware/empty.c \
+    $(call with_pg,tests/programs/firmware/empty.c) \
+    $(call with_tracing,tests/programs/firmware/empty.c)
+$(foreach variant,mps2-an385 mps2-an385-small, \
+    $(eval $(call firmware,hook-costs,$(variant),$(HOOK_COST_SOURCES))))
+$(FIRMWARE)/%/tests/programs/firmware/empty.pg.o: FIRMWARE_CFLAGS += -DNAME=empty_counted
+$(FIRMWARE)/%/tests/programs/firmware/empty.traced.o: FIRMWARE_CFLAGS += -DNAME=empty_traced
+
+BENCH_TARGET_INPUTS := $(addprefix $(FIRMWARE)/mps2-an385,-arcs/plain-calls.elf \
+    -arcs/counted-calls.elf /hook-costs.elf -small/hook-costs.elf)
+HEAVY_TEST_INPUTS += $(BENCH_TARGET_INPUTS)
+
+bench-target:
+	@scripts/install-packages test boards
+	@+$(SUBMAKE) $(BENCH_TARGET_INPUTS)
+	@$(PYTHON) tests/bench/target.py $(BUILD)

@@ -1,0 +1,17 @@
+# What more than one makefile names.
+
+RTGPROF := $(BUILD)/bin/rtgprof
+HOST_ARCHIVE := $(BUILD)/host/libhost.a
+LIBRARY := $(BUILD)/lib/librtgprof.a
+LIBRARY_PC := $(BUILD)/lib/pkgconfig/rtgprof.pc
+NODE_TOOLS := node_modules/.package-lock.json
+STAND_INS := tests/support/stand-ins
+
+# The freestanding core and its two file formats: what every port links.
+CORE_SOURCES := $(sort $(wildcard target/core/*.c gmon/*.c))
+CORE_CPPFLAGS := -std=gnu11 -Itarget/include
+
+SERVED_FILES_SOURCES := tftpd/files.c tftpd/words.c
+# Add one adapter, tftpd/udp_*.c, and unless it is udp_lwip_raw.c, tftpd/serve.c.
+TFTPD_SOURCES := $(SERVED_FILES_SOURCES) tftpd/server.c
+CONSOLE_SOURCES := $(SERVED_FILES_SOURCES) target/console/console.c

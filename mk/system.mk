@@ -1,0 +1,67 @@
+# What the system tests (pytest) run.
+
+QUICK_TEST_PACKAGES += exports gprof link packaging-test posix trace
+HEAVY_TEST_PACKAGES += boards boards-test browser deb link-boards posix-aarch64 $(NODE_PACKAGES)
+QUICK_TEST_INPUTS += library-generic $(BUILD)/tests/worker
+HEAVY_TEST_INPUTS += library-aarch64 $(NODE_TOOLS)
+
+.PHONY: library-generic library-aarch64
+library-generic:
+	@+$(SUBMAKE) library BUILD=$(BUILD)/generic POSIX_SYSTEM=generic CFLAGS=-O1
+
+library-aarch64:
+	@+$(SUBMAKE) library BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O2
+
+$(BUILD)/tests/worker: tests/programs/posix/worker.c $(LIBRARY) $(LIBRARY_PC)
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) -O2 -g -pg $(WARNINGS) $< $(LIBRARY_FLAGS) -o $@
+
+TEST_FIRMWARE := tests/programs/firmware
+
+# test_firmware NAME,BOARD,SOURCES[,LEFT OUT]
+test_firmware = $(eval $(call firmware,$(1),$(2),$(3),$(4))) \
+    $(eval HEAVY_TEST_INPUTS += $(FIRMWARE)/$(2)/$(1).elf)
+
+$(foreach board,$(BOARDS), \
+    $(call test_firmware,threads,$(board),$(TEST_FIRMWARE)/threads.pg.c \
+        $(call scheduler_sources,$(board))) \
+    $(call test_firmware,arguments,$(board),$(TEST_FIRMWARE)/arguments.pg.c) \
+    $(call test_firmware,conventions,$(board),$(TEST_FIRMWARE)/conventions.pg.c) \
+    $(call test_firmware,many-threads,$(board),$(TEST_FIRMWARE)/many_threads.c) \
+    $(call test_firmware,racing-control,$(board),$(TEST_FIRMWARE)/racing_control.pg.c \
+        $(call scheduler_sources,$(board))) \
+    $(call test_firmware,lock-step,$(board),$(TEST_FIRMWARE)/lock_step.c) \
+    $(call test_firmware,overhead,$(board),$(TEST_FIRMWARE)/overhead.c) \
+    $(call test_firmware,places,$(board),$(TEST_FIRMWARE)/places.pg.c) \
+    $(call test_firmware,racing-calls,$(board),$(TEST_FIRMWARE)/racing_calls.pg.c) \
+    $(call test_firmware,saturation,$(board),$(TEST_FIRMWARE)/saturation.pg.c))
+$(FIRMWARE)/%/conventions.elf: FIRMWARE_LDFLAGS += -Wl,--wrap=rtgprof_clock,--wrap=rtgprof_timer_reload
+
+$(eval $(call firmware_variant,riscv-virt-smp,riscv-virt,-DRTGPROF_CORES=2))
+$(call test_firmware,two-cores,riscv-virt-smp,$(TEST_FIRMWARE)/two_cores.pg.c)
+
+$(call test_firmware,clock-wraps,mps2-an385,$(TEST_FIRMWARE)/clock_wraps.c)
+$(call test_firmware,long-tail,mps2-an385,$(TEST_FIRMWARE)/long_tail.c)
+$(call test_firmware,ecos-hal,mps2-an385,$(TEST_FIRMWARE)/ecos_hal.pg.c,%-profiler.c)
+$(call test_firmware,late-causes,mps2-an385,$(TEST_FIRMWARE)/late_causes.c \
+    $(call scheduler_sources,mps2-an385))
+
+# A board for one test: STM32F405, with the library's own timer.
+STM32_STAND_IN := -isystem $(STAND_INS)/stm32 -DRTGPROF_TIMER_STM32='<stm32_device.h>'
+netduinoplus2.tools := $(mps2-an386.tools)
+netduinoplus2.flags := $(mps2-an386.flags) $(STM32_STAND_IN)
+netduinoplus2.link := $(call board_link,$(TEST_FIRMWARE)/stm32) --specs=nano.specs
+netduinoplus2.sources := $(addprefix $(BOARDS_DIR)/,startup.c console.c semihosting.c cortex-m/cpu.c)
+$(eval $(call firmware_variant,netduinoplus2,netduinoplus2))
+$(call test_firmware,stm32-timer,netduinoplus2,$(TEST_FIRMWARE)/stm32_timer.c)
+
+# The hardest build for GDB: small, optimised at link time, and without debug information.
+$(eval $(call firmware_variant,mps2-an385-lto,mps2-an385,-Os -flto -g0))
+$(eval $(call firmware,bare-metal,mps2-an385-lto,$(call with_pg,examples/bare-metal/main.c)))
+# GCC applies -pg to link-time optimised code only if the link has it too.
+$(FIRMWARE)/mps2-an385-lto/examples/bare-metal/main.pg.o: FIRMWARE_CFLAGS += -fno-lto
+HEAVY_TEST_INPUTS += $(FIRMWARE)/mps2-an385-lto/bare-metal.elf
+
+# Programs written against earlier releases.
+$(foreach board,$(BOARDS),$(call test_firmware,released-1,$(board),tests/released/1/program.pg.c))
