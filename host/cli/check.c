@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyse/budget.h"
+#include "analyse/compare/budget.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "report/losses.h"
@@ -111,14 +111,14 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     struct selection selection;
     g_autoptr(Capture) capture =
         parse_budgets(arguments, budgets, error) ? inputs_load(arguments, &selection, error) : NULL;
-    g_autoptr(Digest) digest = capture ? digest_new(capture, &selection, error) : NULL;
-    if (!digest)
+    g_autoptr(Summary) summary = capture ? summary_new(capture, &selection, error) : NULL;
+    if (!summary)
         return STATUS_FAILED;
     g_autoptr(Late) late = late_analyse(capture, &selection, 0);
     bool exceeded = false;
     for (guint i = 0; i < budgets->len; i++) {
         struct budget *budget = &g_array_index(budgets, struct budget, i);
-        if (!budget_measure(budget, digest, late, error)) {
+        if (!budget_measure(budget, summary, late, error)) {
             g_prefix_error(error, "--%s: ", flags[budget->kind].name);
             inputs_print_warnings(capture);
             return STATUS_FAILED;

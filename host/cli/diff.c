@@ -1,7 +1,7 @@
-#include "analyse/between.h"
+#include "analyse/compare/interval.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "report/change.h"
+#include "report/compare/difference.h"
 #include "report/losses.h"
 #include "support/error.h"
 
@@ -41,17 +41,17 @@ static struct capture *load_side(const struct arguments *arguments, struct side 
     return load_inputs(&request, error);
 }
 
-static struct digest *digest_side(const struct arguments *arguments, struct capture *capture,
-                                  bool sampled, const char *file, GError **error)
+static struct summary *summary_side(const struct arguments *arguments, struct capture *capture,
+                                    bool sampled, const char *file, GError **error)
 {
     struct selection selection;
-    struct digest *digest = NULL;
+    struct summary *summary = NULL;
     if (inputs_selection(arguments, capture, &selection, error)) {
         selection.basis = sampled ? BASIS_SAMPLED : selection.basis;
-        digest = digest_new(capture, &selection, error);
+        summary = summary_new(capture, &selection, error);
     }
     g_prefix_error(error, "%s: ", file);
-    return digest;
+    return summary;
 }
 
 static void take_warnings(struct capture *all, struct capture *capture, const char *side)
@@ -66,8 +66,8 @@ static bool compare(const struct arguments *arguments, struct capture *a, struct
 {
     /* Snapshots have samples of the whole run, and timed calls only of what the ring held. */
     bool sampled = a->bins->len && b->bins->len;
-    g_autoptr(Digest) before = digest_side(arguments, a, sampled, "A", error);
-    g_autoptr(Digest) after = before ? digest_side(arguments, b, sampled, "B", error) : NULL;
+    g_autoptr(Summary) before = summary_side(arguments, a, sampled, "A", error);
+    g_autoptr(Summary) after = before ? summary_side(arguments, b, sampled, "B", error) : NULL;
     if (!after)
         return false;
     g_autoptr(Capture) notes = capture_new();
@@ -77,9 +77,9 @@ static bool compare(const struct arguments *arguments, struct capture *a, struct
         capture_warn(notes, "one has sampled times and the other measured ones, which leave out "
                             "functions that are not instrumented");
     if (argument_given(arguments, "json"))
-        inputs_print_json(change_json(before, after), notes);
+        inputs_print_json(difference_json(before, after), notes);
     else
-        change_print(stdout, before, after);
+        difference_print(stdout, before, after);
     inputs_print_warnings(notes);
     return true;
 }
@@ -93,9 +93,9 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     g_autoptr(Capture) b = a ? load_side(arguments, second, error) : NULL;
     if (!b)
         return STATUS_FAILED;
-    bool forwards = between_is_one_run(a, b);
+    bool forwards = interval_is_one_run(a, b);
     if (first.elf != second.elf || argument_given(arguments, "compare") ||
-        !(forwards || between_is_one_run(b, a)))
+        !(forwards || interval_is_one_run(b, a)))
         return compare(arguments, a, b, error) ? STATUS_DONE : STATUS_FAILED;
 
     struct capture *later = forwards ? b : a, *earlier = forwards ? a : b;
@@ -104,7 +104,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
                   first.file, second.file);
         return STATUS_FAILED;
     }
-    between_subtract(later, earlier);
+    interval_subtract(later, earlier);
     return report_capture(arguments, later, error) ? STATUS_DONE : STATUS_FAILED;
 }
 

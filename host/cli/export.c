@@ -1,8 +1,8 @@
-#include "report/export.h"
+#include "report/export/export.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/inputs.h"
-#include "report/gmon_writer.h"
+#include "report/export/gmon_writer.h"
 #include "report/losses.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/inputs.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "support/error.h"
 
 static const struct flag html_flags[] = {

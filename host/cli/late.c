@@ -1,4 +1,4 @@
-#include "report/late.h"
+#include "report/late/late.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "support/error.h"

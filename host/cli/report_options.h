@@ -3,7 +3,7 @@
 #define HOST_CLI_REPORT_OPTIONS_H
 
 #include "cli/arguments.h"
-#include "report/gprof.h"
+#include "report/gprof/gprof.h"
 
 enum section {
     SECTION_FLAT = 1 << 0,

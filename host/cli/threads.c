@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "report/activity.h"
+#include "report/threads/activity.h"
 #include "support/error.h"
 
 static enum exit_status run(const struct arguments *arguments, GError **error)

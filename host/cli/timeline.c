@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "report/events.h"
+#include "report/threads/events.h"
 #include "support/error.h"
 
 static const struct flag timeline_flags[] = {

@@ -1,5 +1,5 @@
-#include "report/top.h"
-#include "analyse/between.h"
+#include "report/compare/top.h"
+#include "analyse/compare/interval.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/targets.h"
@@ -71,9 +71,9 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
     g_autoptr(Capture) later = load_snapshot(top, bytes, error);
     g_autoptr(Capture) earlier =
         later && top->kept.length ? load_snapshot(top, g_queue_peek_head(&top->kept), NULL) : NULL;
-    if (earlier && summary->now >= top->latest.now && between_is_one_run(earlier, later) &&
+    if (earlier && summary->now >= top->latest.now && interval_is_one_run(earlier, later) &&
         earlier->run.counts_cleared == later->run.counts_cleared) {
-        between_subtract(later, earlier);
+        interval_subtract(later, earlier);
     } else if (later && top->kept.length) {
         capture_warn(later, "the target was reset or has restarted");
         g_queue_clear_full(&top->kept, (GDestroyNotify)g_bytes_unref);
@@ -86,15 +86,15 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
 }
 
 /* Leaves room below for the warnings and the cursor. */
-static void redraw(const struct top *top, const struct digest *digest, unsigned rows,
+static void redraw(const struct top *top, const struct summary *summary, unsigned rows,
                    unsigned columns)
 {
-    const GPtrArray *warnings = digest->capture->warnings;
+    const GPtrArray *warnings = summary->capture->warnings;
     size_t below = 1;
     for (guint i = 0; i < warnings->len; i++)
         below += (strlen(WARNING) + strlen(warnings->pdata[i]) + columns - 1) / columns;
     fputs(CLEAR_SCREEN CLIP_LINES, stdout);
-    top_print(stdout, digest, top->lines ? (unsigned)top->lines : rows, rows - MIN(below, rows));
+    top_print(stdout, summary, top->lines ? (unsigned)top->lines : rows, rows - MIN(below, rows));
     fputs(WRAP_LINES, stdout);
 }
 
@@ -104,19 +104,19 @@ static bool show(const struct top *top, struct capture *capture, GError **error)
     if (!inputs_selection(top->arguments, capture, &selection, error))
         return false;
     selection.basis = BASIS_SAMPLED;
-    g_autoptr(Digest) digest = digest_new(capture, &selection, error);
-    if (!digest)
+    g_autoptr(Summary) summary = summary_new(capture, &selection, error);
+    if (!summary)
         return false;
     unsigned rows, columns;
     if (top->json) {
-        json_t *screen = inputs_json(top_json(digest), capture);
+        json_t *screen = inputs_json(top_json(summary), capture);
         json_dumpf(screen, stdout, JSON_COMPACT);
         json_decref(screen);
         putchar('\n');
     } else if (system_stdout_size(&rows, &columns)) {
-        redraw(top, digest, rows, columns);
+        redraw(top, summary, rows, columns);
     } else {
-        top_print(stdout, digest, top->lines ? (unsigned)top->lines : PLAIN_LINES, UINT_MAX);
+        top_print(stdout, summary, top->lines ? (unsigned)top->lines : PLAIN_LINES, UINT_MAX);
         putchar('\n');
     }
     inputs_print_warnings(capture);

@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <zlib.h>
 
-#include "analyse/schedule.h"
+#include "analyse/schedule/schedule.h"
 #include "cli/commands.h"
 #include "read/load.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyse/arcs.h"
 #include "analyse/names.h"
+#include "analyse/profile/arcs.h"
 #include "model/symbols.h"
 #include "report/export/figures.h"
 #include "support/text.h"

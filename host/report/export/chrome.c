@@ -2,12 +2,12 @@
  * nest, which states, calls and jobs do not; so each kind is a "process" of its own. */
 #include <inttypes.h>
 
-#include "analyse/calls.h"
-#include "analyse/landmarks.h"
-#include "analyse/late.h"
+#include "analyse/late/late.h"
 #include "analyse/names.h"
-#include "analyse/profile.h"
-#include "report/export.h"
+#include "analyse/profile/profile.h"
+#include "analyse/schedule/calls.h"
+#include "analyse/schedule/landmarks.h"
+#include "report/export/export.h"
 #include "report/json_text.h"
 #include "support/error.h"
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analyse/diagnose.h"
 #include "analyse/names.h"
+#include "analyse/profile/diagnose.h"
 #include "model/symbols.h"
 #include "support/error.h"
 

@@ -2,8 +2,8 @@
 #ifndef HOST_REPORT_EXPORT_FIGURES_H
 #define HOST_REPORT_EXPORT_FIGURES_H
 
-#include "analyse/stacks.h"
-#include "report/export.h"
+#include "analyse/profile/stacks.h"
+#include "report/export/export.h"
 
 #define ESTIMATED_FRAME "[estimated from call counts]"
 #define MAX_EXPORTED_DEPTH 1000

@@ -1,7 +1,7 @@
 /* The page's table of runs, and the text of `rtgprof late` for those that missed. */
 #include <stdlib.h>
 
-#include "report/late.h"
+#include "report/late/late.h"
 #include "report/page/data.h"
 #include "support/system.h"
 

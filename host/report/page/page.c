@@ -1,8 +1,8 @@
-#include "report/page.h"
+#include "report/page/page.h"
 
 #include <string.h>
 
-#include "analyse/calls.h"
+#include "analyse/schedule/calls.h"
 #include "report/losses.h"
 #include "report/page/data.h"
 #include "support/error.h"

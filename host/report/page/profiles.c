@@ -1,8 +1,8 @@
 /* The page's tables of timed calls, and of the sampled profile. */
-#include "analyse/arcs.h"
-#include "analyse/calls.h"
-#include "analyse/diagnose.h"
-#include "analyse/stacks.h"
+#include "analyse/profile/arcs.h"
+#include "analyse/profile/diagnose.h"
+#include "analyse/profile/stacks.h"
+#include "analyse/schedule/calls.h"
 #include "report/page/data.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 /* The page's tables of states, cores, arrows, gaps, user events and samples. */
-#include "analyse/landmarks.h"
 #include "analyse/names.h"
-#include "analyse/profile.h"
+#include "analyse/profile/profile.h"
+#include "analyse/schedule/landmarks.h"
 #include "report/page/data.h"
 
 struct intervals {

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyse/profile.h"
+#include "analyse/profile/profile.h"
 #include "machine.h"
 #include "model/symbols_table.h"
 

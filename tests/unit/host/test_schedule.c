@@ -1,10 +1,10 @@
 /* Properties that hold for any events at all, and a simulated kernel whose times are known. */
 #include <math.h>
 
-#include "analyse/calls.h"
-#include "analyse/explanation.h"
+#include "analyse/late/explanation.h"
+#include "analyse/schedule/calls.h"
 #include "model/symbols_table.h"
-#include "report/late.h"
+#include "report/late/late.h"
 #include "tests/unit/harness.h"
 
 #define SEEDS 150

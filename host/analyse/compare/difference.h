@@ -1,0 +1,17 @@
+/* What differs between two runs or builds, and whether sampling alone could explain it. */
+#ifndef HOST_ANALYSE_COMPARE_DIFFERENCE_H
+#define HOST_ANALYSE_COMPARE_DIFFERENCE_H
+
+#include "analyse/compare/summary.h"
+
+struct difference {
+    const char *name;
+    struct summary_row before, after; /* zero, with an unknown count, where the name is missing */
+    bool time_is_noise, share_is_noise;
+};
+
+/* Each gives struct difference for every name in either, the largest change first. */
+GArray *difference_in_functions(const struct summary *before, const struct summary *after);
+GArray *difference_in_threads(const struct summary *before, const struct summary *after);
+
+#endif

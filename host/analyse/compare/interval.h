@@ -1,0 +1,13 @@
+/* The time between two snapshots of one run. Totals only grow, so it is their difference. */
+#ifndef HOST_ANALYSE_COMPARE_INTERVAL_H
+#define HOST_ANALYSE_COMPARE_INTERVAL_H
+
+#include "model/capture.h"
+
+/* Whether `later` carries on from `earlier`. */
+bool interval_is_one_run(const struct capture *earlier, const struct capture *later);
+
+/* Takes out of `later` all that `earlier` had. A job's best and worst stay the whole run's. */
+void interval_subtract(struct capture *later, const struct capture *earlier);
+
+#endif

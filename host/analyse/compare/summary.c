@@ -1,0 +1,100 @@
+#include "analyse/compare/summary.h"
+
+#include "analyse/profile/diagnose.h"
+#include "analyse/profile/profile.h"
+#include "analyse/schedule/usage.h"
+#include "model/symbols.h"
+#include "support/text.h"
+
+static void add_row(GArray *rows, GHashTable *by_name, struct summary_row row)
+{
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, row.name));
+    if (!known) {
+        g_hash_table_insert(by_name, (gpointer)row.name,
+                            GUINT_TO_POINTER(g_array_append_val(rows, row)->len));
+        return;
+    }
+    struct summary_row *sum = &g_array_index(rows, struct summary_row, known - 1);
+    sum->seconds += row.seconds;
+    sum->samples += row.samples;
+    sum->share = sum->share < 0 || row.share < 0 ? -1 : sum->share + row.share;
+    sum->count = sum->count < 0 || row.count < 0 ? UNKNOWN_COUNT : sum->count + row.count;
+}
+
+static gint largest_first(gconstpointer first, gconstpointer second)
+{
+    const struct summary_row *a = first, *b = second;
+    return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
+                                : g_strcmp0(a->name, b->name);
+}
+
+static void add_functions(struct summary *summary, const struct profile *profile)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < profile->costs->len; i++) {
+        const struct function_cost *cost = &g_array_index(profile->costs, struct function_cost, i);
+        uint64_t calls = cost->calls + cost->recursive_calls;
+        if (cost->self_seconds > 0 || calls)
+            add_row(summary->functions, by_name,
+                    (struct summary_row){
+                        .name = symbols_name(summary->capture->symbols, i),
+                        .seconds = cost->self_seconds,
+                        .share = profile->seconds > 0 ? cost->self_seconds / profile->seconds : -1,
+                        .samples = cost->samples,
+                        .count = calls ? (int64_t)MIN(calls, MAX_TIME) : UNKNOWN_COUNT,
+                    });
+    }
+    g_array_sort(summary->functions, largest_first);
+}
+
+static void add_threads(struct summary *summary, const struct selection *selection)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Usage) usage = usage_new(summary->capture, selection);
+    for (guint i = 0; i < usage->threads->len; i++) {
+        const struct thread_usage *used = &g_array_index(usage->threads, struct thread_usage, i);
+        add_row(summary->threads, by_name,
+                (struct summary_row){
+                    .name = capture_thread_at(summary->capture, used->thread)->name,
+                    .seconds = (double)MAX(used->running.value, 0) / NS_PER_SECOND,
+                    .share = used->cpu_share,
+                    /* One counted in the ring alone would not be for the same time as the rest. */
+                    .count = used->switches.whole_run || !usage->partial ? used->switches.value
+                                                                         : UNKNOWN_COUNT,
+                });
+    }
+    g_array_sort(summary->threads, largest_first);
+}
+
+struct summary *summary_new(struct capture *capture, const struct selection *selection,
+                            GError **error)
+{
+    g_autoptr(Profile) profile = profile_gather(capture, selection, error);
+    if (!profile)
+        return NULL;
+    diagnose_samples(capture, profile, selection);
+    struct summary *summary = g_new(struct summary, 1);
+    *summary = (struct summary){
+        .capture = capture,
+        .basis = profile->basis,
+        .seconds = profile->seconds,
+        .samples = profile->basis == BASIS_SAMPLED ? profile->samples : 0,
+        .functions = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
+        .threads = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
+    };
+    add_functions(summary, profile);
+    add_threads(summary, selection);
+    return summary;
+}
+
+void summary_free(struct summary *summary)
+{
+    g_array_unref(summary->functions);
+    g_array_unref(summary->threads);
+    g_free(summary);
+}
+
+double summary_share_variance(const struct summary *summary, double share)
+{
+    return summary->samples > 0 ? share * (1 - share) / summary->samples : 0;
+}

@@ -1,0 +1,43 @@
+/* gprof's symspecs, which choose functions by name, file or line. */
+#ifndef HOST_ANALYSE_GRAPH_SYMSPEC_H
+#define HOST_ANALYSE_GRAPH_SYMSPEC_H
+
+#include "analyse/profile/profile.h"
+
+enum filter {
+    FILTER_FLAT,
+    FILTER_GRAPH,
+    FILTER_TIME,
+    FILTER_SOURCE,
+    FILTER_COUNTS,
+    FILTER_ARCS, /* its symspecs are FROM/TO */
+    FILTERS,
+};
+
+struct filters;
+
+struct filters *filters_new(void);
+void filters_free(struct filters *filters);
+
+typedef struct filters Filters;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filters, filters_free)
+
+void filters_add(struct filters *filters, enum filter filter, bool include, const char *symspec);
+
+/* Excludes glibc's and BSD's mcount, as gprof does unasked. */
+void filters_hide_mcount(struct filters *filters);
+
+/* Matches the functions known so far, and warns of each symspec that matches none. */
+void filters_resolve(struct filters *filters, struct capture *capture);
+
+/* NULL filters allow everything. */
+bool filters_include(const struct filters *filters, enum filter filter, uint32_t function);
+bool filters_exclude(const struct filters *filters, enum filter filter, uint32_t function);
+
+/* Included; or else nothing was asked to be, and it is not excluded. */
+bool filters_allow(const struct filters *filters, enum filter filter, uint32_t function);
+
+/* Takes out the arcs and self time that are not allowed. */
+void filters_apply(const struct filters *filters, struct profile *profile);
+
+#endif

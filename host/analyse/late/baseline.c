@@ -1,0 +1,145 @@
+#include "analyse/late/baseline.h"
+
+#include <math.h>
+
+#include "analyse/late/itemise.h"
+
+#define MAX_COMPARED_RUNS 1000
+/* For all jobs together. Runs may overlap, so their number alone does not bound the work. */
+#define MAX_STEPS 4000000
+/* Growth by less than this share of the response time's is not listed. */
+#define NOTABLE_SHARE 0.03
+
+static struct ledger *itemise_class(struct late *late, const struct late_job *job, bool missed)
+{
+    const struct history *history = late_history(late);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (guint i = 0; i < job->recorded->len; i++) {
+        const struct late_run *run = late_run_at(job, i);
+        if (late_missed(run) == missed &&
+            !history_has_gap(history, run->thread, (struct window){run->release, run->end}))
+            g_ptr_array_add(runs, (gpointer)run);
+    }
+    /* A random choice, since a fixed stride could keep step with a periodic cause. */
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct ledger *ledger = ledger_new(history);
+    int64_t total_ns = 0;
+    while (runs->len && ledger->runs < MAX_COMPARED_RUNS && total_ns < MAX_TIME &&
+           ledger->steps <= MAX_STEPS / late->jobs->len) {
+        const struct late_run *run =
+            g_ptr_array_steal_index_fast(runs, g_rand_int_range(random, 0, (gint32)runs->len));
+        itemise_run(ledger, late->capture, run);
+        total_ns += late_response(run);
+    }
+    ledger_settle(ledger);
+    return ledger;
+}
+
+static struct growth *growth_of(struct tally *rows, enum item_kind kind, uint32_t thread,
+                                uint32_t function, bool whole_thread)
+{
+    struct growth *row = tally_row(rows, TALLY_KEY(kind, thread, function, whole_thread));
+    row->kind = kind;
+    row->thread = thread;
+    row->function = function;
+    return row;
+}
+
+/* Returns the mean response time. */
+static int64_t add_means(struct tally *rows, const struct ledger *ledger, bool late)
+{
+    int64_t response = 0;
+    for (guint i = 0; i < ledger->items->rows->len; i++) {
+        const struct ledger_item *item = ledger_item_at(ledger, i);
+        for (guint k = 0; k < item->parts->len; k++) {
+            const struct ledger_part *part = ledger_part_at(item, k);
+            struct growth *row =
+                growth_of(rows, item->kind, part->who.thread, part->function, false);
+            struct growth *whole = growth_of(rows, item->kind, part->who.thread, NO_INDEX, true);
+            int64_t mean = part->ns / (int64_t)ledger->runs;
+            *(late ? &row->late_ns : &row->on_time_ns) += mean;
+            *(late ? &whole->late_ns : &whole->on_time_ns) += mean;
+            if (part->basis == PART_ESTIMATED || part->function != NO_INDEX) {
+                row->samples += late ? part->samples : 0;
+                row->sampled |= part->basis != PART_EXACT;
+            }
+            response += mean;
+        }
+    }
+    return response;
+}
+
+static gint largest_first(gconstpointer a, gconstpointer b)
+{
+    int64_t first = ((const struct growth *)a)->growth_ns;
+    int64_t second = ((const struct growth *)b)->growth_ns;
+    return (first < second) - (first > second);
+}
+
+/* The standard error of a function's sampled share of its thread's time. */
+static double sampling_noise(const struct growth *row, const struct growth *whole)
+{
+    if (!row->samples || !whole->late_ns)
+        return 0;
+    double others = 1 - (double)row->late_ns / (double)whole->late_ns;
+    return (double)row->late_ns * sqrt(others / (double)row->samples);
+}
+
+/* Samples can seem to move time between a thread's functions, but its total is exact: a sampled
+ * function counts as growing only if that does. */
+static void find_growth(struct baseline *baseline)
+{
+    g_autoptr(Tally) rows = tally_new(sizeof(struct growth));
+    int64_t slower =
+        add_means(rows, baseline->late, true) - add_means(rows, baseline->on_time, false);
+    double notable = MAX(NOTABLE_SHARE * (double)slower, 1);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        struct growth row = *(const struct growth *)rows->rows->pdata[i];
+        if (row.key.index[3])
+            continue;
+        const struct growth *whole = tally_find(rows, TALLY_KEY(row.kind, row.thread, NO_INDEX, 1));
+        const struct growth *unnamed = tally_find(rows, TALLY_KEY(row.kind, row.thread, NO_INDEX));
+        row.at_most = row.samples && row.function != NO_INDEX && unnamed && unnamed->on_time_ns;
+        if (row.at_most)
+            row.on_time_ns += unnamed->on_time_ns;
+        if (row.function == NO_INDEX)
+            row.on_time_ns =
+                MAX(row.on_time_ns, whole->on_time_ns - (whole->late_ns - row.late_ns));
+        row.growth_ns = row.late_ns - row.on_time_ns;
+        if ((double)row.growth_ns >= MAX(notable, sampling_noise(&row, whole)) &&
+            (!row.sampled || (double)(whole->late_ns - whole->on_time_ns) >= notable))
+            g_array_append_val(baseline->growth, row);
+    }
+    g_array_sort(baseline->growth, largest_first);
+}
+
+const struct baseline *late_baseline(struct late *late, struct late_job *job)
+{
+    if (job->baseline)
+        return job->baseline;
+    struct baseline *baseline = job->baseline = g_new(struct baseline, 1);
+    *baseline = (struct baseline){
+        .late = itemise_class(late, job, true),
+        .on_time = itemise_class(late, job, false),
+        .growth = g_array_new(FALSE, FALSE, sizeof(struct growth)),
+    };
+    if (baseline->late->runs && baseline->on_time->runs)
+        find_growth(baseline);
+    return baseline;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    ledger_free(baseline->late);
+    ledger_free(baseline->on_time);
+    g_array_unref(baseline->growth);
+    g_free(baseline);
+}
+
+int64_t baseline_usual_ns(const struct baseline *baseline, const struct ledger_item *item)
+{
+    if (!baseline->on_time->runs)
+        return UNKNOWN_TIME;
+    const struct ledger_item *usual = tally_find(baseline->on_time->items, item->key);
+    return usual ? usual->ns / (int64_t)baseline->on_time->runs : 0;
+}

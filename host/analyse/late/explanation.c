@@ -1,0 +1,193 @@
+#include "analyse/late/explanation.h"
+
+#include "analyse/late/itemise.h"
+#include "analyse/profile/hottest.h"
+
+#define LIKELY_SHARE 0.75
+
+/* With no on-time run to compare, the best response still bounds the job's usual work. */
+static int64_t baseline_ns(const struct explanation *explanation, const struct late_job *job,
+                           const struct ledger_item *item)
+{
+    if (!late_missed(&explanation->run))
+        return 0;
+    int64_t usual = baseline_usual_ns(explanation->baseline, item);
+    if (usual != UNKNOWN_TIME)
+        return usual;
+    bool ever_on_time = job->best_ns >= 0 && job->best_ns <= explanation->run.deadline_ns;
+    return item->kind == ITEM_RUNNING && ever_on_time ? job->best_ns : 0;
+}
+
+static bool same_role(const struct ledger_part *a, const struct ledger_part *b)
+{
+    return a->who.thread == b->who.thread && a->who.role == b->who.role &&
+           a->who.inversion == b->who.inversion;
+}
+
+static int64_t usual_function_ns(const struct baseline *baseline, const struct ledger_item *item,
+                                 const struct ledger_part *part)
+{
+    const struct ledger_item *usual = tally_find(baseline->on_time->items, item->key);
+    int64_t ns = 0;
+    for (guint i = 0; usual && i < usual->parts->len; i++) {
+        const struct ledger_part *other = ledger_part_at(usual, i);
+        if (same_role(part, other) && other->function == part->function)
+            ns += other->ns / (int64_t)baseline->on_time->runs;
+    }
+    return ns;
+}
+
+/* Parts come longest first, so the search ends at one that is shorter than the best excess. */
+static void blame_part(const struct explanation *explanation, struct cause *cause)
+{
+    const struct ledger_item *item = cause->item;
+    int64_t most = INT64_MIN;
+    cause->part = ledger_part_at(item, 0);
+    for (guint i = 0; i < item->parts->len && ledger_part_at(item, i)->ns > most; i++) {
+        const struct ledger_part *part = ledger_part_at(item, i);
+        if (cause->kind == CAUSE_INVERSION && !part->who.inversion)
+            continue;
+        int64_t excess = part->ns;
+        if (late_missed(&explanation->run))
+            excess -= usual_function_ns(explanation->baseline, item, part);
+        if (excess > most) {
+            most = excess;
+            cause->part = part;
+        }
+    }
+    for (guint i = 0; i < item->parts->len; i++) {
+        if (same_role(ledger_part_at(item, i), cause->part))
+            cause->thread_ns += ledger_part_at(item, i)->ns;
+    }
+}
+
+static enum cause_kind cause_of(const struct late_run *run, const struct ledger_item *item)
+{
+    switch (item->kind) {
+    case ITEM_RUNNING:
+        return CAUSE_OWN_CODE;
+    case ITEM_PREEMPTED:
+        return CAUSE_PREEMPTION;
+    case ITEM_INTERRUPT:
+        return CAUSE_INTERRUPTS;
+    case ITEM_BLOCKED:
+        /* An inversion is the cause if it is much of the wait, or all that the run was late by. */
+        if (item->inverted_ns > item->ns / 4 ||
+            (late_missed(run) && item->inverted_ns >= late_response(run) - run->deadline_ns))
+            return CAUSE_INVERSION;
+        return item->wait.reason == WAIT_MUTEX ? CAUSE_LOCK : CAUSE_WAIT;
+    default:
+        return CAUSE_UNKNOWN;
+    }
+}
+
+static struct cause find_cause(const struct explanation *explanation, const struct late_job *job,
+                               enum item_kind kind)
+{
+    struct cause cause = {0};
+    int64_t most = INT64_MIN;
+    for (guint i = 0; i < explanation->ledger->items->rows->len; i++) {
+        const struct ledger_item *item = ledger_item_at(explanation->ledger, i);
+        if (item->kind != kind || !item->ns)
+            continue;
+        int64_t excess = item->ns - baseline_ns(explanation, job, item);
+        cause.all_ns += item->ns;
+        cause.excess_ns += excess;
+        if (excess > most) {
+            most = excess;
+            cause.item = item;
+        }
+    }
+    if (cause.item) {
+        cause.kind = cause_of(&explanation->run, cause.item);
+        cause.usual_ns = baseline_usual_ns(explanation->baseline, cause.item);
+        blame_part(explanation, &cause);
+    }
+    return cause;
+}
+
+static void rank_cause(struct explanation *explanation, struct cause cause)
+{
+    unsigned at = explanation->cause_count++;
+    for (; at > 0 && explanation->causes[at - 1].excess_ns < cause.excess_ns; at--)
+        explanation->causes[at] = explanation->causes[at - 1];
+    explanation->causes[at] = cause;
+}
+
+static int64_t backlog_of(const struct late_job *job, const struct late_run *run)
+{
+    guint earlier = 0;
+    for (guint high = job->recorded->len; earlier < high;) {
+        guint middle = earlier + (high - earlier) / 2;
+        if (late_run_at(job, middle)->release < run->release)
+            earlier = middle + 1;
+        else
+            high = middle;
+    }
+    const struct late_run *before = earlier ? late_run_at(job, earlier - 1) : NULL;
+    if (!before || before->thread != run->thread || before->end > run->end)
+        return 0;
+    return MAX(before->end - run->release, 0);
+}
+
+struct explanation *late_explain(struct late *late, struct late_job *job,
+                                 const struct late_run *run)
+{
+    struct explanation *explanation = g_new(struct explanation, 1);
+    *explanation = (struct explanation){
+        .run = *run,
+        .baseline = late_baseline(late, job),
+        .ledger = ledger_new(late_history(late)),
+        .backlog_ns = backlog_of(job, run),
+    };
+    itemise_run(explanation->ledger, late->capture, run);
+    ledger_settle(explanation->ledger);
+    for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
+        struct cause cause = find_cause(explanation, job, kind);
+        if (cause.item)
+            rank_cause(explanation, cause);
+    }
+    return explanation;
+}
+
+void explanation_free(struct explanation *explanation)
+{
+    ledger_free(explanation->ledger);
+    g_free(explanation);
+}
+
+uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
+                              const struct ledger_part *part)
+{
+    /* What a job usually does is no guide to what it did when it was slow. */
+    if (part->function != NO_INDEX || part->who.thread == NO_INDEX || item->kind == ITEM_RUNNING ||
+        capture_thread_at(late->capture, part->who.thread)->kind == THREAD_IDLE)
+        return NO_INDEX;
+    if (!late->hottest) {
+        struct selection everything = SELECT_ALL;
+        everything.basis = BASIS_SAMPLED;
+        late->hottest = hottest_functions(late->capture, &everything);
+    }
+    const struct hottest *hottest = &late->hottest[part->who.thread];
+    bool dominant = hottest->count && hottest->seconds[0] > LIKELY_SHARE * hottest->all_seconds;
+    return dominant ? hottest->functions[0] : NO_INDEX;
+}
+
+static bool is_whole_miss(struct late *late, const struct late_run *run)
+{
+    return late_missed(run) && !history_has_gap(late_history(late), run->thread,
+                                                (struct window){run->release, run->end});
+}
+
+const struct late_run *late_stand_in(struct late *late, const struct late_job *job)
+{
+    if (!late_run_exists(&job->worst) || is_whole_miss(late, &job->worst))
+        return NULL;
+    const struct late_run *longest = NULL;
+    for (guint i = 0; i < job->recorded->len; i++) {
+        const struct late_run *run = late_run_at(job, i);
+        if ((!longest || late_response(run) > late_response(longest)) && is_whole_miss(late, run))
+            longest = run;
+    }
+    return longest;
+}

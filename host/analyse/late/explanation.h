@@ -1,0 +1,52 @@
+/* Where the time of one run went, and what made it late. */
+#ifndef HOST_ANALYSE_LATE_EXPLANATION_H
+#define HOST_ANALYSE_LATE_EXPLANATION_H
+
+#include "analyse/late/baseline.h"
+
+enum cause_kind {
+    CAUSE_OWN_CODE,
+    CAUSE_PREEMPTION,
+    CAUSE_INTERRUPTS,
+    CAUSE_INVERSION,
+    CAUSE_LOCK,
+    CAUSE_WAIT,
+    CAUSE_UNKNOWN,
+};
+
+/* All the items of one kind. */
+struct cause {
+    enum cause_kind kind;
+    const struct ledger_item *item; /* the one most above its usual time */
+    const struct ledger_part *part; /* the one of that item most to blame */
+    int64_t thread_ns;              /* all of the item in which that part's thread had its role */
+    int64_t usual_ns;               /* of the item in a run that is on time, or UNKNOWN_TIME */
+    int64_t all_ns, excess_ns;      /* of the kind; the excess is over the usual */
+};
+
+struct explanation {
+    struct late_run run;
+    const struct baseline *baseline;
+    struct ledger *ledger;
+    struct cause causes[ITEM_KINDS]; /* largest excess first */
+    unsigned cause_count;            /* 0 only if the run took no time */
+    int64_t backlog_ns;              /* from the release, in which the run before was still going */
+};
+
+/* For any run of `job`. Takes time in proportion to the events during the run. */
+struct explanation *late_explain(struct late *late, struct late_job *job,
+                                 const struct late_run *run);
+void explanation_free(struct explanation *explanation);
+
+/* Where no sample fell in a part: the function that has most of that thread's time in the whole
+ * capture, if one has. Else NO_INDEX. */
+uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
+                              const struct ledger_part *part);
+
+/* The longest recorded miss that is whole, if `job->worst` is no miss or is not; else NULL. */
+const struct late_run *late_stand_in(struct late *late, const struct late_job *job);
+
+typedef struct explanation Explanation;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
+
+#endif

@@ -1,0 +1,228 @@
+/* While the job's thread waits, the thread that it waits for is followed in its place, and so on
+ * down the chain: whatever delays that one delays the job. */
+#include "analyse/late/itemise.h"
+
+#define MAX_CHAIN 8
+
+struct trail {
+    struct ledger *ledger;
+    const struct capture *capture;
+    const struct late_run *run;
+    struct ledger_item *wait; /* the job's own, once another thread is being followed */
+    uint16_t home_cpu;        /* where the job's thread will run next */
+    unsigned depth;           /* waits followed so far */
+};
+
+static void follow_thread(struct trail trail, uint32_t thread, struct window window);
+
+static bool is_kind(struct trail trail, uint32_t thread, enum thread_kind kind)
+{
+    return thread != NO_INDEX && capture_thread_at(trail.capture, thread)->kind == kind;
+}
+
+static uint16_t cpu_or_only(struct trail trail, uint16_t cpu)
+{
+    return trail.capture->cpus == 1 ? 0 : cpu;
+}
+
+static struct ledger_item *item_for(struct trail trail, enum item_kind kind, uint32_t thread,
+                                    int64_t time)
+{
+    return trail.wait ? trail.wait : ledger_item(trail.ledger, kind, thread, NULL, time);
+}
+
+static struct occupancy_role role_for(struct trail trail, uint32_t thread, enum part_role role)
+{
+    return (struct occupancy_role){thread, trail.wait ? role : ROLE_NONE, trail.depth > 1, false};
+}
+
+/* What had the CPU, though it was not what held the job up. */
+static void charge_bystanders(struct trail trail, struct ledger_item *item, enum part_role role,
+                              struct window window)
+{
+    uint16_t cpu = cpu_or_only(trail, trail.home_cpu);
+    while (window.begin < window.end) {
+        struct moment moment = history_at(trail.ledger->history, TRACK_OCCUPANT, cpu, window.begin);
+        struct window piece = moment_cut(moment, window);
+        ledger_charge(trail.ledger, item, role_for(trail, moment_value(moment), role), cpu, piece);
+        window.begin = piece.end;
+    }
+}
+
+static bool is_less_urgent(struct trail trail, uint32_t thread, int64_t time)
+{
+    if (!is_kind(trail, thread, THREAD_ORDINARY))
+        return false;
+    int32_t priority = history_priority(trail.ledger->history, thread, time);
+    return priority != UNKNOWN_PRIORITY &&
+           priority < history_priority(trail.ledger->history, trail.run->thread, time);
+}
+
+static bool was_entered(struct trail trail, uint16_t cpu, const struct mark *mark)
+{
+    struct moment before = history_at(trail.ledger->history, TRACK_OCCUPANT, cpu, mark->time - 1);
+    return !before.current || before.current->depth <= mark->depth;
+}
+
+/* `thread` could run, and `occupant` had its CPU. */
+static void charge_occupant(struct trail trail, uint32_t thread, const struct mark *occupant,
+                            uint16_t cpu, struct window window)
+{
+    uint32_t other = occupant ? occupant->value : NO_INDEX;
+    enum item_kind kind = ITEM_PREEMPTED;
+    struct occupancy_role who = role_for(trail, other, ROLE_HOLDER_PREEMPTED);
+    if (other == thread) {
+        kind = ITEM_RUNNING;
+        who = role_for(trail, other, ROLE_HOLDER_RUNS);
+    } else if (occupant && (occupant->depth || is_kind(trail, other, THREAD_INTERRUPT))) {
+        kind = ITEM_INTERRUPT;
+        who = role_for(trail, other, ROLE_HOLDER_INTERRUPTED);
+    } else {
+        who.inversion = trail.wait && is_less_urgent(trail, other, window.begin);
+    }
+    struct ledger_item *item = item_for(trail, kind, other, window.begin);
+    if (item->kind == ITEM_INTERRUPT)
+        item->entries += occupant && (!item->entries || was_entered(trail, cpu, occupant));
+    ledger_charge(trail.ledger, item, who, cpu, window);
+}
+
+static void follow_cpu(struct trail trail, uint32_t thread, uint16_t cpu, struct window window)
+{
+    cpu = cpu_or_only(trail, cpu);
+    while (window.begin < window.end) {
+        struct moment moment = history_at(trail.ledger->history, TRACK_OCCUPANT, cpu, window.begin);
+        struct window piece = moment_cut(moment, window);
+        charge_occupant(trail, thread, moment.current, cpu, piece);
+        window.begin = piece.end;
+    }
+}
+
+static void follow_unknown(struct trail trail, uint32_t thread, struct window window)
+{
+    const struct history *history = trail.ledger->history;
+    while (window.begin < window.end) {
+        struct moment stream = history_at(history, TRACK_STREAM, thread, window.begin);
+        struct window piece = moment_cut(stream, window);
+        bool unscheduled = thread != NO_INDEX && !history_is_scheduled(history, thread) &&
+                           (moment_value(stream) != NO_INDEX || trail.wait);
+        struct ledger_item *item =
+            item_for(trail, unscheduled ? ITEM_UNSCHEDULED : ITEM_UNRECORDED, thread, piece.begin);
+        if (unscheduled && !trail.capture->cpus)
+            ledger_charge(trail.ledger, item, role_for(trail, thread, ROLE_HOLDER_UNKNOWN), NO_CPU,
+                          piece);
+        else
+            charge_bystanders(trail, item, ROLE_HOLDER_UNKNOWN, piece);
+        window.begin = piece.end;
+    }
+}
+
+struct awaited {
+    uint32_t thread;
+    bool released;
+    struct window piece;
+};
+
+/* A mutex may change hands during one wait, and whoever gives it next must have it now. */
+static struct awaited find_awaited(struct trail trail, struct moment state, struct window window)
+{
+    const struct past_wait *past = history_wait(trail.ledger->history, state.current);
+    struct awaited awaited = {past->wait.holder, false, window};
+    if (awaited.thread == NO_INDEX && past->wait.reason != WAIT_SLEEP &&
+        is_kind(trail, past->waker, THREAD_ORDINARY))
+        awaited.thread = past->waker;
+    if (past->wait.reason != WAIT_MUTEX)
+        return awaited;
+    struct moment owner =
+        history_at(trail.ledger->history, TRACK_OWNER, past->wait.object, window.begin);
+    awaited.piece = moment_cut(owner, window);
+    if (owner.next && owner.next->gave && owner.next->time <= state.next->time) {
+        awaited.thread = owner.next->value;
+    } else if (owner.current && owner.current->time > state.current->time) {
+        awaited.thread = owner.current->value;
+        awaited.released = owner.current->gave;
+    }
+    return awaited;
+}
+
+/* The CPU that the thread gets after a wait that ends at `next`. */
+static uint16_t next_cpu(struct trail trail, uint32_t thread, const struct mark *next)
+{
+    next = history_at(trail.ledger->history, TRACK_STATE, thread, next->time).current;
+    return next->state == STATE_UNKNOWN ? trail.home_cpu : next->cpu;
+}
+
+static void follow_wait(struct trail trail, uint32_t thread, struct moment state,
+                        struct window window)
+{
+    while (window.begin < window.end) {
+        struct awaited awaited = find_awaited(trail, state, window);
+        bool known = awaited.thread != NO_INDEX && awaited.thread != thread &&
+                     awaited.thread != trail.run->thread;
+        struct trail next = trail;
+        if (!trail.wait) {
+            struct wait wait = history_wait(trail.ledger->history, state.current)->wait;
+            wait.holder = known ? awaited.thread : NO_INDEX;
+            next.wait = ledger_item(trail.ledger, ITEM_BLOCKED, thread, &wait, window.begin);
+            next.home_cpu = next_cpu(trail, thread, state.next);
+        }
+        if (known && !awaited.released && trail.depth < MAX_CHAIN) {
+            next.depth++;
+            follow_thread(next, awaited.thread, awaited.piece);
+        } else {
+            enum part_role role = awaited.released ? ROLE_RELEASED : ROLE_NONE;
+            charge_bystanders(next, next.wait, trail.wait ? ROLE_HOLDER_WAITS : role,
+                              awaited.piece);
+        }
+        window.begin = awaited.piece.end;
+    }
+}
+
+static void follow_thread(struct trail trail, uint32_t thread, struct window window)
+{
+    while (window.begin < window.end) {
+        struct moment moment = history_at(trail.ledger->history, TRACK_STATE, thread, window.begin);
+        struct window piece = moment_cut(moment, window);
+        enum thread_state state = moment.current ? moment.current->state : STATE_UNKNOWN;
+        if (state == STATE_RUNNING || state == STATE_READY)
+            follow_cpu(trail, thread, moment.current->cpu, piece);
+        else if (state == STATE_BLOCKED)
+            follow_wait(trail, thread, moment, piece);
+        else
+            follow_unknown(trail, thread, piece);
+        window.begin = piece.end;
+    }
+}
+
+/* A handler never waits. From its job's beginning it has the CPU unless a handler nests in it,
+ * even if its own entry was not recorded. */
+static void follow_handler(struct trail trail, struct window window)
+{
+    const struct late_run *run = trail.run;
+    uint16_t cpu = cpu_or_only(trail, run->cpu);
+    while (window.begin < window.end) {
+        struct moment moment = history_at(trail.ledger->history, TRACK_OCCUPANT, cpu, window.begin);
+        struct window piece = moment_cut(moment, window);
+        if (piece.begin < run->begin)
+            piece.end = MIN(piece.end, run->begin);
+        if (moment_value(moment) == NO_INDEX)
+            follow_unknown(trail, NO_INDEX, piece);
+        else if (piece.begin >= run->begin && !moment.current->depth &&
+                 is_kind(trail, run->thread, THREAD_INTERRUPT))
+            ledger_charge(trail.ledger, item_for(trail, ITEM_RUNNING, run->thread, piece.begin),
+                          role_for(trail, run->thread, ROLE_NONE), cpu, piece);
+        else
+            charge_occupant(trail, run->thread, moment.current, cpu, piece);
+        window.begin = piece.end;
+    }
+}
+
+void itemise_run(struct ledger *ledger, const struct capture *capture, const struct late_run *run)
+{
+    struct trail trail = {ledger, capture, run, .home_cpu = run->cpu};
+    struct window window = {run->release, run->end};
+    if (run->thread == NO_INDEX || is_kind(trail, run->thread, THREAD_ORDINARY))
+        follow_thread(trail, run->thread, window);
+    else
+        follow_handler(trail, window);
+    ledger->runs++;
+}

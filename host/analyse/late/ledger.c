@@ -1,0 +1,315 @@
+#include "analyse/late/ledger.h"
+
+#include <math.h>
+
+/* One sample that happens to hit a kernel hook or a context switch would be given a whole
+ * interval. Such samples count only when they are too many to be chance. */
+#define LEAST_INCIDENTAL_SAMPLES 3
+#define LEAST_INCIDENTAL_SHARE 0.1
+
+enum origin {
+    ORIGIN_PROGRAM,
+    ORIGIN_PROFILER,
+    ORIGIN_UNHOOKED,
+    ORIGIN_BYSTANDER, /* another thread, while it is not known whether this one ran */
+    ORIGINS,
+};
+
+/* The time of one thread, in one role, in one item. */
+struct share {
+    struct tally_key key;
+    uint32_t number;
+    struct ledger_item *item;
+    struct occupancy_role who;
+    bool doubtful; /* the thread may not have been running */
+    int64_t ns;
+    double sampled_ns, bystanders_ns; /* what all its samples stand for, and all of theirs */
+    /* The time in no traced function, and the samples taken in it. Settling uses both up. */
+    int64_t untraced_ns;
+    uint64_t untraced_samples;
+    uint64_t samples_from[ORIGINS];
+};
+
+struct slice {
+    struct tally_key key; /* share, function, unhooked handler or bystander */
+    struct share *share;
+    enum origin origin;
+    int64_t traced_ns;
+    double bystander_ns;
+    uint64_t samples, bystander_samples;
+};
+
+struct ledger *ledger_new(const struct history *history)
+{
+    struct ledger *ledger = g_new(struct ledger, 1);
+    *ledger = (struct ledger){
+        .history = history,
+        .items = tally_new(sizeof(struct ledger_item)),
+        .shares = tally_new(sizeof(struct share)),
+        .slices = tally_new(sizeof(struct slice)),
+    };
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    for (guint i = 0; i < ledger->items->rows->len; i++)
+        g_array_unref(ledger_item_at(ledger, i)->parts);
+    tally_free(ledger->items);
+    tally_free(ledger->shares);
+    tally_free(ledger->slices);
+    g_free(ledger);
+}
+
+struct ledger_item *ledger_item(struct ledger *ledger, enum item_kind kind, uint32_t thread,
+                                const struct wait *wait, int64_t time)
+{
+    struct wait what = wait ? *wait : NO_WAIT;
+    struct tally_key key =
+        TALLY_KEY(kind | what.reason << 8, wait ? what.holder : thread, what.object, what.site);
+    struct ledger_item *item = tally_row(ledger->items, key);
+    if (!item->parts)
+        *item =
+            (struct ledger_item){key,
+                                 ledger->items->rows->len,
+                                 kind,
+                                 thread,
+                                 what,
+                                 time,
+                                 .parts = g_array_new(FALSE, FALSE, sizeof(struct ledger_part))};
+    return item;
+}
+
+static struct slice *slice_of(struct ledger *ledger, struct share *share, uint32_t function,
+                              uint32_t handler)
+{
+    struct slice *slice = tally_row(ledger->slices, TALLY_KEY(share->number, function, handler));
+    slice->share = share;
+    return slice;
+}
+
+static void count_sample(struct ledger *ledger, struct share *share, uint32_t function,
+                         uint32_t handler)
+{
+    struct slice *slice = slice_of(ledger, share, function, handler);
+    if (handler != NO_INDEX)
+        slice->origin = ORIGIN_UNHOOKED;
+    else if (!slice->samples && history_is_profiler(ledger->history, function))
+        slice->origin = ORIGIN_PROFILER;
+    slice->samples++;
+    share->samples_from[slice->origin]++;
+}
+
+static void add_samples(struct ledger *ledger, struct share *share, uint16_t cpu,
+                        struct window window, bool traced)
+{
+    struct marks own = history_within(ledger->history, TRACK_SAMPLES, share->who.thread, window);
+    for (const struct mark *sample = own.begin; sample != own.end; sample++, ledger->steps++) {
+        share->sampled_ns += sample->weight;
+        if (!traced)
+            count_sample(ledger, share, sample->value, NO_INDEX);
+    }
+    struct marks other = history_within(ledger->history, TRACK_UNHOOKED, cpu, window);
+    for (const struct mark *sample = other.begin; sample != other.end; sample++, ledger->steps++) {
+        /* A handler that has hooks was only caught before the first or after the last. */
+        if (history_is_scheduled(ledger->history, sample->handler))
+            continue;
+        if (traced)
+            ledger->hidden_samples++;
+        else
+            count_sample(ledger, share, sample->value, sample->handler);
+    }
+}
+
+static void add_bystanders(struct ledger *ledger, struct share *share, struct window window)
+{
+    for (uint32_t thread = 0; thread < history_threads(ledger->history);
+         thread++, ledger->steps++) {
+        if (thread == share->who.thread || thread == share->item->thread)
+            continue;
+        struct marks marks = history_within(ledger->history, TRACK_SAMPLES, thread, window);
+        for (const struct mark *sample = marks.begin; sample != marks.end; sample++) {
+            struct slice *slice = slice_of(ledger, share, sample->value, thread);
+            slice->origin = ORIGIN_BYSTANDER;
+            slice->bystander_samples++;
+            slice->bystander_ns += sample->weight;
+            share->bystanders_ns += sample->weight;
+        }
+    }
+}
+
+void ledger_charge(struct ledger *ledger, struct ledger_item *item, struct occupancy_role who,
+                   uint16_t cpu, struct window window)
+{
+    bool doubtful = cpu == NO_CPU && who.thread != NO_INDEX;
+    struct tally_key key = TALLY_KEY(item->number, who.thread, who.role,
+                                     who.chained | who.inversion << 1 | doubtful << 2);
+    struct share *share = tally_row(ledger->shares, key);
+    if (!share->item)
+        *share = (struct share){key, ledger->shares->rows->len, item, who, .doubtful = doubtful};
+    share->ns += window.end - window.begin;
+    if (doubtful)
+        add_bystanders(ledger, share, window);
+    for (; window.begin < window.end; ledger->steps++) {
+        struct moment function =
+            history_at(ledger->history, TRACK_FUNCTION, who.thread, window.begin);
+        struct window piece = moment_cut(function, window);
+        bool traced = moment_value(function) != NO_INDEX;
+        if (traced)
+            slice_of(ledger, share, moment_value(function), NO_INDEX)->traced_ns +=
+                piece.end - piece.begin;
+        else
+            share->untraced_ns += piece.end - piece.begin;
+        add_samples(ledger, share, cpu, piece, traced);
+        window.begin = piece.end;
+    }
+}
+
+static void add_part(struct ledger_item *item, struct ledger_part part)
+{
+    if (part.ns <= 0)
+        return;
+    item->ns += part.ns;
+    item->inverted_ns += part.who.inversion ? part.ns : 0;
+    g_array_append_val(item->parts, part);
+}
+
+/* Without context switches, only as much as its samples stand for is known to be running time. */
+static void add_doubtful_part(struct ledger *ledger, struct share *share, struct ledger_part part)
+{
+    struct ledger_part ran = part;
+    ran.basis = PART_ESTIMATED;
+    ran.ns = llround((double)part.ns * MIN(share->sampled_ns / (double)share->ns, 1));
+    ran.ns = MIN(ran.ns, part.ns);
+    struct ledger_item *item = share->item;
+    if (item->kind == ITEM_BLOCKED)
+        ran.who.role = ROLE_HOLDER_RUNS;
+    else if (ran.ns)
+        item = ledger_item(ledger, ITEM_RUNNING, item->thread, NULL, item->first_at);
+    add_part(item, ran);
+
+    part.ns -= ran.ns;
+    if (part.basis == PART_EXACT && part.function != NO_INDEX && share->bystanders_ns == 0)
+        add_part(share->item, part);
+    else
+        share->untraced_ns += part.ns;
+}
+
+static void add_share_part(struct ledger *ledger, struct share *share, struct ledger_part part)
+{
+    if (share->doubtful)
+        add_doubtful_part(ledger, share, part);
+    else
+        add_part(share->item, part);
+}
+
+static void add_unhooked_part(struct ledger *ledger, struct ledger_item *item, uint32_t handler,
+                              struct ledger_part part)
+{
+    part.basis = PART_ESTIMATED;
+    ledger->unhooked_samples += part.samples;
+    part.who.thread = handler;
+    part.who.inversion = false;
+    if (part.who.role == ROLE_HOLDER_RUNS || part.who.role == ROLE_HOLDER_PREEMPTED)
+        part.who.role = ROLE_HOLDER_INTERRUPTED;
+    if (item->kind != ITEM_BLOCKED && item->kind != ITEM_UNRECORDED)
+        item = ledger_item(ledger, ITEM_INTERRUPT, handler, NULL, item->first_at);
+    add_part(item, part);
+}
+
+static bool ranks_between(const struct ledger *ledger, const struct share *share, uint32_t thread)
+{
+    int64_t time = share->item->first_at;
+    int32_t holder = history_priority(ledger->history, share->who.thread, time);
+    int32_t priority = history_priority(ledger->history, thread, time);
+    return share->item->kind == ITEM_BLOCKED && holder != UNKNOWN_PRIORITY && holder < priority &&
+           priority < history_priority(ledger->history, share->item->thread, time);
+}
+
+/* Of the time in which a thread is not known to have run, as much as others' samples stand for. */
+static void add_bystander_part(struct ledger *ledger, const struct slice *slice)
+{
+    struct share *share = slice->share;
+    double scale = MIN((double)share->untraced_ns / share->bystanders_ns, 1);
+    struct ledger_part part = {share->who, slice->key.index[1], PART_ESTIMATED,
+                               slice->bystander_samples, llround(slice->bystander_ns * scale)};
+    part.ns = MIN(part.ns, share->untraced_ns);
+    part.who.thread = slice->key.index[2];
+    part.who.inversion = ranks_between(ledger, share, part.who.thread);
+    share->untraced_ns -= part.ns;
+    share->bystanders_ns -= slice->bystander_ns;
+    add_part(share->item, part);
+}
+
+static void drop_chance_samples(struct slice *slice)
+{
+    const uint64_t *from = slice->share->samples_from;
+    uint64_t all = from[ORIGIN_PROGRAM] + from[ORIGIN_PROFILER] + from[ORIGIN_UNHOOKED];
+    if (slice->origin != ORIGIN_PROGRAM &&
+        (from[slice->origin] < LEAST_INCIDENTAL_SAMPLES ||
+         (double)from[slice->origin] < LEAST_INCIDENTAL_SHARE * (double)all))
+        slice->samples = 0;
+    slice->share->untraced_samples += slice->samples;
+}
+
+/* Each slice takes its fraction of what is left, so rounding loses nothing. */
+static int64_t take_untraced(struct share *share, uint64_t samples)
+{
+    int64_t ns = share->untraced_ns;
+    if (samples < share->untraced_samples)
+        ns = llround((double)ns * (double)samples / (double)share->untraced_samples);
+    share->untraced_ns -= ns;
+    share->untraced_samples -= samples;
+    return ns;
+}
+
+static gint longest_first(gconstpointer a, gconstpointer b)
+{
+    int64_t first = ((const struct ledger_part *)a)->ns;
+    int64_t second = ((const struct ledger_part *)b)->ns;
+    return (first < second) - (first > second);
+}
+
+void ledger_settle(struct ledger *ledger)
+{
+    const GPtrArray *slices = ledger->slices->rows;
+    for (guint i = 0; i < slices->len; i++)
+        drop_chance_samples(slices->pdata[i]);
+    if (ledger->hidden_samples < LEAST_INCIDENTAL_SAMPLES)
+        ledger->hidden_samples = 0;
+    g_autofree int64_t *sampled_ns = g_new(int64_t, slices->len);
+    for (guint i = 0; i < slices->len; i++) {
+        struct slice *slice = slices->pdata[i];
+        sampled_ns[i] = slice->samples ? take_untraced(slice->share, slice->samples) : 0;
+    }
+    for (guint i = 0; i < slices->len; i++) {
+        const struct slice *slice = slices->pdata[i];
+        struct share *share = slice->share;
+        uint32_t function = slice->key.index[1];
+        uint32_t handler = slice->key.index[2];
+        struct ledger_part traced = {share->who, function, PART_EXACT, 0, slice->traced_ns};
+        struct ledger_part sampled = {share->who, function, PART_SAMPLED, slice->samples,
+                                      sampled_ns[i]};
+        add_share_part(ledger, share, traced);
+        if (handler == NO_INDEX)
+            add_share_part(ledger, share, sampled);
+        else if (slice->samples)
+            add_unhooked_part(ledger, share->item, handler, sampled);
+    }
+    for (guint i = 0; i < slices->len; i++) {
+        if (((const struct slice *)slices->pdata[i])->origin == ORIGIN_BYSTANDER)
+            add_bystander_part(ledger, slices->pdata[i]);
+    }
+    for (guint i = 0; i < ledger->shares->rows->len; i++) {
+        const struct share *share = ledger->shares->rows->pdata[i];
+        struct ledger_part rest = {share->who, NO_INDEX, PART_EXACT, 0, share->untraced_ns};
+        if (share->doubtful) {
+            rest.who.thread = NO_INDEX;
+            rest.basis = share->untraced_ns < share->ns ? PART_ESTIMATED : PART_EXACT;
+        }
+        add_part(share->item, rest);
+    }
+    for (guint i = 0; i < ledger->items->rows->len; i++)
+        g_array_sort(ledger_item_at(ledger, i)->parts, longest_first);
+    tally_sort(ledger->items, offsetof(struct ledger_item, ns));
+}

@@ -1,0 +1,47 @@
+#include "analyse/profile/blocks.h"
+
+#include "model/gmon_data.h"
+#include "model/symbols_table.h"
+
+static gint compare_blocks(gconstpointer first, gconstpointer second)
+{
+    const struct block *a = first, *b = second;
+    return a->function != b->function ? (a->function > b->function) - (a->function < b->function)
+                                      : (a->address > b->address) - (a->address < b->address);
+}
+
+GArray *blocks_gather(struct capture *capture)
+{
+    GArray *blocks = g_array_sized_new(FALSE, FALSE, sizeof(struct block), 1);
+    guint count = capture->gmon ? capture->gmon->blocks.list->len : 0;
+    if (count && !symbols_options(capture->symbols)->by_line) {
+        capture_warn(capture, "the basic-block counts are left out; -l shows them");
+        return blocks;
+    }
+    for (guint i = 0; i < count; i++) {
+        const struct gmon_count *recorded = gmon_count_at(&capture->gmon->blocks, i);
+        struct location location = gmon_location(capture, recorded->to);
+        struct block block = {symbols_file_address(capture, location), recorded->count,
+                              symbols_find(capture, location)};
+        if (block.function != NO_INDEX)
+            g_array_append_val(blocks, block);
+    }
+    g_array_sort(blocks, compare_blocks);
+    return blocks;
+}
+
+const struct block *blocks_of(const GArray *blocks, uint32_t function, guint *count)
+{
+    const struct block *all = (void *)blocks->data;
+    guint first = 0;
+    for (guint end = blocks->len; first < end;) {
+        guint middle = first + (end - first) / 2;
+        if (all[middle].function < function)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (*count = 0; first + *count < blocks->len && all[first + *count].function == function;)
+        ++*count;
+    return all + first;
+}

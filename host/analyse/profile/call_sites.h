@@ -1,0 +1,14 @@
+/* Direct calls, found in the machine code. */
+#ifndef HOST_ANALYSE_PROFILE_CALL_SITES_H
+#define HOST_ANALYSE_PROFILE_CALL_SITES_H
+
+#include "analyse/profile/profile.h"
+#include "model/symbols_table.h"
+
+/* Whether a direct call of `callee` ends just before `address`. */
+bool call_returns_to(const struct symbol_table *table, uint64_t address, uint64_t callee);
+
+/* Adds an arc with no calls for each call in the program's code that never ran. */
+bool call_sites_add_arcs(struct profile *profile, const struct capture *capture, GError **error);
+
+#endif

@@ -1,0 +1,205 @@
+#include "analyse/profile/diagnose.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "model/gmon_data.h"
+#include "model/symbols_table.h"
+
+#define SAMPLES_TO_RANK 30
+#define STRAY_SHARE_WARNED 0.1
+#define SPLIT_SHARE_WARNED 0.1
+#define COARSE_SHARE_WARNED 0.05
+#define GLIBC_ROUNDING 4
+
+struct range {
+    uint64_t low, high;
+};
+
+#define EMPTY_RANGE ((struct range){UINT64_MAX, 0})
+
+/* Recorded addresses, checked against the code as if it were loaded `shift` bytes higher. */
+struct survey {
+    const struct capture *capture;
+    const struct symbol_table *table;
+    uint64_t shift;
+    double all, stray;
+    struct range strays;
+};
+
+static void widen(struct range *range, uint64_t low, uint64_t high)
+{
+    range->low = MIN(range->low, low);
+    range->high = MAX(range->high, high);
+}
+
+static void check(struct survey *survey, struct location start, uint64_t size, double weight)
+{
+    if (start.module != PROGRAM_MODULE)
+        return;
+    const struct symbol_table *table = survey->table;
+    uint64_t address = symbols_file_address(survey->capture, start) - survey->shift;
+    survey->all += weight;
+    if (table_section(table, address))
+        return;
+    uint32_t next = table_span_after(table, address);
+    if (next < table->spans->len && table_span(table, next)->start < address + size)
+        return;
+    survey->stray += weight;
+    widen(&survey->strays, start.address, start.address + size);
+}
+
+static void check_histogram(struct survey *survey, const struct gmon_histogram *histogram)
+{
+    struct bin_layout layout = gmon_bin_layout(histogram);
+    for (guint i = 0; i < histogram->bins->len; i++) {
+        const struct gmon_bin *bin = &g_array_index(histogram->bins, struct gmon_bin, i);
+        uint64_t offset = (uint64_t)fmin(gmon_bin_start(layout, bin->index), 0x1p63);
+        check(survey, gmon_location(survey->capture, histogram->low + offset),
+              (uint64_t)fmin(ceil(layout.width), 0x1p63), (double)bin->count);
+    }
+}
+
+/* Goes by the samples, or by the calls if there are none. */
+static struct survey survey_addresses(const struct capture *capture, uint64_t shift)
+{
+    struct survey survey = {capture, symbols_table(capture->symbols, PROGRAM_MODULE), shift,
+                            .strays = EMPTY_RANGE};
+    const struct gmon_data *gmon = capture->gmon;
+    for (guint i = 0; gmon && i < gmon->histograms->len; i++)
+        check_histogram(&survey, gmon->histograms->pdata[i]);
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        if (bin->kind == SAMPLE_CODE)
+            check(&survey, bin->start, bin->size, (double)bin->count);
+    }
+    if (survey.all > 0)
+        return survey;
+    for (guint i = 0; gmon && i < gmon->arcs.list->len; i++)
+        check(&survey, gmon_location(capture, gmon_count_at(&gmon->arcs, i)->to), 1, 1);
+    for (guint i = 0; i < capture->arcs->len; i++)
+        check(&survey, g_array_index(capture->arcs, struct raw_arc, i).callee, 1, 1);
+    return survey;
+}
+
+/* A histogram's range is normally that of the code, or runs from the start of the image. */
+static char *offset_to_try(const struct capture *capture, struct range code)
+{
+    if (capture->gmon && capture->gmon->histograms->len) {
+        const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[0];
+        uint64_t given = capture_module_at(capture, PROGRAM_MODULE)->load_offset;
+        uint64_t by_ends = histogram->high - code.high;
+        uint64_t from_zero = histogram->low, by_starts = histogram->low - code.low;
+        bool nearer =
+            llabs((int64_t)(by_ends - from_zero) / 2) < llabs((int64_t)(by_ends - by_starts) / 2);
+        uint64_t offset = nearer ? from_zero : by_starts;
+        if (survey_addresses(capture, offset - given).stray == 0)
+            return (int64_t)offset < 0 ? g_strdup_printf("-0x%" PRIx64, -offset)
+                                       : g_strdup_printf("0x%" PRIx64, offset);
+    }
+    return g_strdup("ADDRESS");
+}
+
+static bool has_glibc_profiling(const struct symbols *symbols)
+{
+    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
+        if (g_str_equal(symbols_function(symbols, i)->symbol, "__gmon_start__"))
+            return true;
+    }
+    return false;
+}
+
+/* glibc's histogram runs from the start of the image to the end of the code, rounded up. */
+static bool is_of_another_build(const struct capture *capture, const struct symbol_table *table,
+                                const struct gmon_histogram *histogram)
+{
+    uint64_t low = symbols_file_address(capture, gmon_location(capture, histogram->low));
+    uint64_t high = low + (histogram->high - histogram->low);
+    bool covers_start = table->sections->len > 0;
+    for (guint i = 0; i < table->sections->len; i++) {
+        const struct code_section *section =
+            &g_array_index(table->sections, struct code_section, i);
+        if (high - (section->address + section->size) < GLIBC_ROUNDING)
+            return false;
+        covers_start &= low < section->address;
+    }
+    return covers_start && gmon_fits_glibc(histogram) && has_glibc_profiling(capture->symbols);
+}
+
+static void diagnose_gmon(struct capture *capture, const struct symbol_table *table)
+{
+    if (capture->run.snapshots)
+        capture_warn(capture, "the counts of the gmon file and of the snapshot are added; if both "
+                              "are from one run, give only the snapshot");
+    for (guint i = 0; i < capture->gmon->histograms->len; i++) {
+        const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[i];
+        if (is_of_another_build(capture, table, histogram)) {
+            capture_warn(capture,
+                         "the profiled code ended at 0x%" PRIx64 ", and that of %s does not, so "
+                         "the names may be wrong; give the very ELF that ran, not a rebuilt one",
+                         histogram->high, capture_module_at(capture, PROGRAM_MODULE)->name);
+            return;
+        }
+    }
+}
+
+void diagnose_addresses(struct capture *capture)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    if (!table && (capture->bins->len || capture->arcs->len))
+        capture_warn(
+            capture,
+            "functions have no names without the program; give its ELF before the snapshot");
+    if (!table)
+        return;
+    if (capture->gmon)
+        diagnose_gmon(capture, table);
+    struct survey survey = survey_addresses(capture, 0);
+    if (survey.stray <= STRAY_SHARE_WARNED * survey.all)
+        return;
+    struct range code = table->sections->len ? EMPTY_RANGE : (struct range){0, 0};
+    for (guint i = 0; i < table->sections->len; i++) {
+        const struct code_section *section =
+            &g_array_index(table->sections, struct code_section, i);
+        widen(&code, section->address, section->address + section->size);
+    }
+    g_autofree char *offset = offset_to_try(capture, code);
+    capture_warn(capture,
+                 "%.0f%% of the profile is at addresses outside the ELF's code: it is at 0x%" PRIx64
+                 "-0x%" PRIx64 ", and the code of %s is within 0x%" PRIx64 "-0x%" PRIx64 ". Unless "
+                 "that is ROM, give the ELF that ran, or say where it was loaded with "
+                 "--load-offset %s",
+                 100 * survey.stray / survey.all, survey.strays.low, survey.strays.high,
+                 capture_module_at(capture, PROGRAM_MODULE)->name, code.low, code.high, offset);
+}
+
+void diagnose_samples(struct capture *capture, const struct profile *profile,
+                      const struct selection *selection)
+{
+    if (profile->basis != BASIS_SAMPLED || !profile->has_samples)
+        return;
+    bool narrowed = selection_has_window(selection) || selection_narrows_threads(selection);
+    if (profile->samples == 0 && narrowed)
+        capture_warn(capture, "no samples fall in the chosen thread or time; widen the choice");
+    else if (profile->samples == 0)
+        capture_warn(capture, "there are no samples: the timer never fired in the profiled code. "
+                              "Run for longer, or check that the sampling timer is started and its "
+                              "interrupt or signal is not masked");
+    else if (profile->samples < SAMPLES_TO_RANK)
+        capture_warn(capture,
+                     "too few samples to rank the functions (only %.0f); run for longer, "
+                     "sample faster, or give several profiles to sum",
+                     profile->samples);
+    if (profile->split_seconds > SPLIT_SHARE_WARNED * profile->seconds)
+        capture_warn(capture,
+                     "bins of %u bytes are wider than the hot %s, so about %.0f%% of the "
+                     "time may belong to a neighbour; profile with a smaller bucket size",
+                     profile->bin_bytes,
+                     symbols_options(capture->symbols)->by_line ? "lines" : "functions",
+                     100 * profile->split_seconds / profile->seconds);
+    if (profile->coarse_seconds > COARSE_SHARE_WARNED * profile->seconds)
+        capture_warn(capture,
+                     "the sample table filled, so %.0f%% of the time is in coarse bins and "
+                     "is only estimated for each function; raise RTGPROF_RAM_BYTES",
+                     100 * profile->coarse_seconds / profile->seconds);
+}

@@ -1,0 +1,14 @@
+/* Warnings that say why a profile is empty or doubtful, and what to do about it. */
+#ifndef HOST_ANALYSE_PROFILE_DIAGNOSE_H
+#define HOST_ANALYSE_PROFILE_DIAGNOSE_H
+
+#include "analyse/profile/profile.h"
+
+/* Samples or calls at addresses where the ELF has no code. */
+void diagnose_addresses(struct capture *capture);
+
+/* No samples, too few, or bins too wide to tell the hot functions apart. */
+void diagnose_samples(struct capture *capture, const struct profile *profile,
+                      const struct selection *selection);
+
+#endif

@@ -1,0 +1,100 @@
+#include "analyse/profile/profiler_code.h"
+
+#include <string.h>
+
+#include "model/symbols_table.h"
+
+bool is_compiler_hook(const char *symbol)
+{
+    static const char *const hooks[] = {
+        "mcount", "gnu_mcount_nc", "fentry__", "cyg_profile_func_enter", "cyg_profile_func_exit",
+        NULL};
+    return g_strv_contains(hooks, symbol + strspn(symbol, "_"));
+}
+
+bool is_profiler_code(const char *symbol)
+{
+    static const char *const api[] = {"on",        "off",          "pause",      "resume",
+                                      "reset",     "trace_start",  "trace_stop", "logf",
+                                      "job_begin", "job_begin_at", "job_end",    "now",
+                                      "hit",       "mcount",       NULL};
+    const char *name = symbol + strspn(symbol, "_");
+    return is_compiler_hook(symbol) || g_str_has_prefix(name, "rtgprof_") ||
+           (g_str_has_prefix(name, "profile_") && g_strv_contains(api, name + strlen("profile_")));
+}
+
+static uint32_t nearest_global(const struct symbols *symbols, uint32_t function, int step)
+{
+    while (function < symbols_count(symbols) && symbols_function(symbols, function)->local)
+        function += step;
+    return function < symbols_count(symbols) ? function : NO_INDEX;
+}
+
+static bool same_file(struct symbols *symbols, uint32_t function, const char *file)
+{
+    const char *other;
+    unsigned line;
+    return symbols_source(symbols, function, &other, &line) && g_str_equal(file, other);
+}
+
+/* Static functions have no prefix. One of ours shares its source file with a neighbour that has;
+ * without line numbers, it must lie between two. */
+static bool is_library_static(struct symbols *symbols, uint32_t function)
+{
+    const char *file;
+    unsigned line, ours = 0;
+    bool has_source = symbols_source(symbols, function, &file, &line);
+    for (int step = -1; step <= 1; step += 2) {
+        uint32_t global = nearest_global(symbols, function, step);
+        ours += global != NO_INDEX && is_profiler_code(symbols_function(symbols, global)->symbol) &&
+                (!has_source || same_file(symbols, global, file));
+    }
+    return ours >= (has_source ? 1 : 2);
+}
+
+static bool is_profiler_function(const struct capture *capture, const struct profile *whole,
+                                 uint32_t row)
+{
+    uint32_t entry = symbols_function(capture->symbols, row)->entry;
+    const struct function *function = symbols_function(capture->symbols, entry);
+    /* The profiler is built without -pg, so a function with counted calls is the user's. */
+    return !g_array_index(whole->costs, struct function_cost, row).calls &&
+           (is_profiler_code(function->symbol) ||
+            (function->local && is_library_static(capture->symbols, entry)));
+}
+
+static bool is_profiler_thread(const struct capture *capture, uint32_t thread)
+{
+    static const char *const names[] = {"rtgprof", "rtgprof-tftp", NULL};
+    return thread != NO_INDEX && g_strv_contains(names, capture_thread_at(capture, thread)->name);
+}
+
+/* What the profiler's threads spend in the kernel, the network stack and libraries. */
+static double seconds_on_its_behalf(const struct capture *capture, const struct profile *whole)
+{
+    double seconds = 0;
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        if (!is_profiler_thread(capture, bin->thread))
+            continue;
+        bool placed = bin->kind == SAMPLE_CODE || bin->kind == SAMPLE_COARSE;
+        uint32_t row = placed ? symbols_find(capture, bin->start) : NO_INDEX;
+        if (row >= whole->costs->len || !is_profiler_function(capture, whole, row))
+            seconds += bin->seconds;
+    }
+    return seconds;
+}
+
+double profiler_share(const struct capture *capture, const struct profile *whole)
+{
+    const struct symbol_table *program = symbols_table(capture->symbols, PROGRAM_MODULE);
+    if (whole->seconds <= 0 || !program || program->stripped)
+        return -1;
+    double seconds = capture->run.sampler_seconds + seconds_on_its_behalf(capture, whole);
+    for (guint i = 0; i < whole->costs->len; i++) {
+        double self = g_array_index(whole->costs, struct function_cost, i).self_seconds;
+        if (self > 0 && is_profiler_function(capture, whole, i))
+            seconds += self;
+    }
+    return MIN(seconds / whole->seconds, 1);
+}

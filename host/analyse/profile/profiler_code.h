@@ -1,0 +1,16 @@
+/* Functions that are part of the profiler, not of the program. */
+#ifndef HOST_ANALYSE_PROFILE_PROFILER_CODE_H
+#define HOST_ANALYSE_PROFILE_PROFILER_CODE_H
+
+#include "analyse/profile/profile.h"
+
+/* What -pg or -finstrument-functions makes every function call. */
+bool is_compiler_hook(const char *symbol);
+
+bool is_profiler_code(const char *symbol);
+
+/* The share of a whole run's sampled time that went to such functions and to taking samples.
+ * Negative without samples or symbols. */
+double profiler_share(const struct capture *capture, const struct profile *whole);
+
+#endif

@@ -1,0 +1,126 @@
+/* Turns recorded pairs of addresses into arcs between functions. */
+#include "analyse/profile/sampled.h"
+
+#include <inttypes.h>
+
+#include "analyse/profile/arcs.h"
+#include "analyse/profile/call_sites.h"
+#include "model/gmon_data.h"
+
+/* mcount is called from a function's prologue. */
+#define LONGEST_PROLOGUE 256
+#define LOOKAHEAD 8
+
+struct call_tally {
+    struct profile *profile;
+    const struct capture *capture;
+    uint64_t nameless_calls;
+    uint32_t past_prologue; /* arcs */
+};
+
+static uint32_t check_callee(struct call_tally *tally, uint32_t found, struct location location,
+                             uint64_t count)
+{
+    const struct capture *capture = tally->capture;
+    if (found == NO_INDEX) {
+        tally->nameless_calls = add_saturating(tally->nameless_calls, count);
+        return NO_INDEX;
+    }
+    const struct function *function = symbols_function(capture->symbols, found);
+    if (symbols_file_address(capture, location) - function->address > LONGEST_PROLOGUE)
+        tally->past_prologue++;
+    return function->entry;
+}
+
+/* A call that never returns can be a function's last instruction, so its return address is in the
+ * next function. But glibc rounds callers down, which can put an early call at that same byte. */
+static uint32_t find_gmon_caller(const struct capture *capture, struct location from,
+                                 struct location to, uint32_t callee)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    uint64_t address = symbols_file_address(capture, from);
+    if (table->thumb && address % 2)
+        return symbols_find_caller(capture, from);
+    uint32_t found = symbols_find(capture, from);
+    if (found == NO_INDEX)
+        return symbols_find_caller(capture, from);
+    const struct function *function = symbols_function(capture->symbols, found);
+    if (function->address != address || function->entry != found)
+        return found;
+    uint64_t entry = symbols_function(capture->symbols, callee)->address;
+    /* gprof -s moves both addresses to their functions' first bytes. */
+    bool unrounded = address % 2 && symbols_file_address(capture, to) != entry;
+    uint32_t before = symbols_find_caller(capture, from);
+    return before != NO_INDEX && (unrounded || call_returns_to(table, address, entry)) ? before
+                                                                                       : found;
+}
+
+static void add_arc(struct profile *profile, uint32_t caller, uint32_t callee, uint64_t calls)
+{
+    struct call_arc arc = {.caller = caller, .callee = callee, .calls = calls};
+    g_array_append_val(profile->arcs, arc);
+}
+
+/* Callees are all over the program. Finding them in a pass of their own lets the later one ask for
+ * their memory early. */
+static void add_gmon_arcs(struct call_tally *tally)
+{
+    const struct capture *capture = tally->capture;
+    const struct gmon_counts *arcs = &capture->gmon->arcs;
+    g_autofree uint32_t *found = g_new0(uint32_t, arcs->list->len + LOOKAHEAD);
+    for (guint i = 0; i < arcs->list->len; i++)
+        found[i] = symbols_find(capture, gmon_location(capture, gmon_count_at(arcs, i)->to));
+    GArray *made = g_array_set_size(tally->profile->arcs, arcs->list->len);
+    guint count = 0;
+    for (guint i = 0; i < arcs->list->len; i++) {
+        if (found[i] != NO_INDEX && found[i + LOOKAHEAD] != NO_INDEX)
+            symbols_prefetch(capture->symbols, found[i + LOOKAHEAD]);
+        const struct gmon_count *arc = gmon_count_at(arcs, i);
+        struct location from = gmon_location(capture, arc->from);
+        struct location to = gmon_location(capture, arc->to);
+        uint32_t callee = check_callee(tally, found[i], to, arc->count);
+        if (callee != NO_INDEX)
+            *arc_at(made, count++) =
+                (struct call_arc){.caller = find_gmon_caller(capture, from, to, callee),
+                                  .callee = callee,
+                                  .calls = arc->count};
+    }
+    g_array_set_size(made, count);
+    tally->profile->has_calls = arcs->list->len > 0;
+}
+
+static void add_exact_arcs(struct call_tally *tally)
+{
+    const struct capture *capture = tally->capture;
+    for (guint i = 0; i < capture->arcs->len; i++) {
+        const struct raw_arc *arc = &g_array_index(capture->arcs, struct raw_arc, i);
+        uint32_t callee =
+            symbols_table(capture->symbols, arc->callee.module)
+                ? check_callee(tally, symbols_find(capture, arc->callee), arc->callee, arc->count)
+                : symbols_find_traced(capture, arc->callee);
+        if (callee != NO_INDEX)
+            add_arc(tally->profile, symbols_find_caller(capture, arc->caller), callee, arc->count);
+        tally->profile->has_calls = true;
+    }
+}
+
+void sampled_add_calls(struct profile *profile, struct capture *capture)
+{
+    struct call_tally tally = {.profile = profile, .capture = capture};
+    if (capture->gmon)
+        add_gmon_arcs(&tally);
+    add_exact_arcs(&tally);
+    if (tally.nameless_calls)
+        capture_warn(capture,
+                     "%" PRIu64 " calls went to addresses in no known function, and are "
+                     "left out",
+                     tally.nameless_calls);
+    if (tally.past_prologue > profile->arcs->len / 4 &&
+        !symbols_options(capture->symbols)->ignore_static)
+        capture_warn(capture,
+                     "%u of %u arcs enter a function in its middle, so the names are "
+                     "probably wrong; give the very ELF that ran, not a rebuilt one",
+                     tally.past_prologue, profile->arcs->len);
+    arcs_merge(profile->arcs, symbols_count(capture->symbols));
+    arcs_count_calls(profile);
+}

@@ -1,0 +1,211 @@
+/* A graph can have exponentially many paths, so those too light to see are merged into others.
+ * Self times and the time of each arc are kept; a little moves between the callers further up. */
+#include "analyse/profile/stacks_estimate.h"
+
+#include "analyse/graph/call_graph.h"
+#include "model/symbols.h"
+#include "support/text.h"
+
+#define LIGHTEST_PATH 1e-4 /* of all the time */
+#define ROUNDING_ERROR 1e-12
+
+/* One of the nodes that stand for a function. */
+struct placement {
+    struct stack_node *node;
+    double share; /* of the function's time */
+};
+
+struct estimate {
+    struct stacks *stacks;
+    const struct call_graph *graph;
+    GArray **placements; /* by function, heaviest first; NULL for one that has no time */
+    uint32_t *unplaced;  /* by unit: its arcs from callers that are not placed yet */
+    GArray *ready;       /* the units that have none */
+};
+
+/* A function outside every cycle, or a whole cycle. */
+struct unit {
+    const struct node *node;
+    const uint32_t *members;
+    uint32_t count;
+    uint32_t frame; /* the function that names it */
+};
+
+static double time_of(const struct node *node)
+{
+    return node->self + node->children;
+}
+
+/* How many of `paths` would carry enough of `time` to be kept apart. */
+static guint count_heavy(const struct estimate *estimate, const GArray *paths, double time)
+{
+    guint count = 0;
+    while (count < paths->len && g_array_index(paths, struct placement, count).share * time >=
+                                     LIGHTEST_PATH * estimate->graph->total)
+        count++;
+    return count;
+}
+
+static gint heaviest_first(gconstpointer first, gconstpointer second)
+{
+    const struct placement *a = first, *b = second;
+    return (a->share < b->share) - (a->share > b->share);
+}
+
+static void place(const struct estimate *estimate, GArray *paths, const struct stack_node *parent,
+                  uint32_t function, double share)
+{
+    struct placement placement = {stacks_node(estimate->stacks, parent, NO_INDEX, function), share};
+    g_array_append_val(paths, placement);
+}
+
+static void follow_arc(const struct estimate *estimate, const struct unit *unit,
+                       const struct call_arc *arc, GArray *paths)
+{
+    double share = (double)arc->calls / (double)unit->node->calls;
+    const GArray *callers = arc->caller == NO_INDEX ? NULL : estimate->placements[arc->caller];
+    if (!callers) {
+        place(estimate, paths, NULL, unit->frame, share);
+        return;
+    }
+    const struct placement *caller = (void *)callers->data;
+    guint heavy = count_heavy(estimate, callers, share * time_of(unit->node));
+    double left = 1;
+    for (guint i = 1; i < heavy; i++) {
+        place(estimate, paths, caller[i].node, unit->frame, share * caller[i].share);
+        left -= caller[i].share;
+    }
+    place(estimate, paths, caller[0].node, unit->frame, share * left);
+}
+
+static GArray *find_paths(const struct estimate *estimate, const struct unit *unit)
+{
+    const struct call_graph *graph = estimate->graph;
+    GArray *paths = g_array_new(FALSE, FALSE, sizeof(struct placement));
+    for (uint32_t i = 0; unit->node->calls && i < unit->count; i++) {
+        const uint32_t *slots = &graph->callers.first[unit->members[i]];
+        for (uint32_t slot = slots[0]; slot < slots[1]; slot++) {
+            const struct call_arc *arc =
+                arc_at(graph->profile->arcs, graph->callers.links[slot].position);
+            if (arc->calls && !call_graph_is_inner(graph, arc))
+                follow_arc(estimate, unit, arc, paths);
+        }
+    }
+    if (!paths->len)
+        place(estimate, paths, NULL, unit->frame, 1);
+    g_array_sort(paths, heaviest_first);
+    return paths;
+}
+
+/* Takes over `paths`. */
+static void settle(const struct estimate *estimate, uint32_t function, GArray *paths)
+{
+    const struct call_graph *graph = estimate->graph;
+    double self_ns = graph->nodes[function].self / graph->ticks_per_second * NS_PER_SECOND;
+    for (guint i = 0; i < paths->len; i++) {
+        const struct placement *path = &g_array_index(paths, struct placement, i);
+        path->node->self_ns += path->share * self_ns;
+    }
+    g_array_sort(paths, heaviest_first);
+    estimate->placements[function] = paths;
+}
+
+/* The time that each path to a cycle has left once its heavy members are placed. */
+static double *room_on_paths(const struct estimate *estimate, const struct unit *unit,
+                             const GArray *paths)
+{
+    const struct placement *path = (void *)paths->data;
+    double *room = g_new0(double, paths->len);
+    for (guint i = 0; i < paths->len; i++)
+        room[i] = path[i].share * time_of(unit->node);
+    for (uint32_t member = 0; member < unit->count; member++) {
+        double time = time_of(&estimate->graph->nodes[unit->members[member]]);
+        for (guint i = count_heavy(estimate, paths, time); i-- > 0;)
+            room[i] -= path[i].share * time;
+    }
+    return room;
+}
+
+/* The light parts of the members fill the paths' room one after another. */
+static void place_members(const struct estimate *estimate, const struct unit *unit,
+                          const GArray *paths)
+{
+    const struct placement *path = (void *)paths->data;
+    g_autofree double *room = room_on_paths(estimate, unit, paths);
+    guint filling = 0;
+    for (uint32_t member = 0; member < unit->count; member++) {
+        uint32_t function = unit->members[member];
+        double time = time_of(&estimate->graph->nodes[function]), left = 1;
+        if (time <= 0)
+            continue;
+        GArray *own = g_array_new(FALSE, FALSE, sizeof(struct placement));
+        for (guint i = count_heavy(estimate, paths, time); i-- > 0; left -= path[i].share)
+            place(estimate, own, path[i].node, function, path[i].share);
+        while (left > ROUNDING_ERROR) {
+            double share = filling + 1 < paths->len ? MIN(left, room[filling] / time) : left;
+            if (share > ROUNDING_ERROR)
+                place(estimate, own, path[filling].node, function, share);
+            room[filling] -= share * time;
+            filling += share < left;
+            left -= share;
+        }
+        settle(estimate, function, own);
+    }
+}
+
+static void release_callees(const struct estimate *estimate, uint32_t function)
+{
+    const struct call_graph *graph = estimate->graph;
+    const uint32_t *slots = &graph->callees.first[function];
+    for (uint32_t slot = slots[0]; slot < slots[1]; slot++) {
+        const struct call_arc *arc =
+            arc_at(graph->profile->arcs, graph->callees.links[slot].position);
+        uint32_t callee = call_graph_unit(graph, arc->callee);
+        if (!call_graph_is_inner(graph, arc) && --estimate->unplaced[callee] == 0)
+            g_array_append_val(estimate->ready, callee);
+    }
+}
+
+static void place_unit(const struct estimate *estimate, uint32_t index)
+{
+    const struct call_graph *graph = estimate->graph;
+    struct unit unit = {&graph->nodes[index], &index, 1, index};
+    if (index >= graph->functions) {
+        uint32_t number = index - graph->functions + 1;
+        struct cycle cycle = g_array_index(graph->cycles, struct cycle, number - 1);
+        g_autofree char *name = g_strdup_printf("<cycle %u>", number);
+        unit.members = &graph->members[cycle.first];
+        unit.count = cycle.end - cycle.first;
+        unit.frame = symbols_row(graph->symbols, PROGRAM_MODULE, name);
+    }
+    g_autoptr(GArray) paths = time_of(unit.node) > 0 ? find_paths(estimate, &unit) : NULL;
+    if (paths && unit.node->cycle)
+        place_members(estimate, &unit, paths);
+    else if (paths)
+        settle(estimate, index, g_array_ref(paths));
+    for (uint32_t i = 0; i < unit.count; i++)
+        release_callees(estimate, unit.members[i]);
+}
+
+void stacks_estimate(struct stacks *stacks, const struct profile *profile, struct symbols *symbols)
+{
+    g_autoptr(CallGraph) graph = call_graph_new(profile, symbols, NULL);
+    uint32_t units = graph->functions + graph->cycles->len;
+    g_autofree GArray **placements = g_new0(GArray *, graph->functions + 1);
+    g_autofree uint32_t *unplaced = g_new0(uint32_t, units + 1);
+    g_autoptr(GArray) ready = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        const struct call_arc *arc = arc_at(profile->arcs, i);
+        unplaced[call_graph_unit(graph, arc->callee)] +=
+            arc->caller != NO_INDEX && !call_graph_is_inner(graph, arc);
+    }
+    for (uint32_t unit = 0; unit < units; unit++) {
+        if (!unplaced[unit] && (unit >= graph->functions || !graph->nodes[unit].cycle))
+            g_array_append_val(ready, unit);
+    }
+    struct estimate estimate = {stacks, graph, placements, unplaced, ready};
+    for (guint i = 0; i < ready->len; i++)
+        place_unit(&estimate, g_array_index(ready, uint32_t, i));
+    for (uint32_t i = 0; i < graph->functions; i++)
+        g_clear_pointer(&placements[i], g_array_unref);
+}

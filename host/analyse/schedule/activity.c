@@ -1,0 +1,85 @@
+#include "analyse/schedule/activity.h"
+
+struct thread_notes {
+    GArray *delays; /* int64_t; NULL if the thread is not selected */
+    int64_t worst_ns;
+};
+
+struct gathering {
+    struct activity *activity;
+    struct thread_notes *threads;
+};
+
+static void add_delay(void *context, uint32_t thread, int64_t begin, int64_t end)
+{
+    struct gathering *gathering = context;
+    struct thread_notes *notes = &gathering->threads[thread];
+    int64_t ns = end - begin;
+    if (!notes->delays)
+        return;
+    if (!notes->delays->len || ns > notes->worst_ns) {
+        notes->worst_ns = ns;
+        gathering->activity->delays[thread].worst_at = begin;
+    }
+    g_array_append_val(notes->delays, ns);
+}
+
+static void add_wait(struct tally *totals, const struct thread_interval *interval, uint32_t site)
+{
+    struct wait wait = {interval->wait.reason, interval->wait.object, site, NO_INDEX};
+    struct wait_total *total =
+        tally_row(totals, TALLY_KEY(interval->thread, wait.reason, wait.object, site));
+    total->thread = interval->thread;
+    total->wait = wait;
+    total->count++;
+    total->ns += interval->end - interval->begin;
+    total->longest_ns = MAX(total->longest_ns, interval->end - interval->begin);
+}
+
+static void add_interval(void *context, const struct thread_interval *interval)
+{
+    struct gathering *gathering = context;
+    if (interval->state != STATE_BLOCKED || !gathering->threads[interval->thread].delays)
+        return;
+    add_wait(gathering->activity->waits_by_object, interval, NO_INDEX);
+    if (interval->wait.site != NO_INDEX)
+        add_wait(gathering->activity->waits_by_site, interval, interval->wait.site);
+}
+
+struct activity *activity_new(const struct capture *capture, const struct selection *selection)
+{
+    guint count = capture->threads->len;
+    struct activity *activity = g_new(struct activity, 1);
+    *activity = (struct activity){
+        .delays = g_new0(struct thread_delays, count),
+        .waits_by_object = tally_new(sizeof(struct wait_total)),
+        .waits_by_site = tally_new(sizeof(struct wait_total)),
+    };
+    g_autofree struct thread_notes *threads = g_new0(struct thread_notes, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (selection_has_thread(selection, capture, i))
+            threads[i].delays = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    }
+    struct gathering gathering = {activity, threads};
+    struct schedule_visitor visitor = {
+        .context = &gathering, .thread = add_interval, .woke = add_delay, .handled = add_delay};
+    schedule_walk(capture, selection, &visitor);
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (threads[i].delays) {
+            activity->delays[i].spread = spread_of(threads[i].delays);
+            g_array_unref(threads[i].delays);
+        }
+    }
+    tally_sort(activity->waits_by_object, offsetof(struct wait_total, ns));
+    tally_sort(activity->waits_by_site, offsetof(struct wait_total, ns));
+    return activity;
+}
+
+void activity_free(struct activity *activity)
+{
+    g_free(activity->delays);
+    tally_free(activity->waits_by_object);
+    tally_free(activity->waits_by_site);
+    g_free(activity);
+}

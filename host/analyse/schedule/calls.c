@@ -1,0 +1,478 @@
+/* Goes through the events twice. The survey learns which entries ever get their exit, and which
+ * exits had no entry. The second pass can then open inherited frames in advance, and tell a frame
+ * that longjmp abandoned from one that only looks so. */
+#include "analyse/schedule/calls.h"
+
+#include <inttypes.h>
+
+#include "analyse/places.h"
+#include "analyse/tally.h"
+
+#define MAX_OPEN_FRAMES 500000
+
+struct recursion {
+    struct tally_key key; /* stack, function */
+    uint32_t open;
+    double cpu_self, elapsed_self; /* of the frames closed since the outermost opened */
+};
+
+struct frame {
+    int64_t begin, clock;
+    struct call_time cpu, elapsed; /* so far: what to take off `self`, and the callees' `total` */
+    struct recursion *recursion;
+    uint32_t function, caller;
+    uint32_t host; /* the function whose code it is, if it was inlined */
+    uint32_t site;
+    uint32_t entry; /* index of the event */
+    bool entered, will_exit;
+};
+
+/* A thread has one for the events of CPUs and one for its own, since they have separate gaps. Each
+ * depth of interrupt on each CPU has one too. */
+struct stack {
+    GArray *room; /* struct frame; it only grows, since resizing would cost more than a call */
+    uint32_t frames;
+    uint32_t thread;
+    uint32_t start; /* index of the first event since a gap */
+    uint16_t cpu;   /* NO_CPU for a thread's */
+    uint16_t depth;
+    bool started, listed;
+};
+
+struct inherited {
+    uint32_t start;
+    uint32_t function;
+};
+
+struct walk {
+    const struct capture *capture;
+    const struct calls_visitor *visitor; /* NULL during the survey */
+    const struct schedule *schedule;
+    struct window window;
+    struct places *places;
+    bool *selected;
+    bool all_selected;
+
+    uint8_t *will_exit; /* a bit for each event */
+    GArray *inherited;
+    guint next_inherited;
+
+    struct stack *stacks;
+    size_t stack_count;
+    GPtrArray *on_cpus; /* the stacks that a CPU's gap would end */
+    struct tally *recursions;
+    uint32_t open_frames;
+    uint32_t index; /* of the current event */
+    bool in_window;
+    struct calls_summary summary;
+};
+
+static struct stack *thread_stack(const struct walk *walk, uint32_t thread, bool own)
+{
+    return &walk->stacks[2 * (size_t)thread + own];
+}
+
+static struct stack *depth_stack(const struct walk *walk, uint16_t cpu, uint32_t depth)
+{
+    return &walk->stacks[2 * (size_t)walk->capture->threads->len +
+                         (size_t)cpu * (SCHEDULE_MAX_DEPTH + 1) + depth];
+}
+
+static struct frame *top_of(const struct stack *stack)
+{
+    return stack->frames ? &g_array_index(stack->room, struct frame, stack->frames - 1) : NULL;
+}
+
+static int64_t clock_of(const struct walk *walk, const struct stack *stack)
+{
+    return stack->cpu == NO_CPU ? schedule_thread_clock(walk->schedule, stack->thread)
+                                : schedule_depth_clock(walk->schedule, stack->cpu, stack->depth);
+}
+
+static struct tally_key recursion_key(const struct walk *walk, const struct stack *stack,
+                                      uint32_t function)
+{
+    return TALLY_KEY(stack - walk->stacks, function);
+}
+
+static bool is_open(const struct walk *walk, const struct stack *stack, uint32_t function)
+{
+    struct recursion *row = tally_find(walk->recursions, recursion_key(walk, stack, function));
+    return row && row->open;
+}
+
+static inline void announce_top(const struct walk *walk, const struct stack *stack)
+{
+    if (!walk->visitor || !walk->visitor->innermost || stack->thread == NO_INDEX)
+        return;
+    const struct frame *top = top_of(stack);
+    walk->visitor->innermost(walk->visitor->context, stack->thread, schedule_now(walk->schedule),
+                             top ? top->function : NO_INDEX, top ? stack->frames - 1 : 0);
+}
+
+/* Each of a call's two hooks costs half of `inside` to the call, and the rest to its caller. */
+static struct call_time settle(const struct capture *capture, struct call_time own,
+                               struct call_time *caller, int64_t ns, int hooks)
+{
+    double inside = capture->hook_inside_ns * hooks / 2;
+    double self = (double)ns - own.self - inside;
+    struct call_time time = {.self = self, .total = self + own.total};
+    if (caller) {
+        caller->self += (double)ns + capture->hook_pair_ns * hooks / 2 - inside;
+        caller->total += time.total;
+    }
+    return time;
+}
+
+static void visit(struct walk *walk, const struct stack *stack, const struct frame *frame,
+                  enum call_ending ending)
+{
+    struct frame *below = top_of(stack);
+    int64_t now = schedule_now(walk->schedule);
+    int hooks = frame->entered + (ending == CALL_RETURNED);
+    struct traced_call call = {
+        .begin = frame->begin,
+        .end = now,
+        .thread = stack->thread,
+        .function = frame->function,
+        .caller = frame->caller,
+        .depth = stack->frames,
+        .stack = stack - walk->stacks,
+        .cpu = settle(walk->capture, frame->cpu, below ? &below->cpu : NULL,
+                      clock_of(walk, stack) - frame->clock, hooks),
+        .elapsed = settle(walk->capture, frame->elapsed, below ? &below->elapsed : NULL,
+                          now - frame->begin, hooks),
+        .ending = ending,
+        .entered = frame->entered,
+        .recursive = frame->recursion->open > 0,
+    };
+    struct recursion *recursion = frame->recursion;
+    call.cpu.own = recursion->cpu_self + call.cpu.self;
+    call.elapsed.own = recursion->elapsed_self + call.elapsed.self;
+    recursion->cpu_self = call.recursive ? call.cpu.own : 0;
+    recursion->elapsed_self = call.recursive ? call.elapsed.own : 0;
+
+    struct calls_summary *summary = &walk->summary;
+    summary->traced.begin = summary->calls++ ? MIN(summary->traced.begin, call.begin) : call.begin;
+    summary->traced.end = now;
+    summary->inherited += !call.entered;
+    summary->unwound += ending == CALL_UNWOUND;
+    summary->cut += ending == CALL_CUT;
+    walk->visitor->call(walk->visitor->context, &call);
+}
+
+static void pop(struct walk *walk, struct stack *stack, enum call_ending ending)
+{
+    const struct frame *frame = top_of(stack);
+    stack->frames--;
+    walk->open_frames--;
+    if (!walk->visitor) {
+        walk->will_exit[frame->entry / 8] |= (ending == CALL_RETURNED) << frame->entry % 8;
+        return;
+    }
+    frame->recursion->open--;
+    if (walk->visitor->call && (frame->entered || schedule_now(walk->schedule) > frame->begin))
+        visit(walk, stack, frame, ending);
+}
+
+static struct frame *push(struct walk *walk, struct stack *stack, uint32_t function)
+{
+    if (!stack->room)
+        stack->room = g_array_new(FALSE, FALSE, sizeof(struct frame));
+    if (stack->frames == stack->room->len)
+        g_array_set_size(stack->room, stack->frames + 1);
+    const struct frame *below = top_of(stack);
+    struct frame *frame = &g_array_index(stack->room, struct frame, stack->frames++);
+    frame->function = frame->host = function;
+    frame->entry = walk->index;
+    walk->open_frames++;
+    if (walk->visitor) {
+        frame->recursion = tally_row(walk->recursions, recursion_key(walk, stack, function));
+        frame->recursion->open++;
+        frame->begin = schedule_now(walk->schedule);
+        frame->clock = clock_of(walk, stack);
+        frame->cpu = frame->elapsed = (struct call_time){0};
+        frame->caller = below ? below->function : NO_INDEX;
+        frame->site = NO_INDEX;
+        frame->entered = false;
+        frame->will_exit = true;
+    }
+    return frame;
+}
+
+static void cut(struct walk *walk, struct stack *stack)
+{
+    stack->started = false;
+    if (!top_of(stack))
+        return;
+    while (top_of(stack))
+        pop(walk, stack, CALL_CUT);
+    announce_top(walk, stack);
+}
+
+static void open_inherited(struct walk *walk, struct stack *stack)
+{
+    const struct inherited *all = (const void *)walk->inherited->data;
+    guint first = walk->next_inherited;
+    while (first < walk->inherited->len && all[first].start < walk->index)
+        first++;
+    guint last = first;
+    while (last < walk->inherited->len && all[last].start == walk->index)
+        last++;
+    walk->next_inherited = last;
+    if (last - first > MAX_OPEN_FRAMES - walk->open_frames) {
+        walk->summary.too_deep = true;
+        return;
+    }
+    while (last > first) {
+        push(walk, stack, all[--last].function);
+        announce_top(walk, stack);
+    }
+}
+
+static void restart(struct walk *walk, struct stack *stack, const struct event *event)
+{
+    cut(walk, stack);
+    stack->started = true;
+    stack->thread = event->thread;
+    stack->start = walk->index;
+    if (event->cpu != NO_CPU && !stack->listed) {
+        stack->listed = true;
+        g_ptr_array_add(walk->on_cpus, stack);
+    }
+    if (walk->visitor)
+        open_inherited(walk, stack);
+}
+
+static inline void start(struct walk *walk, struct stack *stack, const struct event *event)
+{
+    if (!stack->started || stack->thread != event->thread)
+        restart(walk, stack, event);
+}
+
+/* An inlined function reports the call site of its host. */
+static bool is_inlined(const struct walk *walk, const struct stack *stack, uint32_t function,
+                       uint32_t site)
+{
+    const struct frame *top = top_of(stack);
+    return top && site != NO_INDEX && site == top->site &&
+           (top->will_exit || !is_open(walk, stack, function));
+}
+
+/* A call from a function lower in the stack shows that the frames above it are gone. */
+static void unwind_to_caller(struct walk *walk, struct stack *stack, uint32_t site)
+{
+    const struct frame *top = top_of(stack);
+    if (!top || top->will_exit)
+        return;
+    uint32_t caller = places_caller(walk->places, site);
+    uint32_t below_all = g_array_index(stack->room, struct frame, 0).caller;
+    if (caller == NO_INDEX || (caller != below_all && !is_open(walk, stack, caller)))
+        return;
+    for (; top && !top->will_exit && top->host != caller; top = top_of(stack))
+        pop(walk, stack, CALL_UNWOUND);
+}
+
+static void enter(struct walk *walk, struct stack *stack, const struct event *event)
+{
+    if (event->place == NO_INDEX)
+        return;
+    if (walk->open_frames == MAX_OPEN_FRAMES) {
+        walk->summary.too_deep = true;
+        cut(walk, stack);
+        return;
+    }
+    uint32_t function = places_traced(walk->places, event->place);
+    if (!walk->visitor) {
+        push(walk, stack, function);
+        return;
+    }
+    uint32_t host = function;
+    if (is_inlined(walk, stack, function, event->site))
+        host = top_of(stack)->host;
+    else
+        unwind_to_caller(walk, stack, event->site);
+
+    struct frame *frame = push(walk, stack, function);
+    frame->host = host;
+    frame->site = event->site;
+    frame->entered = walk->in_window;
+    frame->will_exit = walk->will_exit[walk->index / 8] >> walk->index % 8 & 1;
+    if (frame->caller == NO_INDEX)
+        frame->caller = places_caller(walk->places, event->site);
+    walk->summary.unscheduled += walk->in_window && event->cpu == NO_CPU &&
+                                 schedule_state(walk->schedule, event->thread) == STATE_UNKNOWN;
+    announce_top(walk, stack);
+}
+
+static void leave(struct walk *walk, struct stack *stack, const struct event *event)
+{
+    const struct frame *top = top_of(stack);
+    if (event->place != NO_INDEX) {
+        uint32_t function = places_traced(walk->places, event->place);
+        for (; top && top->function != function; top = top_of(stack))
+            pop(walk, stack, CALL_UNWOUND);
+        struct inherited inherited = {stack->start, function};
+        if (!top && !walk->visitor)
+            g_array_append_val(walk->inherited, inherited);
+    }
+    if (top)
+        pop(walk, stack, CALL_RETURNED);
+    announce_top(walk, stack);
+}
+
+/* NULL if the event belongs to no selected thread. */
+static struct stack *stack_for(const struct walk *walk, const struct event *event)
+{
+    if (event->thread == NO_INDEX ? !walk->all_selected : !walk->selected[event->thread])
+        return NULL;
+    if (event->thread != NO_INDEX &&
+        (event->cpu == NO_CPU ||
+         capture_thread_at(walk->capture, event->thread)->kind != THREAD_INTERRUPT))
+        return thread_stack(walk, event->thread, event->cpu == NO_CPU);
+    if (event->cpu == NO_CPU)
+        return NULL;
+    return depth_stack(walk, event->cpu, schedule_depth(walk->schedule, event->cpu));
+}
+
+static void cut_on_cpus(struct walk *walk)
+{
+    for (guint i = 0; i < walk->on_cpus->len; i++) {
+        struct stack *stack = walk->on_cpus->pdata[i];
+        stack->listed = false;
+        cut(walk, stack);
+    }
+    g_ptr_array_set_size(walk->on_cpus, 0);
+}
+
+static void follow_cpu(struct walk *walk, const struct event *event)
+{
+    uint32_t depth = schedule_depth(walk->schedule, event->cpu);
+    if (event->kind == EVENT_GAP)
+        cut_on_cpus(walk);
+    else if (event->kind == EVENT_IRQ_EXIT && depth < SCHEDULE_MAX_DEPTH)
+        cut(walk, depth_stack(walk, event->cpu, depth + 1));
+    else if (event->kind == EVENT_SWITCH)
+        cut(walk, depth_stack(walk, event->cpu, 0));
+}
+
+static void on_event(void *context, const struct schedule *schedule, const struct event *event)
+{
+    struct walk *walk = context;
+    walk->schedule = schedule;
+    walk->index = event - capture_event_at(walk->capture, 0);
+    walk->in_window = event->time >= walk->window.begin;
+    struct stack *stack = stack_for(walk, event);
+    if (event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT) {
+        if (stack) {
+            start(walk, stack, event);
+            (event->kind == EVENT_FUNCTION_ENTER ? enter : leave)(walk, stack, event);
+        }
+        return;
+    }
+    if (event->cpu != NO_CPU)
+        follow_cpu(walk, event);
+    if (!stack || stack->cpu != NO_CPU)
+        return;
+    if (event->kind == EVENT_SWITCH || event->kind == EVENT_RESUME) {
+        start(walk, stack, event);
+    } else if (event->kind == EVENT_GAP) {
+        cut(walk, stack);
+    } else if (event->kind == EVENT_THREAD_EXIT) {
+        cut(walk, thread_stack(walk, event->thread, false));
+        cut(walk, thread_stack(walk, event->thread, true));
+    }
+}
+
+static void on_finish(void *context, const struct schedule *schedule)
+{
+    struct walk *walk = context;
+    walk->schedule = schedule;
+    for (size_t i = 0; i < walk->stack_count; i++)
+        cut(walk, &walk->stacks[i]);
+}
+
+static gint compare_starts(gconstpointer a, gconstpointer b)
+{
+    uint32_t first = ((const struct inherited *)a)->start;
+    uint32_t second = ((const struct inherited *)b)->start;
+    return (first > second) - (first < second);
+}
+
+static void make_stacks(struct walk *walk)
+{
+    size_t of_threads = 2 * (size_t)walk->capture->threads->len;
+    walk->stack_count = of_threads + (size_t)walk->capture->cpus * (SCHEDULE_MAX_DEPTH + 1);
+    walk->stacks = g_new0(struct stack, walk->stack_count);
+    for (size_t i = 0; i < walk->stack_count; i++) {
+        walk->stacks[i].cpu = i < of_threads ? NO_CPU : (i - of_threads) / (SCHEDULE_MAX_DEPTH + 1);
+        walk->stacks[i].depth = i < of_threads ? 0 : (i - of_threads) % (SCHEDULE_MAX_DEPTH + 1);
+    }
+}
+
+struct calls_summary calls_walk(const struct capture *capture, const struct selection *selection,
+                                const struct calls_visitor *visitor)
+{
+    if (!calls_available(capture))
+        return (struct calls_summary){0};
+    g_autoptr(Places) places = places_new(capture);
+    g_autoptr(Tally) recursions = tally_new(sizeof(struct recursion));
+    g_autoptr(GArray) inherited = g_array_new(FALSE, FALSE, sizeof(struct inherited));
+    g_autoptr(GPtrArray) on_cpus = g_ptr_array_new();
+    g_autofree uint8_t *will_exit = g_malloc0(capture->events->len / 8 + 1);
+    g_autofree bool *selected = g_new(bool, capture->threads->len);
+    for (uint32_t i = 0; i < capture->threads->len; i++)
+        selected[i] = selection_has_thread(selection, capture, i);
+    struct walk walk = {
+        .capture = capture,
+        .window = schedule_window(capture, selection),
+        .places = places,
+        .selected = selected,
+        .all_selected = !selection_narrows_threads(selection),
+        .will_exit = will_exit,
+        .inherited = inherited,
+        .on_cpus = on_cpus,
+        .recursions = recursions,
+    };
+    make_stacks(&walk);
+    struct schedule_visitor events = {.context = &walk, .event = on_event, .finish = on_finish};
+    schedule_walk(capture, &SELECT_ALL, &events);
+
+    g_array_sort(inherited, compare_starts);
+    walk.visitor = visitor;
+    walk.summary = (struct calls_summary){0};
+    schedule_walk(capture, selection, &events);
+
+    for (size_t i = 0; i < walk.stack_count; i++)
+        g_clear_pointer(&walk.stacks[i].room, g_array_unref);
+    g_free(walk.stacks);
+    return walk.summary;
+}
+
+bool calls_available(const struct capture *capture)
+{
+    return schedule_has_event(capture, EVENT_FUNCTION_ENTER) ||
+           schedule_has_event(capture, EVENT_FUNCTION_EXIT);
+}
+
+void calls_warn(struct capture *capture, const struct calls_summary *summary)
+{
+    if (summary->inherited || summary->cut)
+        capture_warn(capture,
+                     "calls cut by a gap or an end of the window are timed only inside it: %" PRIu64
+                     " began earlier and are not counted as calls, %" PRIu64 " had not returned",
+                     summary->inherited, summary->cut);
+    if (summary->unwound)
+        capture_warn(capture,
+                     "calls left by longjmp or an exception: %" PRIu64 "; each is timed up to the "
+                     "next traced call or return outside it",
+                     summary->unwound);
+    if (summary->unscheduled)
+        capture_warn(capture,
+                     "no context switches were recorded around %" PRIu64 " of %" PRIu64
+                     " calls, so their time includes any time switched out",
+                     summary->unscheduled, summary->calls);
+    if (summary->too_deep)
+        capture_warn(capture, "more than %d calls were open at once, and were cut short",
+                     MAX_OPEN_FRAMES);
+}

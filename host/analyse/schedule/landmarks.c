@@ -1,0 +1,81 @@
+#include "analyse/schedule/landmarks.h"
+
+#include "analyse/schedule/messages.h"
+#include "analyse/tally.h"
+
+struct arrow_list {
+    const struct capture *capture;
+    const struct selection *selection;
+    GArray *arrows;
+};
+
+static void add_arrow(const struct arrow_list *list, struct arrow arrow)
+{
+    if (arrow.from != NO_INDEX && arrow.to != NO_INDEX && arrow.from != arrow.to &&
+        (selection_has_thread(list->selection, list->capture, arrow.from) ||
+         selection_has_thread(list->selection, list->capture, arrow.to)))
+        g_array_append_val(list->arrows, arrow);
+}
+
+static void add_waking(void *context, const struct thread_interval *interval)
+{
+    const struct arrow_list *list = context;
+    if (interval->state == STATE_READY && interval->begin != list->selection->from)
+        add_arrow(list, (struct arrow){interval->begin, interval->end, interval->waker,
+                                       interval->thread, false});
+}
+
+GArray *landmarks_arrows(const struct capture *capture, const struct selection *selection)
+{
+    struct arrow_list list = {capture, selection, g_array_new(FALSE, FALSE, sizeof(struct arrow))};
+    schedule_walk(capture, selection, &(struct schedule_visitor){&list, .thread = add_waking});
+    g_autoptr(GArray) messages = messages_list(capture, selection);
+    for (guint i = 0; i < messages->len; i++) {
+        const struct message *message = &g_array_index(messages, struct message, i);
+        add_arrow(&list, (struct arrow){message->sent, message->received, message->sender,
+                                        message->receiver, true});
+    }
+    return list.arrows;
+}
+
+struct open_gap {
+    struct tally_key key; /* cpu, thread */
+    struct gap gap;
+    bool open;
+};
+
+static void close_gap(GArray *gaps, struct open_gap *row, int64_t time, struct window window)
+{
+    if (!row || !row->open)
+        return;
+    row->open = false;
+    if (time < window.begin || row->gap.begin > window.end)
+        return;
+    row->gap.begin = MAX(row->gap.begin, window.begin);
+    row->gap.end = MIN(time, window.end);
+    g_array_append_val(gaps, row->gap);
+}
+
+GArray *landmarks_gaps(const struct capture *capture, const struct selection *selection)
+{
+    GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct gap));
+    struct window window = schedule_window(capture, selection);
+    g_autoptr(Tally) known = tally_new(sizeof(struct open_gap));
+    for (guint i = 0; i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        uint32_t thread = event->cpu == NO_CPU ? event->thread : NO_INDEX;
+        struct tally_key key = TALLY_KEY(event->cpu, thread);
+        if (event->kind == EVENT_RESUME || event->kind == EVENT_SWITCH) {
+            close_gap(gaps, tally_find(known, key), event->time, window);
+        } else if (event->kind == EVENT_GAP) {
+            struct open_gap *row = tally_row(known, key);
+            close_gap(gaps, row, event->time, window);
+            row->gap =
+                (struct gap){event->time, 0, thread, event->value, event->cpu, event->detail};
+            row->open = true;
+        }
+    }
+    for (guint i = 0; i < known->rows->len; i++)
+        close_gap(gaps, known->rows->pdata[i], capture->end, window);
+    return gaps;
+}

@@ -1,0 +1,28 @@
+/* What a drawn timeline shows beside states and calls: arrows between threads, and gaps. */
+#ifndef HOST_ANALYSE_SCHEDULE_LANDMARKS_H
+#define HOST_ANALYSE_SCHEDULE_LANDMARKS_H
+
+#include "analyse/schedule/schedule.h"
+
+/* From a waking to the woken thread's first running, or from a message's sending to its receipt. */
+struct arrow {
+    int64_t begin, end;
+    uint32_t from, to; /* two different threads */
+    bool message;
+};
+
+/* Those in the selection's window with a selected thread at either end. */
+GArray *landmarks_arrows(const struct capture *capture, const struct selection *selection);
+
+struct gap {
+    int64_t begin, end;
+    uint32_t thread; /* whose own events are missing, if `cpu` is NO_CPU */
+    uint32_t lost;   /* events, or 0 if unknown */
+    uint16_t cpu;
+    enum gap_cause cause;
+};
+
+/* Those that touch the selection's window, cut to it. */
+GArray *landmarks_gaps(const struct capture *capture, const struct selection *selection);
+
+#endif

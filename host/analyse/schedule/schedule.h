@@ -1,0 +1,127 @@
+/* Replays the kernel's events: the state of each thread, and who had each CPU. */
+#ifndef HOST_ANALYSE_SCHEDULE_SCHEDULE_H
+#define HOST_ANALYSE_SCHEDULE_SCHEDULE_H
+
+#include "analyse/selection.h"
+
+/* Interrupts nested deeper are charged to the handler at this depth. */
+#define SCHEDULE_MAX_DEPTH 32
+
+enum thread_state {
+    STATE_UNKNOWN,
+    STATE_RUNNING,
+    STATE_INTERRUPTED, /* switched in, but a handler has the CPU */
+    STATE_PREEMPTED,   /* switched out while it could still run */
+    STATE_READY,       /* woken, and has not run yet */
+    STATE_BLOCKED,
+    STATE_ABSENT, /* not yet created, or ended */
+    STATE_COUNT,
+};
+
+/* Any index may be NO_INDEX. */
+struct wait {
+    enum wait_reason reason;
+    uint32_t object;
+    uint32_t site;   /* indexes capture.places */
+    uint32_t holder; /* when the wait began */
+};
+
+#define NO_WAIT ((struct wait){WAIT_UNKNOWN, NO_INDEX, NO_INDEX, NO_INDEX})
+
+struct thread_interval {
+    int64_t begin, end;
+    uint32_t thread;
+    enum thread_state state;
+    uint16_t cpu;     /* the one it has or last had; for STATE_READY the one it got. Or NO_CPU */
+    struct wait wait; /* for STATE_BLOCKED */
+    uint32_t waker;   /* what ended a STATE_BLOCKED or began a STATE_READY, or NO_INDEX */
+};
+
+struct cpu_interval {
+    int64_t begin, end;
+    uint16_t cpu;
+    uint32_t occupant; /* the innermost handler, else `thread`; NO_INDEX if unknown */
+    uint32_t thread;   /* the one switched in, or NO_INDEX */
+    uint32_t depth;    /* of nested interrupts */
+};
+
+struct schedule;
+
+/* Any function may be NULL. Intervals are cut to the window and never empty. Those of one CPU, or
+ * of one ordinary thread, come in order and cover the window. Handlers and idle threads, which may
+ * have several CPUs at once, get only STATE_RUNNING intervals. */
+struct schedule_visitor {
+    void *context;
+    void (*thread)(void *context, const struct thread_interval *interval);
+    void (*cpu)(void *context, const struct cpu_interval *interval);
+    /* Within the window: a thread was switched in, or a handler entered. */
+    void (*switched)(void *context, uint32_t thread, uint16_t cpu);
+    /* Within the window: a thread that was woken at `ready` first ran at `running`. */
+    void (*woke)(void *context, uint32_t thread, int64_t ready, int64_t running);
+    /* Within the window: a thread began to wait, and a gap at once hid it. */
+    void (*hidden_wait)(void *context, const struct thread_interval *empty);
+    /* Within the window: a handler was entered at `begin` and left at `end`. */
+    void (*handled)(void *context, uint32_t handler, int64_t begin, int64_t end);
+    /* Each event up to the window's end, earlier ones included, once it has taken effect. */
+    void (*event)(void *context, const struct schedule *schedule, const struct event *event);
+    /* The window has ended. */
+    void (*finish)(void *context, const struct schedule *schedule);
+};
+
+/* Uses the selection's window and visits every thread. */
+void schedule_walk(const struct capture *capture, const struct selection *selection,
+                   const struct schedule_visitor *visitor);
+
+/* The selection's window cut to the events; empty, at 0, if there are none. */
+struct window {
+    int64_t begin, end;
+};
+struct window schedule_window(const struct capture *capture, const struct selection *selection);
+
+bool schedule_has_event(const struct capture *capture, enum event_kind kind);
+
+/* The stretches (struct window), in order, during which some CPU's events are missing. */
+GArray *schedule_gaps(const struct capture *capture);
+
+/* How much of `window` lies in none of them. */
+int64_t schedule_recorded_ns(const struct capture *capture, struct window window);
+
+/* For use in `event` and `finish`. The clocks stand still outside the window. */
+int64_t schedule_now(const struct schedule *schedule);
+enum thread_state schedule_state(const struct schedule *schedule, uint32_t thread);
+struct wait schedule_wait(const struct schedule *schedule, uint32_t thread);
+uint32_t schedule_occupant(const struct schedule *schedule, uint16_t cpu);
+uint32_t schedule_depth(const struct schedule *schedule, uint16_t cpu);
+/* Advances unless the thread is known not to be running. */
+int64_t schedule_thread_clock(const struct schedule *schedule, uint32_t thread);
+/* Advances while `cpu` is `depth` interrupts deep. */
+int64_t schedule_depth_clock(const struct schedule *schedule, uint16_t cpu, uint32_t depth);
+
+/* "running", "pre-empted", ...; "mutex", "sleep", ... */
+const char *schedule_state_name(enum thread_state state);
+const char *schedule_reason_name(enum wait_reason reason);
+
+struct thread_times {
+    int64_t ns[STATE_COUNT]; /* add up to the window for an ordinary thread */
+    uint64_t switches;       /* times switched in, or entered */
+};
+
+struct cpu_times {
+    int64_t thread_ns, interrupt_ns, idle_ns, unknown_ns; /* add up to the window */
+    uint64_t switches, interrupts;
+};
+
+struct schedule_totals {
+    struct window window;
+    struct thread_times *threads; /* as capture.threads */
+    struct cpu_times *cpus;       /* capture.cpus of them */
+};
+
+struct schedule_totals *schedule_totals(const struct capture *capture,
+                                        const struct selection *selection);
+void schedule_totals_free(struct schedule_totals *totals);
+
+typedef struct schedule_totals ScheduleTotals;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScheduleTotals, schedule_totals_free)
+
+#endif

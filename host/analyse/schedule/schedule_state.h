@@ -1,0 +1,77 @@
+/* The state behind schedule.h: schedule.c applies each event through these changes. */
+#ifndef HOST_ANALYSE_SCHEDULE_SCHEDULE_STATE_H
+#define HOST_ANALYSE_SCHEDULE_SCHEDULE_STATE_H
+
+#include "analyse/schedule/schedule.h"
+
+/* A gap on a CPU hides what became of the threads that run there. Each CPU has a group of the
+ * threads seen only on it, and the last group holds those that move. */
+struct thread_group {
+    GArray *waiting; /* of those that may be in a known state off the CPU */
+    uint32_t gaps;   /* CPUs of the group that are in a gap */
+};
+
+struct thread_track {
+    struct thread_interval open;
+    struct thread_group *group;
+    struct wait next_wait;
+    enum thread_state next_state; /* on leaving the CPU */
+    int64_t ready_at;
+    int64_t acted_at; /* its latest event of its own doing, which no inference may contradict */
+    int64_t off_ns;
+    bool ordinary;
+    bool switched_in;
+    bool ever_switched_in;
+    bool left_for_idle;
+    bool announced; /* next_wait came from the thread's own stream, and outlasts a switch */
+    bool created;   /* in the events, so its first wake-up ends no wait */
+    bool listed;    /* in group.waiting */
+};
+
+struct cpu_track {
+    struct cpu_interval open;
+    const struct event *entries[SCHEDULE_MAX_DEPTH];
+    int64_t depth_ns[SCHEDULE_MAX_DEPTH + 1];
+    uint32_t nesting; /* may pass SCHEDULE_MAX_DEPTH */
+    bool in_gap;
+    bool watched; /* has had a switch, and no gap since */
+};
+
+struct lock_owner {
+    uint32_t thread;
+    uint32_t epoch; /* stale unless it is the schedule's */
+};
+
+struct schedule {
+    const struct capture *capture;
+    const struct schedule_visitor *visitor;
+    struct window window;
+    int64_t now; /* cut to the window */
+    struct thread_track *threads;
+    struct cpu_track *cpus;
+    struct thread_group *groups;
+    struct lock_owner *owners;
+    uint32_t epoch; /* one more than the gaps so far */
+    uint32_t unwatched_cpus;
+    int64_t watched_since;
+    bool has_blocks;
+    bool has_wakeups; /* the kernel reports them, so a thread that runs without one never waited */
+};
+
+void schedule_open(struct schedule *schedule);
+/* Ends every interval, and frees what schedule_open() made. */
+void schedule_close(struct schedule *schedule);
+
+void schedule_set_state(struct schedule *schedule, struct thread_track *thread,
+                        enum thread_state state);
+
+/* A later event shows that the thread has been in `state` since `since` at the latest. */
+void schedule_revise_state(struct schedule *schedule, struct thread_track *thread,
+                           enum thread_state state, int64_t since);
+
+/* Call after changing the CPU's nesting, or to change its thread. */
+void schedule_set_occupant(struct schedule *schedule, struct cpu_track *cpu, uint32_t thread);
+
+void schedule_set_gap(struct schedule *schedule, struct cpu_track *cpu, bool in_gap);
+
+#endif

@@ -1,0 +1,98 @@
+#include "analyse/schedule/schedule.h"
+
+struct summing {
+    const struct capture *capture;
+    struct schedule_totals *totals;
+};
+
+static void add_thread(void *context, const struct thread_interval *interval)
+{
+    struct summing *summing = context;
+    int64_t *sum = &summing->totals->threads[interval->thread].ns[interval->state];
+    /* A handler's time on many CPUs together could overflow. */
+    *sum = MIN(*sum + (interval->end - interval->begin), 2 * MAX_TIME);
+}
+
+static void add_cpu(void *context, const struct cpu_interval *interval)
+{
+    struct summing *summing = context;
+    struct cpu_times *cpu = &summing->totals->cpus[interval->cpu];
+    int64_t *sum = &cpu->unknown_ns;
+    if (interval->depth) {
+        sum = &cpu->interrupt_ns;
+    } else if (interval->occupant != NO_INDEX) {
+        enum thread_kind kind = capture_thread_at(summing->capture, interval->occupant)->kind;
+        sum = kind == THREAD_IDLE        ? &cpu->idle_ns
+              : kind == THREAD_INTERRUPT ? &cpu->interrupt_ns
+                                         : &cpu->thread_ns;
+    }
+    *sum += interval->end - interval->begin;
+}
+
+static void add_switch(void *context, uint32_t thread, uint16_t cpu)
+{
+    struct summing *summing = context;
+    summing->totals->threads[thread].switches++;
+    if (capture_thread_at(summing->capture, thread)->kind == THREAD_INTERRUPT)
+        summing->totals->cpus[cpu].interrupts++;
+    else
+        summing->totals->cpus[cpu].switches++;
+}
+
+struct schedule_totals *schedule_totals(const struct capture *capture,
+                                        const struct selection *selection)
+{
+    struct schedule_totals *totals = g_new(struct schedule_totals, 1);
+    *totals = (struct schedule_totals){
+        .window = schedule_window(capture, selection),
+        .threads = g_new0(struct thread_times, capture->threads->len),
+        .cpus = g_new0(struct cpu_times, capture->cpus),
+    };
+    struct summing summing = {capture, totals};
+    struct schedule_visitor visitor = {
+        .context = &summing, .thread = add_thread, .cpu = add_cpu, .switched = add_switch};
+    schedule_walk(capture, selection, &visitor);
+    return totals;
+}
+
+void schedule_totals_free(struct schedule_totals *totals)
+{
+    g_free(totals->threads);
+    g_free(totals->cpus);
+    g_free(totals);
+}
+
+GArray *schedule_gaps(const struct capture *capture)
+{
+    GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct window));
+    bool in_gap[MAX_CPUS] = {false};
+    uint32_t open = 0;
+    for (size_t i = 0; schedule_has_event(capture, EVENT_GAP) && i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (event->cpu == NO_CPU)
+            continue;
+        if (event->kind == EVENT_GAP && !in_gap[event->cpu]) {
+            in_gap[event->cpu] = true;
+            struct window gap = {event->time, capture->end};
+            if (open++ == 0)
+                g_array_append_val(gaps, gap);
+        } else if ((event->kind == EVENT_RESUME || event->kind == EVENT_SWITCH) &&
+                   in_gap[event->cpu]) {
+            in_gap[event->cpu] = false;
+            if (--open == 0)
+                g_array_index(gaps, struct window, gaps->len - 1).end = event->time;
+        }
+    }
+    return gaps;
+}
+
+int64_t schedule_recorded_ns(const struct capture *capture, struct window window)
+{
+    g_autoptr(GArray) gaps = schedule_gaps(capture);
+    int64_t ns = window.end - window.begin;
+    for (guint i = 0; i < gaps->len; i++) {
+        struct window gap = g_array_index(gaps, struct window, i);
+        ns -= MAX(MIN(gap.end, window.end) - MAX(gap.begin, window.begin), 0);
+    }
+    return ns;
+}

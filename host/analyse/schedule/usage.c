@@ -1,0 +1,84 @@
+#include "analyse/schedule/usage.h"
+
+/* Events that cover this share of the run can stand beside its totals without a mark. */
+#define FULL_COVERAGE 0.99
+
+static struct usage_figure figure(int64_t kept, bool use_kept, int64_t seen, bool was_seen)
+{
+    if (use_kept && kept >= 0)
+        return (struct usage_figure){kept, true};
+    return (struct usage_figure){was_seen ? seen : UNKNOWN_COUNT, false};
+}
+
+static struct thread_usage usage_of(const struct capture *capture, const struct usage *usage,
+                                    uint32_t index, bool whole_run)
+{
+    const struct thread *thread = capture_thread_at(capture, index);
+    const struct thread_times *times = &usage->totals->threads[index];
+    const int64_t *ns = times->ns;
+    int64_t preempted = ns[STATE_PREEMPTED] + ns[STATE_READY] + ns[STATE_INTERRUPTED];
+    /* A handler that only samples have seen has no hooks, or none in the events. */
+    bool scheduled =
+        capture->cpus > 0 && (thread->kind != THREAD_INTERRUPT || !capture->run.snapshots ||
+                              times->switches || ns[STATE_RUNNING]);
+    bool waits_seen = scheduled && thread->kind == THREAD_ORDINARY &&
+                      (ns[STATE_RUNNING] || preempted || ns[STATE_BLOCKED]);
+    struct thread_usage result = {
+        .thread = index,
+        .running = figure(thread->running_ns, whole_run, ns[STATE_RUNNING], scheduled),
+        .preempted = figure(thread->preempted_ns, whole_run, preempted, waits_seen),
+        .blocked = figure(thread->blocked_ns, whole_run, ns[STATE_BLOCKED], waits_seen),
+        .switches = figure(thread->switches, whole_run, (int64_t)times->switches, scheduled),
+    };
+    int64_t span = result.running.whole_run ? capture->run.active_ns : usage->recorded_ns;
+    /* With a gap on only some CPUs, a thread can run for longer than all were recorded. */
+    if (!result.running.whole_run && capture->cpus > 1)
+        span = usage->totals->window.end - usage->totals->window.begin;
+    result.cpu_share =
+        span > 0 && result.running.value >= 0 ? (double)result.running.value / (double)span : -1;
+    return result;
+}
+
+static gint busiest_first(gconstpointer a, gconstpointer b)
+{
+    double first = ((const struct thread_usage *)a)->cpu_share;
+    double second = ((const struct thread_usage *)b)->cpu_share;
+    return (first < second) - (first > second);
+}
+
+static void warn_of_missing_waits(struct capture *capture)
+{
+    if (schedule_has_event(capture, EVENT_BLOCK) || schedule_has_event(capture, EVENT_READY) ||
+        !schedule_has_event(capture, EVENT_SWITCH) || capture->run.snapshots)
+        return;
+    capture_warn(capture, "the trace never says that a thread waited or woke, so pre-empted time "
+                          "may include waiting");
+}
+
+struct usage *usage_new(struct capture *capture, const struct selection *selection)
+{
+    struct usage *usage = g_new0(struct usage, 1);
+    usage->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_usage));
+    usage->totals = schedule_totals(capture, selection);
+    usage->recorded_ns = schedule_recorded_ns(capture, usage->totals->window);
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        if (!selection_has_thread(selection, capture, i))
+            continue;
+        struct thread_usage thread = usage_of(capture, usage, i, !selection_has_window(selection));
+        g_array_append_val(usage->threads, thread);
+        if (thread.running.whole_run || thread.switches.whole_run)
+            usage->run_ns = capture->run.active_ns;
+    }
+    g_array_sort(usage->threads, busiest_first);
+    usage->between = capture->run.between;
+    usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
+    warn_of_missing_waits(capture);
+    return usage;
+}
+
+void usage_free(struct usage *usage)
+{
+    g_array_unref(usage->threads);
+    schedule_totals_free(usage->totals);
+    g_free(usage);
+}

@@ -1,0 +1,170 @@
+#include "report/compare/difference.h"
+
+#include <math.h>
+
+#include "report/compare/summary_json.h"
+#include "report/table.h"
+
+#define NOISE_MARK " ~"
+#define NO_MARK "  "
+/* Below this in both runs, a function whose change is noise is not worth a line. */
+#define MINOR_SHARE 0.005
+
+static int64_t nanoseconds(double seconds)
+{
+    return (int64_t)fmin(round(fabs(seconds) * NS_PER_SECOND), (double)MAX_TIME);
+}
+
+static void add_times(struct table *table, const struct difference *change)
+{
+    double difference = change->after.seconds - change->before.seconds;
+    table_add_duration(table, nanoseconds(change->before.seconds));
+    table_add_duration(table, nanoseconds(change->after.seconds));
+    table_add(table, "%s%s%s", nanoseconds(difference) ? difference < 0 ? "-" : "+" : "",
+              text_duration(nanoseconds(difference)).text,
+              change->time_is_noise ? NOISE_MARK : NO_MARK);
+}
+
+static void add_shares(struct table *table, const struct difference *change)
+{
+    if (change->before.share < 0 || change->after.share < 0) {
+        for (int cell = 0; cell < 3; cell++)
+            table_add_text(table, NULL);
+        return;
+    }
+    table_add(table, "%.1f%%", 100 * change->before.share);
+    table_add(table, "%.1f%%", 100 * change->after.share);
+    table_add(table, "%+.1f%s", 100 * (change->after.share - change->before.share),
+              change->share_is_noise ? NOISE_MARK : NO_MARK);
+}
+
+static bool is_minor(const struct difference *change)
+{
+    return change->time_is_noise && change->share_is_noise &&
+           change->before.count == change->after.count &&
+           fmax(change->before.share, change->after.share) < MINOR_SHARE;
+}
+
+static void print_changes(FILE *out, const char *title, const char *headings, GArray *changes)
+{
+    g_autoptr(Table) table = table_new(headings);
+    for (guint i = 0; i < changes->len; i++) {
+        const struct difference *change = &g_array_index(changes, struct difference, i);
+        if (is_minor(change))
+            continue;
+        add_times(table, change);
+        add_shares(table, change);
+        table_add_count(table, change->before.count);
+        table_add_count(table, change->after.count);
+        table_add_text(table, change->name);
+    }
+    if (changes->len) {
+        fprintf(out, "\n%s:\n\n", title);
+        table_print(out, table);
+    }
+    if (changes->len > table_rows(table))
+        fprintf(out, "  and %u more, each under %g%% and unchanged but for noise\n",
+                changes->len - table_rows(table), 100 * MINOR_SHARE);
+    g_array_unref(changes);
+}
+
+static void add_jobs(struct table *table, const char *side, const struct job *job)
+{
+    table_add_text(table, job->name);
+    table_add_text(table, side);
+    table_add_count(table, (int64_t)job->runs);
+    table_add_count(table, (int64_t)job->missed);
+    table_add_duration(table, job->runs ? (int64_t)((uint64_t)job->total_ns / job->runs) : -1);
+    table_add_duration(table, job->runs ? job->worst_ns : -1);
+}
+
+static const struct job *job_named(const struct capture *capture, const char *name)
+{
+    for (guint i = 0; i < capture->jobs->len; i++) {
+        if (g_str_equal(g_array_index(capture->jobs, struct job, i).name, name))
+            return &g_array_index(capture->jobs, struct job, i);
+    }
+    return NULL;
+}
+
+static void print_jobs(FILE *out, const struct capture *before, const struct capture *after)
+{
+    g_autoptr(Table) table = table_new("job|run|>runs|>missed|>mean|>worst");
+    for (guint i = 0; i < before->jobs->len; i++) {
+        const struct job *job = &g_array_index(before->jobs, struct job, i);
+        add_jobs(table, "A", job);
+        if (job_named(after, job->name))
+            add_jobs(table, "B", job_named(after, job->name));
+    }
+    for (guint i = 0; i < after->jobs->len; i++) {
+        const struct job *job = &g_array_index(after->jobs, struct job, i);
+        if (!job_named(before, job->name))
+            add_jobs(table, "B", job);
+    }
+    if (table_rows(table)) {
+        fputs("\nJobs:\n\n", out);
+        table_print(out, table);
+    }
+}
+
+static void print_total(FILE *out, const char *side, const struct summary *summary)
+{
+    fprintf(out, "%s: %s in functions, ", side, text_duration(nanoseconds(summary->seconds)).text);
+    if (summary->basis == BASIS_SAMPLED)
+        fprintf(out, "from %.0f samples\n", summary->samples);
+    else
+        fputs("measured\n", out);
+}
+
+void difference_print(FILE *out, const struct summary *before, const struct summary *after)
+{
+    print_total(out, "A", before);
+    print_total(out, "B", after);
+    print_changes(
+        out, "Functions, by change in self time",
+        ">time A|>time B|>change  |>share A|>share B|>points  |>calls A|>calls B|function",
+        difference_in_functions(before, after));
+    if (before->samples > 0 || after->samples > 0) {
+        fputc('\n', out);
+        paragraph_print(out,
+                        "~ is within sampling noise (%d standard errors). Compare times if both "
+                        "runs did the same work, and shares if they did not.",
+                        NOISE_ERRORS);
+    }
+    print_changes(
+        out, "Threads, by change in running time",
+        ">time A|>time B|>change  |>cpu A|>cpu B|>points  |>switches A|>switches B|thread",
+        difference_in_threads(before, after));
+    print_jobs(out, before->capture, after->capture);
+}
+
+static json_t *changes_json(GArray *changes, const char *seconds, const char *count)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < changes->len; i++) {
+        const struct difference *change = &g_array_index(changes, struct difference, i);
+        json_array_append_new(list, json_pack("{ss so so sb sb}", "name", change->name, "a",
+                                              summary_row_json(&change->before, seconds, count),
+                                              "b", summary_row_json(&change->after, seconds, count),
+                                              "time_within_noise", change->time_is_noise,
+                                              "share_within_noise", change->share_is_noise));
+    }
+    g_array_unref(changes);
+    return list;
+}
+
+static json_t *side_json(const struct summary *summary)
+{
+    return json_pack("{sf so so}", "seconds", summary->seconds, "samples",
+                     summary->basis == BASIS_SAMPLED ? json_real(summary->samples) : json_null(),
+                     "jobs", summary_jobs_json(summary->capture));
+}
+
+json_t *difference_json(const struct summary *before, const struct summary *after)
+{
+    return json_pack(
+        "{so so so so}", "a", side_json(before), "b", side_json(after), "function_changes",
+        changes_json(difference_in_functions(before, after), "self_seconds", "calls"),
+        "thread_changes",
+        changes_json(difference_in_threads(before, after), "running_seconds", "switches"));
+}

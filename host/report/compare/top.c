@@ -1,0 +1,111 @@
+#include "report/compare/top.h"
+
+#include "report/compare/summary_json.h"
+#include "report/losses.h"
+#include "report/table.h"
+
+/* A blank line and the headings. */
+#define TABLE_HEAD_LINES 2
+#define MIN_ROWS 2
+
+/* Where `total` rows do not fit in `room`, the last line says how many are left out. */
+static guint rows_that_fit(guint total, unsigned lines, unsigned room)
+{
+    return total <= MIN(lines, room) ? total : MIN(lines, room - 1);
+}
+
+/* Returns how many lines it took below the headings. */
+static unsigned finish_table(FILE *out, struct table *table, guint shown, guint total)
+{
+    if (total) {
+        fputc('\n', out);
+        table_print(out, table);
+    }
+    if (shown < total)
+        fprintf(out, "  and %u more\n", total - shown);
+    return shown + (shown < total);
+}
+
+static unsigned print_rows(FILE *out, const char *headings, const GArray *rows, guint shown,
+                           int64_t span_ns)
+{
+    g_autoptr(Table) table = table_new(headings);
+    for (guint i = 0; i < shown; i++) {
+        const struct summary_row *row = summary_row_at(rows, i);
+        table_add_percent(table, row->share < 0 ? -1 : (int64_t)(row->share * 1e6), 1000000);
+        table_add_count(
+            table, row->count < 0 || span_ns <= 0
+                       ? UNKNOWN_COUNT
+                       : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
+        table_add_text(table, row->name);
+    }
+    return finish_table(out, table, shown, rows->len);
+}
+
+static unsigned print_jobs(FILE *out, const struct capture *capture, guint shown)
+{
+    g_autoptr(Table) table = table_new(">runs|>missed|>mean|>worst ever|>deadline|job");
+    for (guint i = 0; i < shown; i++) {
+        const struct job *job = &g_array_index(capture->jobs, struct job, i);
+        table_add_count(table, (int64_t)job->runs);
+        table_add_count(table, (int64_t)job->missed);
+        table_add_duration(table, job->runs ? (int64_t)((uint64_t)job->total_ns / job->runs) : -1);
+        table_add_duration(table, job->worst_ns);
+        table_add_duration(table, job->deadline_ns);
+        bool overdue = job->open_release != UNKNOWN_TIME && job->deadline_ns > 0 &&
+                       capture->run.ended - job->open_release > job->deadline_ns;
+        table_add(table, "%s%s", job->name, overdue ? " (overdue now)" : "");
+    }
+    return finish_table(out, table, shown, capture->jobs->len);
+}
+
+void top_print(FILE *out, const struct summary *summary, unsigned lines, unsigned height)
+{
+    const struct capture *capture = summary->capture;
+    fprintf(out, "%s %s: %.0f samples", capture->run.between ? "The last" : "The run so far,",
+            text_duration(capture->run.active_ns).text, summary->samples);
+    fputs(capture->run.between && !capture->run.active_ns ? " (paused)\n" : "\n", out);
+    struct losses lost = capture->lost;
+    lost.events = 0; /* nothing on this screen is counted from them */
+    g_autofree char *losses = losses_describe(&lost);
+    if (losses)
+        fprintf(out, "Lost: %s\n", losses);
+
+    guint threads = summary->threads->len, jobs = capture->jobs->len;
+    unsigned heads = 1 + !!losses + TABLE_HEAD_LINES * (1 + !!threads + !!jobs);
+    unsigned room = MAX(height, heads + 3 * MIN_ROWS) - heads;
+    room -= print_rows(out, ">cpu|>switches/s|thread", summary->threads,
+                       rows_that_fit(threads, lines, MAX(room / (2 + !!jobs), MIN_ROWS)),
+                       capture->run.active_ns);
+    room -= print_jobs(out, capture, rows_that_fit(jobs, lines, room / 2));
+    /* Calls that a fetch of gmon.out has cleared were counted over an unknown time. */
+    bool cleared = capture->run.counts_cleared && !capture->run.between;
+    print_rows(out, ">self|>calls/s|function", summary->functions,
+               rows_that_fit(summary->functions->len, lines, room),
+               cleared ? 0 : capture->run.active_ns);
+}
+
+static json_t *rows_json(const GArray *rows, const char *seconds, const char *count)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        json_t *row = json_pack("{ss}", "name", summary_row_at(rows, i)->name);
+        json_object_update_new(row, summary_row_json(summary_row_at(rows, i), seconds, count));
+        json_array_append_new(list, row);
+    }
+    return list;
+}
+
+json_t *top_json(const struct summary *summary)
+{
+    const struct capture *capture = summary->capture;
+    return json_pack("{so sb sf so so so so}", "seconds",
+                     json_known_seconds(capture->run.active_ns), "whole_run", !capture->run.between,
+                     "samples", summary->samples, "functions",
+                     rows_json(summary->functions, "self_seconds", "calls"), "threads",
+                     rows_json(summary->threads, "running_seconds", "switches"), "jobs",
+                     summary_jobs_json(capture), "lost",
+                     json_pack("{so so so}", "samples", json_known_count(capture->lost.samples),
+                               "coarsened", json_known_count(capture->lost.coarsened), "arcs",
+                               json_known_count(capture->lost.arcs)));
+}

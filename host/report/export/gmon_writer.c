@@ -1,0 +1,273 @@
+#include "report/export/gmon_writer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyse/profile/profile.h"
+#include "model/gmon_data.h"
+#include "model/symbols_table.h"
+#include "support/error.h"
+
+#define MOST_REPEATS 1000000
+#define LONGEST_EMPTY_RUN 4096 /* bins; a longer gap starts another histogram */
+#define LEAST_BIN_BYTES 2
+#define MOST_CALLS (UINT32_MAX - 1) /* in one record; one more means saturated */
+
+struct writer {
+    FILE *out;
+    struct capture *capture;
+    const struct symbol_table *table;
+    bool too_large;
+};
+
+struct spot {
+    uint64_t address;
+    double seconds;
+};
+
+static void put_number(const struct writer *writer, uint64_t value, unsigned bytes)
+{
+    for (unsigned i = 0; i < bytes; i++) {
+        unsigned place = writer->table->big_endian ? bytes - 1 - i : i;
+        putc_unlocked((int)(value >> 8 * place & 0xff), writer->out);
+    }
+}
+
+static void put_address(const struct writer *writer, uint64_t address)
+{
+    put_number(writer, address, writer->table->pointer_bytes);
+}
+
+static uint64_t file_address(const struct writer *writer, uint64_t recorded)
+{
+    return symbols_file_address(writer->capture, gmon_location(writer->capture, recorded));
+}
+
+/* How many records carry `count`, so that the last is not full and does not look saturated. */
+static uint64_t records_for(struct writer *writer, uint64_t count, uint64_t most)
+{
+    writer->too_large |= count / most > MOST_REPEATS;
+    return writer->too_large ? 0 : count / most + 1;
+}
+
+static uint64_t part_of(uint64_t count, uint64_t most, uint64_t record)
+{
+    return record > count / most ? 0 : MIN(count - record * most, most);
+}
+
+static void write_histogram(struct writer *writer, const struct gmon_histogram *histogram,
+                            const char *unit, char letter)
+{
+    const struct gmon_bin *bins = (void *)histogram->bins->data;
+    uint64_t largest = 0;
+    for (guint i = 0; i < histogram->bins->len; i++)
+        largest = MAX(largest, bins[i].count);
+    char padded[GMON_UNIT_BYTES + 1] = {0};
+    g_strlcpy(padded, unit, sizeof padded);
+    padded[GMON_UNIT_BYTES] = letter;
+    for (uint64_t record = 0; record < records_for(writer, largest, UINT16_MAX); record++) {
+        put_number(writer, GMON_HISTOGRAM, 1);
+        put_address(writer, histogram->low);
+        put_address(writer, histogram->high);
+        put_number(writer, histogram->bin_count, 4);
+        put_number(writer, histogram->rate, 4);
+        fwrite(padded, 1, sizeof padded, writer->out);
+        for (uint32_t index = 0, next = 0; index < histogram->bin_count; index++) {
+            bool used = next < histogram->bins->len && bins[next].index == index;
+            put_number(writer, used ? part_of(bins[next++].count, UINT16_MAX, record) : 0, 2);
+        }
+    }
+}
+
+static void write_arc(struct writer *writer, uint64_t from, uint64_t to, uint64_t count)
+{
+    for (uint64_t record = 0; record < records_for(writer, count, MOST_CALLS); record++) {
+        put_number(writer, GMON_ARC, 1);
+        put_address(writer, from);
+        put_address(writer, to);
+        put_number(writer, part_of(count, MOST_CALLS, record), 4);
+    }
+}
+
+static void write_gmon_histograms(struct writer *writer, const struct gmon_data *gmon)
+{
+    for (guint i = 0; i < gmon->histograms->len; i++) {
+        struct gmon_histogram histogram = *(struct gmon_histogram *)gmon->histograms->pdata[i];
+        uint64_t range = histogram.high - histogram.low;
+        histogram.low = file_address(writer, histogram.low);
+        histogram.high = histogram.low + range;
+        write_histogram(writer, &histogram, gmon->unit, gmon->unit_letter);
+        if (histogram.rate != ((struct gmon_histogram *)gmon->histograms->pdata[0])->rate)
+            capture_warn(writer->capture, "the histograms have different rates, which the file "
+                                          "keeps; GNU gprof would read them all at the first");
+    }
+}
+
+static void write_gmon_counts(struct writer *writer, const struct gmon_data *gmon)
+{
+    for (guint i = 0; i < gmon->arcs.list->len; i++) {
+        const struct gmon_count *arc = gmon_count_at(&gmon->arcs, i);
+        write_arc(writer, file_address(writer, arc->from), file_address(writer, arc->to),
+                  arc->count);
+    }
+    uint64_t most = writer->table->address_mask;
+    for (guint i = 0; i < gmon->blocks.list->len; i++) {
+        const struct gmon_count *block = gmon_count_at(&gmon->blocks, i);
+        for (uint64_t record = 0; record < records_for(writer, block->count, most); record++) {
+            put_number(writer, GMON_BLOCKS, 1);
+            put_number(writer, 1, 4);
+            put_address(writer, file_address(writer, block->to));
+            put_address(writer, part_of(block->count, most, record));
+        }
+    }
+}
+
+static void write_exact_arcs(struct writer *writer)
+{
+    const struct capture *capture = writer->capture;
+    for (guint i = 0; i < capture->arcs->len; i++) {
+        const struct raw_arc *arc = &g_array_index(capture->arcs, struct raw_arc, i);
+        uint64_t from = symbols_file_address(capture, arc->caller);
+        if (symbols_find(capture, arc->caller) != symbols_find_caller(capture, arc->caller))
+            from -= 2; /* back into the call that ends its function */
+        if (arc->callee.module == PROGRAM_MODULE)
+            write_arc(writer,
+                      arc->caller.module == PROGRAM_MODULE ? from : writer->table->address_mask,
+                      symbols_file_address(capture, arc->callee), arc->count);
+    }
+}
+
+static void add_spot(GArray *spots, uint64_t address, double seconds)
+{
+    struct spot spot = {address, seconds};
+    g_array_append_val(spots, spot);
+}
+
+/* Puts each function's share of a coarse bin in the middle of its part of the bin. */
+static void add_coarse_spots(GArray *spots, const struct symbol_table *table, uint64_t start,
+                             const struct sample_bin *bin)
+{
+    uint64_t end = add_saturating(start, bin->size);
+    guint first = spots->len;
+    double covered = 0;
+    for (uint32_t i = table_span_after(table, start);
+         i < table->spans->len && table_span(table, i)->start < end; i++) {
+        uint64_t low = MAX(start, table_span(table, i)->start);
+        uint64_t bytes = MIN(end, table_span(table, i)->end) - low;
+        add_spot(spots, low + bytes / 2, (double)bytes);
+        covered += (double)bytes;
+    }
+    for (guint i = first; covered > 0 && i < spots->len; i++)
+        g_array_index(spots, struct spot, i).seconds *= bin->seconds / covered;
+}
+
+static GArray *gather_spots(const struct writer *writer, const struct selection *selection)
+{
+    const struct capture *capture = writer->capture;
+    GArray *spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
+    bool from_bins = capture->bins->len && !selection_has_window(selection);
+    for (guint i = 0; from_bins && i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        if (bin->start.module != PROGRAM_MODULE ||
+            !selection_has_thread(selection, capture, bin->thread))
+            continue;
+        if (bin->kind == SAMPLE_CODE)
+            add_spot(spots, symbols_file_address(capture, bin->start), bin->seconds);
+        else if (bin->kind == SAMPLE_COARSE)
+            add_coarse_spots(spots, writer->table, symbols_file_address(capture, bin->start), bin);
+    }
+    for (guint i = 0; !from_bins && i < capture->events->len; i++) {
+        const struct event *event = capture_event_at(capture, i);
+        if (!sample_is_selected(capture, selection, event) || event->place == NO_INDEX ||
+            (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign))
+            continue;
+        struct location place = capture_place_at(capture, event->place);
+        if (place.module == PROGRAM_MODULE)
+            add_spot(spots, symbols_file_address(capture, place), event->value * 1e-9);
+    }
+    return spots;
+}
+
+static gint compare_spots(gconstpointer first, gconstpointer second)
+{
+    const struct spot *a = first, *b = second;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Returns the seconds written. Each bin's rounding is carried to the next, so the total holds. */
+static double write_spots(struct writer *writer, GArray *spots, uint64_t width, uint32_t rate)
+{
+    g_array_sort(spots, compare_spots);
+    const struct spot *all = (void *)spots->data;
+    double seconds = 0, written = 0;
+    for (guint i = 0; i < spots->len;) {
+        g_autoptr(GArray) bins = g_array_new(FALSE, FALSE, sizeof(struct gmon_bin));
+        struct gmon_histogram histogram = {.low = all[i].address -
+                                                  (all[i].address - all[0].address / 2 * 2) % width,
+                                           .rate = rate,
+                                           .bins = bins};
+        for (; i < spots->len; i++) {
+            uint64_t index = (all[i].address - histogram.low) / width;
+            if (index > histogram.bin_count + (uint64_t)LONGEST_EMPTY_RUN || index >= INT32_MAX)
+                break;
+            if (index >= histogram.bin_count)
+                g_array_append_vals(bins, &(struct gmon_bin){.index = (uint32_t)index}, 1);
+            histogram.bin_count = (uint32_t)index + 1;
+            seconds += all[i].seconds;
+            double count = fmin(fmax(round(seconds * rate - written), 0), 0x1p53);
+            g_array_index(bins, struct gmon_bin, bins->len - 1).count += (uint64_t)count;
+            written += count;
+        }
+        histogram.high = histogram.low + histogram.bin_count * width;
+        write_histogram(writer, &histogram, "seconds", 's');
+    }
+    return seconds;
+}
+
+static bool write_sparse_samples(struct writer *writer, struct selection selection, GError **error)
+{
+    selection.basis = BASIS_SAMPLED;
+    g_autoptr(Profile) profile = profile_gather(writer->capture, &selection, error);
+    if (!profile)
+        return false;
+    if (!profile->has_samples && !profile->has_calls && !writer->capture->gmon)
+        return fail(error,
+                    "a gmon file holds samples and counted calls, and the input has neither");
+    if (profile->seconds <= 0)
+        return true;
+    g_autoptr(GArray) spots = gather_spots(writer, &selection);
+    double rate = fmin(fmax(round(profile->samples / profile->seconds), 1), INT32_MAX);
+    double left_out =
+        profile->seconds -
+        write_spots(writer, spots, MAX(profile->bin_bytes, LEAST_BIN_BYTES), (uint32_t)rate);
+    if (left_out * rate >= 1)
+        capture_warn(writer->capture,
+                     "a gmon file holds only the program's own code, so %.1f%% of "
+                     "the time is left out",
+                     100 * left_out / profile->seconds);
+    return true;
+}
+
+bool gmon_write(FILE *out, struct capture *capture, const struct selection *selection,
+                GError **error)
+{
+    struct writer writer = {out, capture, symbols_table(capture->symbols, PROGRAM_MODULE), false};
+    if (!writer.table)
+        return fail(error, "a gmon file is written for one program; name the ELF first");
+    bool whole = !selection_has_window(selection) && !selection_narrows_threads(selection);
+    bool dense = whole && capture->gmon && capture->gmon->histograms->len;
+    if (dense && capture->bins->len)
+        return fail(error, "a snapshot and a gmon file cannot be written as one; export each");
+    fputs(GMON_MAGIC, out);
+    put_number(&writer, GMON_VERSION, 4);
+    fwrite((char[GMON_SPARE_BYTES]){0}, 1, GMON_SPARE_BYTES, out);
+    if (dense)
+        write_gmon_histograms(&writer, capture->gmon);
+    else if (!write_sparse_samples(&writer, *selection, error))
+        return false;
+    if (whole && capture->gmon)
+        write_gmon_counts(&writer, capture->gmon);
+    if (whole)
+        write_exact_arcs(&writer);
+    return !writer.too_large || fail(error, "a count is too large for a gmon file");
+}

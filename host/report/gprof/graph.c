@@ -1,0 +1,299 @@
+/* The call graph. */
+#include "report/gprof/gprof.h"
+
+#include "model/symbols_table.h"
+#include "report/gprof/columns.h"
+#include "support/sort.h"
+
+#define COUNT_COLUMN 7
+#define INDEX_COLUMN 6
+#define LINES_AHEAD 8
+#define MARGIN 13 /* the index and percentage */
+#define BATCH_ENTRIES 512
+#define PRINTERS 4
+
+enum closeness {
+    SELF_CALL,
+    WITHIN_CYCLE,
+    OUTSIDE_CALL,
+};
+
+/* A caller or callee in an entry. */
+struct line {
+    struct arc_time time;
+    uint64_t calls, callee_calls;
+    struct label label;
+    enum closeness closeness;
+};
+
+struct weight {
+    double time;
+    uint64_t calls;
+    const struct line *line;
+};
+
+/* Makes the text of one batch of entries. Several work at once, so they only read the report. */
+struct graph_printer {
+    const struct gprof_report *report;
+    const struct call_graph *graph;
+    GString *text;
+    struct line *lines; /* with room for any one function's, as the next */
+    struct weight *weights;
+    int self_width, children_width;
+    guint first; /* of its batch, in report->entries */
+    GThread *thread;
+};
+
+static void put_times(const struct graph_printer *printer, double self, double children,
+                      int children_width)
+{
+    double rate = printer->graph->ticks_per_second;
+    put_fixed(printer->text, self / rate, printer->self_width, printer->report->decimals);
+    put_fixed(printer->text, children / rate, children_width, printer->report->decimals);
+}
+
+/* "calls+inner", "calls/all" or "calls". */
+static void put_calls(GString *text, uint64_t calls, char sign, uint64_t other, bool with_other)
+{
+    put_count(text, calls, COUNT_COLUMN);
+    if (with_other) {
+        g_string_append_c(text, sign);
+        put_count(text, other, -COUNT_COLUMN);
+    } else {
+        put_spaces(text, COUNT_COLUMN + 1);
+    }
+}
+
+static void end_with_label(const struct graph_printer *printer, int gap, struct label label)
+{
+    put_spaces(printer->text, gap);
+    put_bytes(printer->text, label.text, label.size);
+    put_bytes(printer->text, "\n", 1);
+}
+
+static void put_line(const struct graph_printer *printer, const struct line *line)
+{
+    bool outside = line->closeness == OUTSIDE_CALL;
+    put_spaces(printer->text,
+               MARGIN + (outside ? 0 : printer->self_width + printer->children_width + 2));
+    if (outside)
+        put_times(printer, line->time.self, line->time.children, printer->children_width);
+    put_calls(printer->text, line->calls, '/', line->callee_calls, outside);
+    end_with_label(printer, 5, line->label);
+}
+
+static inline gint heaviest_first(gconstpointer first, gconstpointer second)
+{
+    const struct weight *a = first, *b = second;
+    return a->time < b->time || (a->time == b->time && a->calls < b->calls);
+}
+
+/* Calls that carry no time are lighter than all others. */
+static struct weight weigh(const struct line *line, bool reversed)
+{
+    double time = line->closeness == OUTSIDE_CALL ? line->time.self + line->time.children
+                                                  : (double)line->closeness - OUTSIDE_CALL;
+    return (struct weight){reversed ? -time : time, reversed ? ~line->calls : line->calls, line};
+}
+
+/* The heaviest callers and callees are adjacent to the numbered line. */
+static void put_relatives(const struct graph_printer *printer, uint32_t function, enum arc_end end)
+{
+    const struct call_graph *graph = printer->graph;
+    const struct arc_groups *groups = end == BY_CALLER ? &graph->callees : &graph->callers;
+    uint32_t first = groups->first[function], count = groups->first[function + 1] - first;
+    struct line *lines = printer->lines;
+    struct weight *weights = printer->weights;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct link *link = &groups->links[first + i];
+        const struct call_arc *arc = arc_at(graph->profile->arcs, link->position);
+        lines[i] = (struct line){
+            .time = call_graph_arc_time(graph, arc),
+            .calls = arc->calls,
+            .callee_calls = graph->nodes[call_graph_unit(graph, arc->callee)].calls,
+            .label = printer->report->labels[MIN(link->other, graph->functions)],
+            .closeness = arc->caller == arc->callee        ? SELF_CALL
+                         : call_graph_is_inner(graph, arc) ? WITHIN_CYCLE
+                                                           : OUTSIDE_CALL,
+        };
+        weights[i] = weigh(&lines[i], end == BY_CALLEE);
+    }
+    sort_items(weights, count, sizeof *weights, heaviest_first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + LINES_AHEAD < count)
+            __builtin_prefetch(weights[i + LINES_AHEAD].line->label.text);
+        put_line(printer, weights[i].line);
+    }
+    if (count == 0 && end == BY_CALLEE)
+        end_with_label(
+            printer, MARGIN + printer->self_width + printer->children_width + 2 * COUNT_COLUMN + 8,
+            printer->report->labels[graph->functions]);
+}
+
+static void put_totals(const struct graph_printer *printer, uint32_t entry)
+{
+    const struct node *node = &printer->graph->nodes[entry];
+    GString *text = printer->text;
+    gsize start = text->len;
+    uint32_t number = printer->report->numbers[entry];
+    g_string_append_c(text, '[');
+    put_count(text, number, 0);
+    if (text->len - start != INDEX_COLUMN) /* gprof's readers expect "[12345" */
+        g_string_append_c(text, ']');
+    put_spaces(text, MAX(INDEX_COLUMN - (int)(text->len - start), 0) + 1);
+    double total = printer->graph->shown_total > 0 ? printer->graph->shown_total : 1;
+    put_fixed(text, 100 * (node->shown_self + node->shown_children) / total, 5, 1);
+    put_times(printer, node->shown_self, node->shown_children, printer->children_width);
+    if (node->calls || node->inner_calls)
+        put_calls(text, node->calls, '+', node->inner_calls, node->inner_calls);
+    else
+        put_spaces(text, 2 * COUNT_COLUMN + 1);
+}
+
+static gint compare_members(gconstpointer first, gconstpointer second, gpointer context)
+{
+    const struct call_graph *graph = context;
+    const struct node *a = &graph->nodes[*(const uint32_t *)first];
+    const struct node *b = &graph->nodes[*(const uint32_t *)second];
+    int order = LARGER_FIRST(a->shown_self + a->shown_children, b->shown_self + b->shown_children);
+    return order ? order : LARGER_FIRST(a->calls + a->inner_calls, b->calls + b->inner_calls);
+}
+
+static void put_cycle(const struct graph_printer *printer, uint32_t entry)
+{
+    const struct call_graph *graph = printer->graph;
+    const struct cycle *cycle =
+        &g_array_index(graph->cycles, struct cycle, entry - graph->functions);
+    put_totals(printer, entry);
+    g_string_append_printf(printer->text, " <cycle %u as a whole> [%u]\n",
+                           graph->nodes[entry].cycle, printer->report->numbers[entry]);
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_vals(members, graph->members + cycle->first, cycle->end - cycle->first);
+    g_array_sort_with_data(members, compare_members, printer->report->graph);
+    for (guint i = 0; i < members->len; i++) {
+        uint32_t member = g_array_index(members, uint32_t, i);
+        const struct node *node = &graph->nodes[member];
+        put_spaces(printer->text, MARGIN);
+        put_times(printer, node->shown_self, node->shown_children, printer->children_width);
+        put_calls(printer->text, node->calls, '+', node->inner_calls, node->inner_calls);
+        end_with_label(printer, 5, printer->report->labels[member]);
+    }
+}
+
+static void put_header(struct gprof_report *report, const struct graph_printer *printer)
+{
+    if (!report->style->traditional)
+        g_string_append(report->text, report->style->brief
+                                          ? "\t\t\tCall graph\n\n"
+                                          : "\t\t     Call graph (explanation follows)\n\n");
+    gprof_put_granularity(report, printer->graph->shown_total,
+                          report->profile->unit ? report->profile->unit : "seconds",
+                          " no time propagated\n\n");
+    if (report->style->traditional)
+        g_string_append(report->text,
+                        "                                  called/total       parents \n"
+                        "index  %time    self descendants  called+self    name    \tindex\n"
+                        "                                  called/total       children\n\n");
+    else
+        g_string_append_printf(report->text, "index %% time %*s  %*s    called     name\n",
+                               printer->self_width, "self", printer->children_width + 1,
+                               "children");
+}
+
+static bool is_printed(const struct gprof_report *report, uint32_t entry)
+{
+    const struct call_graph *graph = report->graph;
+    const struct node *node = &graph->nodes[entry];
+    bool called = node->calls || node->inner_calls;
+    if (symbols_options(graph->symbols)->by_line &&
+        (entry >= graph->functions || !(called || symbols_function(graph->symbols, entry)->typed)))
+        return false;
+    return node->printed &&
+           (called || node->shown_self + node->shown_children > 0 || report->style->unused);
+}
+
+static gpointer put_batch(gpointer data)
+{
+    const struct graph_printer *printer = data;
+    const struct gprof_report *report = printer->report;
+    const struct call_graph *graph = report->graph;
+    guint end = MIN(printer->first + BATCH_ENTRIES, report->entries->len);
+    for (guint i = printer->first; i < end; i++) {
+        uint32_t entry = g_array_index(report->entries, uint32_t, i);
+        call_graph_prefetch(graph, &graph->callers, report->entries, i, 1, report->labels);
+        call_graph_prefetch(graph, &graph->callees, report->entries, i, 1, report->labels);
+        __builtin_prefetch(&report->labels[MIN(entry, graph->functions)]);
+        if (!is_printed(report, entry))
+            continue;
+        if (entry >= graph->functions) {
+            put_cycle(printer, entry);
+        } else {
+            put_relatives(printer, entry, BY_CALLEE);
+            put_totals(printer, entry);
+            end_with_label(printer, 1, report->labels[entry]);
+            put_relatives(printer, entry, BY_CALLER);
+        }
+        g_string_append(printer->text, report->style->traditional
+                                           ? "\n-----------------------------------------------\n\n"
+                                           : "-----------------------------------------------\n");
+    }
+    return NULL;
+}
+
+static void write_batch(struct graph_printer *printer)
+{
+    if (printer->thread)
+        g_thread_join(g_steal_pointer(&printer->thread));
+    fwrite(printer->text->str, 1, printer->text->len, printer->report->pages->out);
+    g_string_truncate(printer->text, 0);
+}
+
+/* The printers take turns, so the batches are written in order. */
+static void print_entries(const struct graph_printer *model)
+{
+    guint entries = model->report->entries->len, batch = 0;
+    struct graph_printer printers[PRINTERS];
+    for (guint i = 0; i < PRINTERS; i++) {
+        printers[i] = *model;
+        printers[i].text = g_string_new(NULL);
+        printers[i].lines = g_new(struct line, model->graph->functions + 1);
+        printers[i].weights = g_new(struct weight, model->graph->functions + 1);
+    }
+    for (; batch * BATCH_ENTRIES < entries; batch++) {
+        struct graph_printer *printer = &printers[batch % PRINTERS];
+        write_batch(printer);
+        printer->first = batch * BATCH_ENTRIES;
+        if (entries > BATCH_ENTRIES)
+            printer->thread = g_thread_new("call graph", put_batch, printer);
+        else
+            put_batch(printer);
+    }
+    for (guint i = 0; i < PRINTERS; i++) {
+        struct graph_printer *printer = &printers[(batch + i) % PRINTERS];
+        write_batch(printer);
+        g_string_free(printer->text, TRUE);
+        g_free(printer->lines);
+        g_free(printer->weights);
+    }
+}
+
+void gprof_print_graph(struct gprof_report *report)
+{
+    int width = MAX(7, report->decimals + 3);
+    struct graph_printer model = {.report = report,
+                                  .graph = report->graph,
+                                  .self_width = width,
+                                  .children_width = width + 4 * report->style->traditional};
+    pages_turn(report->pages);
+    gprof_number_entries(report);
+    put_header(report, &model);
+    gprof_flush(report);
+    print_entries(&model);
+    if (!report->style->brief) {
+        g_string_append(report->text, gprof_graph_notes);
+        g_string_append(report->text, report->profile->basis == BASIS_SAMPLED
+                                          ? gprof_sampled_notes
+                                          : gprof_measured_notes);
+    }
+    gprof_flush(report);
+}

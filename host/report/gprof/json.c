@@ -1,0 +1,108 @@
+#include "report/gprof/json.h"
+
+#include "analyse/profile/profiler_code.h"
+#include "report/json_values.h"
+
+static json_t *unsigned_json(uint64_t number)
+{
+    return number <= INT64_MAX ? json_integer((json_int_t)number) : json_real((double)number);
+}
+
+static json_t *seconds_json(const struct gprof_report *report, double ticks, bool known)
+{
+    const struct profile *profile = report->profile;
+    known &= !profile->unit && (profile->has_samples || profile->basis != BASIS_SAMPLED);
+    return known ? json_real(ticks / report->graph->ticks_per_second) : NULL;
+}
+
+static bool has_callers(const struct call_graph *graph, uint32_t function)
+{
+    return graph->callers.first[function] != graph->callers.first[function + 1];
+}
+
+static json_t *function_json(const struct gprof_report *report, uint32_t index)
+{
+    const struct profile *profile = report->profile;
+    const struct node *node = &report->graph->nodes[index];
+    const struct function *function = symbols_function(report->capture->symbols, index);
+    bool placed = function->kind != FUNCTION_ROW;
+    bool counted = node->calls || has_callers(report->graph, index);
+    double samples = index < profile->costs->len
+                         ? g_array_index(profile->costs, struct function_cost, index).samples
+                         : 0;
+    g_autoptr(GString) name = g_string_new(NULL);
+    gprof_put_name(report, name, index);
+    const char *file;
+    unsigned line;
+    bool has_source = symbols_source(report->capture->symbols, index, &file, &line);
+    return json_pack("{sI ss ss? so? so? so? so? so? so? so? ss? so?}", "id", (json_int_t)index,
+                     "name", name->str, "module",
+                     placed || function->module
+                         ? capture_module_at(report->capture, function->module)->name
+                         : NULL,
+                     "address", placed ? unsigned_json(function->address) : NULL, "self_seconds",
+                     seconds_json(report, node->self, true), "total_seconds",
+                     seconds_json(report, node->self + node->children, profile->has_calls), "calls",
+                     counted ? unsigned_json(node->calls) : NULL, "recursive_calls",
+                     counted ? unsigned_json(node->inner_calls) : NULL, "samples",
+                     profile->has_samples ? json_real(samples) : NULL, "cycle",
+                     node->cycle ? json_integer(node->cycle) : NULL, "file",
+                     has_source ? file : NULL, "line", has_source ? json_integer(line) : NULL);
+}
+
+static json_t *functions_json(struct gprof_report *report)
+{
+    const struct call_graph *graph = report->graph;
+    g_autoptr(GArray) rows = gprof_flat_order(report);
+    json_t *functions = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        uint32_t function = g_array_index(rows, uint32_t, i);
+        if (call_graph_uses(graph, function) || report->style->unused)
+            json_array_append_new(functions, function_json(report, function));
+    }
+    return functions;
+}
+
+static json_t *arcs_json(const struct gprof_report *report)
+{
+    json_t *arcs = json_array();
+    for (guint i = 0; i < report->profile->arcs->len; i++) {
+        const struct call_arc *arc = arc_at(report->profile->arcs, i);
+        struct arc_time time = call_graph_arc_time(report->graph, arc);
+        bool timed = !call_graph_is_inner(report->graph, arc);
+        json_array_append_new(
+            arcs, json_pack("{so? sI so so? so?}", "caller",
+                            arc->caller == NO_INDEX ? NULL : json_integer(arc->caller), "callee",
+                            (json_int_t)arc->callee, "calls", unsigned_json(arc->calls),
+                            "self_seconds", seconds_json(report, time.self, timed), "child_seconds",
+                            seconds_json(report, time.children, timed)));
+    }
+    return arcs;
+}
+
+json_t *profile_json(struct gprof_report *report)
+{
+    enum time_basis basis = report->profile->basis;
+    return json_pack("{ss so so}", "basis",
+                     basis == BASIS_SAMPLED ? "sampled"
+                     : basis == BASIS_CPU   ? "cpu"
+                                            : "elapsed",
+                     "functions", functions_json(report), "arcs", arcs_json(report));
+}
+
+json_t *run_json(const struct capture *capture, const struct profile *whole)
+{
+    const struct losses *lost = &capture->lost;
+    bool sampled = whole->seconds > 0;
+    int64_t length = capture->run.active_ns > 0 ? capture->run.active_ns : UNKNOWN_TIME;
+    double share = capture->run.snapshots ? profiler_share(capture, whole) : -1;
+    json_t *run = !capture->run.snapshots
+                      ? NULL
+                      : json_pack("{so sf so? so?}", "seconds", json_known_seconds(length),
+                                  "samples", whole->samples, "samples_per_second",
+                                  sampled ? json_real(whole->samples / whole->seconds) : NULL,
+                                  "profiler_share", share >= 0 ? json_real(share) : NULL);
+    return json_pack("{s{so? so? so? so?} so?}", "lost", "samples", json_known_count(lost->samples),
+                     "arcs", json_known_count(lost->arcs), "events", json_known_count(lost->events),
+                     "coarsened", json_known_count(lost->coarsened), "run", run);
+}

@@ -1,0 +1,59 @@
+/* What a snapshot says of its run, above the tables. */
+#include "report/gprof/gprof.h"
+
+#include "analyse/profile/profiler_code.h"
+#include "report/losses.h"
+#include "support/text.h"
+
+#define SMALLEST_SHARE 0.001
+
+static void print_losses(FILE *out, const struct losses *lost)
+{
+    g_autofree char *text = losses_describe(lost);
+    fprintf(out, "Lost: %s.\n", text ? text : "nothing");
+}
+
+static void print_totals(FILE *out, const struct capture *capture, const struct profile *whole)
+{
+    /* A target need not have a clock. */
+    bool untimed = capture->run.active_ns <= 0 && whole->samples > 0;
+    if (untimed)
+        fputs(capture->run.between ? "Between the snapshots" : "Run of unknown length", out);
+    else
+        fprintf(out, "%s %s", capture->run.between ? "Between the snapshots," : "Run of",
+                text_duration(capture->run.active_ns).text);
+    if (whole->seconds > 0)
+        fprintf(out, ": %.0f samples, at %.0f a second of CPU time", whole->samples,
+                whole->samples / whole->seconds);
+    fputs(".\n", out);
+    print_losses(out, &capture->lost);
+    double share = profiler_share(capture, whole);
+    if (share >= 0)
+        fprintf(out, "The profiler itself took %s %.1f%% of the CPU time.\n",
+                share < SMALLEST_SHARE ? "under" : "about", 100 * MAX(share, SMALLEST_SHARE));
+}
+
+static void print_selection(FILE *out, const struct capture *capture,
+                            const struct selection *selection)
+{
+    fputs("This profile is", out);
+    if (selection->thread_name)
+        fprintf(out, " of thread %s", selection->thread_name);
+    if (selection_has_window(selection))
+        fprintf(out, " from %s to %s of the recorded events",
+                text_duration(MAX(selection->from, capture->begin) - capture->begin).text,
+                text_duration(MIN(selection->to, capture->end) - capture->begin).text);
+    fputs(".\n", out);
+}
+
+void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole,
+                     const struct selection *selection)
+{
+    bool narrowed = selection->thread_name || selection_has_window(selection);
+    if (capture->run.snapshots)
+        print_totals(out, capture, whole);
+    if (narrowed)
+        print_selection(out, capture, selection);
+    if (capture->run.snapshots || narrowed)
+        fputc('\n', out);
+}

@@ -1,0 +1,320 @@
+#include "report/late/late.h"
+
+#include <inttypes.h>
+
+#include "analyse/names.h"
+#include "report/late/words.h"
+#include "report/table.h"
+#include "support/text.h"
+
+#define MAX_ITEMS 10
+#define MAX_PARTS 6
+#define MAX_GROWTH_ROWS 8
+#define MAX_JOBS_EXPLAINED 20
+/* Parts below this share of the response time are summed in one row. */
+#define SMALL_SHARE 0.005
+
+struct printing {
+    struct late *late;
+    const struct explanation *explanation;
+    struct table *table;
+    bool sampled, estimated, guessed, unnamed;
+};
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_time(struct printing *printing, int64_t ns, int64_t usual_ns, bool nested)
+{
+    table_add_duration(printing->table, nested ? UNKNOWN_TIME : ns);
+    table_add_duration(printing->table, nested ? ns : UNKNOWN_TIME);
+    table_add_percent(printing->table, ns, late_response(&printing->explanation->run));
+    table_add_duration(printing->table, usual_ns);
+}
+
+static void add_basis(struct table *table, bool sampled, uint64_t samples)
+{
+    if (samples)
+        table_add(table, "%" PRIu64 " sample%s", samples, plural(samples));
+    else
+        table_add_text(table, sampled ? "estimated" : "exact");
+}
+
+static void add_function(struct printing *printing, const struct ledger_item *item,
+                         const struct ledger_part *part)
+{
+    struct capture *capture = printing->late->capture;
+    bool large = part->ns > late_response(&printing->explanation->run) / 10;
+    uint32_t likely = large ? late_likely_function(printing->late, item, part) : NO_INDEX;
+    if (likely != NO_INDEX)
+        table_add(printing->table, "%s?", function_name(capture, likely));
+    else
+        table_add_text(printing->table, function_name(capture, part->function));
+    if (item->kind == ITEM_UNRECORDED && part->who.thread == NO_INDEX)
+        table_add_text(printing->table, NULL);
+    else if (part->function == NO_INDEX)
+        add_basis(printing->table, part->basis == PART_ESTIMATED, 0);
+    else
+        add_basis(printing->table, part->basis != PART_EXACT, part->samples);
+    printing->sampled |= part->basis == PART_SAMPLED && part->function != NO_INDEX;
+    printing->estimated |= part->basis == PART_ESTIMATED;
+    printing->guessed |= likely != NO_INDEX;
+    printing->unnamed |= likely == NO_INDEX && part->function == NO_INDEX &&
+                         part->who.thread != NO_INDEX && item->kind != ITEM_BLOCKED &&
+                         part->ns > late_response(&printing->explanation->run) / 4;
+}
+
+static void add_label(struct printing *printing, const char *indent, const char *label)
+{
+    table_add(printing->table, "%s%s", indent, label);
+    table_add_text(printing->table, NULL);
+    table_add_text(printing->table, NULL);
+}
+
+static bool is_small(const struct printing *printing, int64_t ns)
+{
+    return (double)ns < SMALL_SHARE * (double)late_response(&printing->explanation->run);
+}
+
+static void add_parts(struct printing *printing, const struct ledger_item *item)
+{
+    int64_t rest = item->ns;
+    for (guint i = 0; i < item->parts->len; i++) {
+        const struct ledger_part *part = ledger_part_at(item, i);
+        if (i + 1 < item->parts->len && (i == MAX_PARTS || is_small(printing, part->ns)))
+            break;
+        g_autofree char *words = words_part(printing->late, item, part);
+        add_time(printing, part->ns, UNKNOWN_TIME, true);
+        table_add(printing->table, "  %s", words);
+        add_function(printing, item, part);
+        rest -= part->ns;
+    }
+    if (rest && rest < item->ns) {
+        add_time(printing, rest, UNKNOWN_TIME, true);
+        add_label(printing, "  ", "smaller parts");
+    }
+}
+
+static void add_item(struct printing *printing, const struct ledger_item *item)
+{
+    const struct explanation *explanation = printing->explanation;
+    g_autofree char *words = words_item(printing->late, item);
+    g_autofree char *detail = words_part(printing->late, item, ledger_part_at(item, 0));
+    add_time(printing, item->ns,
+             late_missed(&explanation->run) ? baseline_usual_ns(explanation->baseline, item)
+                                            : UNKNOWN_TIME,
+             false);
+    table_add_text(printing->table, words);
+    if (item->parts->len == 1 && !*detail && item->wait.site == NO_INDEX) {
+        add_function(printing, item, ledger_part_at(item, 0));
+        return;
+    }
+    const char *site = site_name(printing->late->capture, item->wait.site);
+    table_add(printing->table, "%s%s", site ? "at " : "", site ? site : "");
+    bool exact = item->kind != ITEM_UNRECORDED;
+    for (guint i = 0; item->kind != ITEM_BLOCKED && i < item->parts->len; i++)
+        exact &= ledger_part_at(item, i)->basis != PART_ESTIMATED;
+    table_add_text(printing->table, exact ? "exact" : NULL);
+    if (item->parts->len > 1 || *detail)
+        add_parts(printing, item);
+}
+
+static void print_notes(FILE *out, const struct printing *printing)
+{
+    g_autoptr(GString) notes = g_string_new(NULL);
+    const struct capture *capture = printing->late->capture;
+    uint64_t unhooked = printing->explanation->ledger->unhooked_samples;
+    uint64_t hidden = printing->explanation->ledger->hidden_samples;
+    if (printing->sampled)
+        g_string_append(notes, " Samples share out a thread's exact time among its functions.");
+    if (printing->estimated && !unhooked)
+        g_string_append(notes, " Without context switches, running time is estimated from samples, "
+                               "which do not say on which CPU.");
+    if (printing->guessed)
+        g_string_append(notes, " ? marks a part in which no sample fell: the function is where "
+                               "that thread spends most of its time.");
+    if (capture->run.snapshots && !samples_have_names(capture))
+        g_string_append(notes, " To name the functions, give the ELF before the snapshot.");
+    else if (capture->run.snapshots && printing->unnamed)
+        g_string_append(notes, " To name the functions, sample more often or compile with "
+                               "-finstrument-functions.");
+    if (unhooked)
+        g_string_append(notes, " The time of handlers without interrupt hooks is estimated from "
+                               "samples, and taken from what they interrupted.");
+    if (hidden)
+        g_string_append_printf(notes,
+                               " %" PRIu64 " samples fell in handlers without interrupt hooks, "
+                               "whose time is counted in the functions that they interrupted.",
+                               hidden);
+    if (notes->len) {
+        fputc('\n', out);
+        paragraph_print(out, "%s", notes->str + 1);
+    }
+}
+
+void late_print_run(FILE *out, struct late *late, struct late_job *job, const struct late_run *run)
+{
+    g_autoptr(Explanation) explanation = late_explain(late, job, run);
+    if (!explanation->cause_count)
+        return;
+    g_autofree char *verdict = words_verdict(late, explanation);
+    paragraph_print(out, "%s", verdict);
+    fputc('\n', out);
+
+    g_autoptr(Table) table = table_new(">time|>of which|>share|>when on time|what|function|basis");
+    struct printing printing = {late, explanation, .table = table};
+    int64_t rest = late_response(run);
+    for (guint i = 0; rest && i < MIN(explanation->ledger->items->rows->len, MAX_ITEMS); i++) {
+        add_item(&printing, ledger_item_at(explanation->ledger, i));
+        rest -= ledger_item_at(explanation->ledger, i)->ns;
+    }
+    if (rest) {
+        add_time(&printing, rest, UNKNOWN_TIME, false);
+        add_label(&printing, "", "smaller items");
+    }
+    add_time(&printing, late_response(run), UNKNOWN_TIME, false);
+    add_label(&printing, "", run->unfinished ? "so far" : "response time");
+    table_print(out, table);
+    print_notes(out, &printing);
+}
+
+static void print_titled_run(FILE *out, struct late *late, struct late_job *job,
+                             const struct late_run *run, const char *title)
+{
+    int64_t response = late_response(run);
+    fprintf(out, "\n%s: %s %s", job->name, title, text_duration(response).text);
+    if (late_missed(run))
+        fprintf(out, ", %s past its deadline", text_duration(response - run->deadline_ns).text);
+    else if (run->deadline_ns > 0)
+        fprintf(out, ", with %s to spare", text_duration(run->deadline_ns - response).text);
+    if (late->capture->events->len && run->release >= late->capture->begin)
+        fprintf(out, " (released at %s)", text_duration(run->release - late->capture->begin).text);
+    fputs("\n\n", out);
+    late_print_run(out, late, job, run);
+}
+
+static void print_growth(FILE *out, struct late *late, struct late_job *job)
+{
+    const struct baseline *baseline = late_baseline(late, job);
+    if (!baseline->growth->len)
+        return;
+    g_autoptr(Table) table = table_new(">grows by|>late|>on time|while|thread|function|basis");
+    for (guint i = 0; i < MIN(baseline->growth->len, MAX_GROWTH_ROWS); i++) {
+        const struct growth *row = &g_array_index(baseline->growth, struct growth, i);
+        table_add_duration(table, row->growth_ns);
+        table_add_duration(table, row->late_ns);
+        if (row->at_most)
+            table_add(table, "at most %s", text_duration(row->on_time_ns).text);
+        else
+            table_add_duration(table, row->on_time_ns);
+        table_add_text(table, row->kind == ITEM_PREEMPTED   ? "pre-empted"
+                              : row->kind == ITEM_INTERRUPT ? "interrupted"
+                                                            : item_kind_name(row->kind));
+        table_add_text(table, thread_name(late->capture, row->thread));
+        table_add_text(table, function_name(late->capture, row->function));
+        add_basis(table, row->sampled, row->samples);
+    }
+    fprintf(out,
+            "\n%s: what grows in late runs (means of %" PRIu64 " late and %" PRIu64 " on time)\n\n",
+            job->name, baseline->late->runs, baseline->on_time->runs);
+    table_print(out, table);
+}
+
+static void print_misses(FILE *out, struct late *late, struct late_job *job)
+{
+    g_autoptr(GPtrArray) misses = late_misses(job, LATE_MISSES_LISTED);
+    if (misses->len < 2)
+        return;
+    g_autoptr(Table) table = table_new(">released at|>response|cause");
+    for (guint i = 0; i < misses->len; i++) {
+        const struct late_run *run = misses->pdata[i];
+        g_autoptr(Explanation) explanation = late_explain(late, job, run);
+        g_autofree char *cause = words_cause(late, &explanation->causes[0]);
+        table_add_duration(table, run->release - late->capture->begin);
+        table_add_duration(table, late_response(run));
+        table_add_text(table, cause);
+    }
+    fprintf(out, "\n%s: the longest recorded misses\n\n", job->name);
+    table_print(out, table);
+}
+
+static void print_job(FILE *out, struct late *late, struct late_job *job)
+{
+    if (late_run_exists(&job->overdue))
+        print_titled_run(out, late, job, &job->overdue, "OVERDUE: a run has not ended after");
+    if (late_run_exists(&job->worst))
+        print_titled_run(out, late, job, &job->worst,
+                         late_missed(&job->worst) ? "the worst miss took" : "the longest run took");
+    const struct late_run *stand_in = late_stand_in(late, job);
+    if (stand_in)
+        print_titled_run(out, late, job, stand_in, "the worst miss recorded in full took");
+    print_growth(out, late, job);
+    print_misses(out, late, job);
+}
+
+static void add_percentile(struct table *table, int64_t ns, const char *mark)
+{
+    table_add(table, "%s%s", ns < 0 ? "" : text_duration(ns).text, ns < 0 ? "" : mark);
+}
+
+static void print_summary(FILE *out, struct late *late)
+{
+    g_autoptr(Table) table =
+        table_new("job|thread|>deadline|>runs|>missed|>best|>mean|>median|>90%|>99%|>worst|now");
+    g_autoptr(GString) partial = g_string_new(NULL);
+    for (guint i = 0; i < late->jobs->len; i++) {
+        const struct late_job *job = late_job_at(late, i);
+        const char *thread = thread_name(late->capture, job->thread);
+        const char *mark = job->median_ns >= 0 && job->recorded->len < job->runs ? "*" : "";
+        if (*mark)
+            g_string_append_printf(partial, "%s%u of %s's %" PRIu64, partial->len ? ", " : "",
+                                   job->recorded->len, job->name, job->runs);
+        table_add_text(table, job->name);
+        table_add_text(table, g_strcmp0(thread, job->name) ? thread : NULL);
+        table_add_duration(table, job->deadline_ns);
+        table_add(table, "%" PRIu64, job->runs);
+        table_add(table, "%" PRIu64, job->missed);
+        table_add_duration(table, job->best_ns);
+        table_add_duration(table, job->mean_ns);
+        add_percentile(table, job->median_ns, mark);
+        add_percentile(table, job->p90_ns, mark);
+        add_percentile(table, job->p99_ns, mark);
+        table_add_duration(table, job->worst_ns);
+        table_add_text(table, late_run_exists(&job->overdue) ? "OVERDUE" : NULL);
+    }
+    fputs("Response times:\n\n", out);
+    table_print(out, table);
+    if (partial->len) {
+        fputc('\n', out);
+        paragraph_print(out, "* Only of the runs still in the events: %s.", partial->str);
+    }
+}
+
+static bool was_late(const struct late_job *job)
+{
+    return job->missed || late_run_exists(&job->overdue);
+}
+
+/* Jobs that were late come first. One that never was is explained only among a few. */
+void late_print(FILE *out, struct late *late)
+{
+    print_summary(out, late);
+    guint explained = 0;
+    for (guint i = 0; i < late->jobs->len && explained < MAX_JOBS_EXPLAINED; i++) {
+        if (was_late(late_job_at(late, i))) {
+            print_job(out, late, late_job_at(late, i));
+            explained++;
+        }
+    }
+    for (guint i = 0; i < late->jobs->len && late->jobs->len <= MAX_JOBS_EXPLAINED; i++) {
+        if (!was_late(late_job_at(late, i))) {
+            print_job(out, late, late_job_at(late, i));
+            explained++;
+        }
+    }
+    if (explained < late->jobs->len)
+        fprintf(out, "\n%u more job%s not itemised; choose with --job or --thread.\n",
+                late->jobs->len - explained, late->jobs->len - explained == 1 ? " is" : "s are");
+}

@@ -1,0 +1,339 @@
+#include "report/threads/activity.h"
+
+#include <inttypes.h>
+
+#include "analyse/names.h"
+#include "analyse/schedule/activity.h"
+#include "analyse/schedule/messages.h"
+#include "report/json_values.h"
+#include "report/table.h"
+#include "report/threads/threads.h"
+
+#define MAX_PRINTED_ROWS 25
+
+struct process {
+    struct tally_key key;
+    const struct thread *first;
+    int64_t running_ns, resident_bytes;
+    double cpu_share;
+    uint32_t threads;
+};
+
+struct report {
+    struct capture *capture;
+    struct usage *usage;
+    struct activity *activity;
+    GArray *routes;
+    struct tally *processes; /* other than the profiled ones */
+};
+
+static const struct thread_usage *row_at(const struct report *report, guint index)
+{
+    return &g_array_index(report->usage->threads, struct thread_usage, index);
+}
+
+static void sum_processes(struct report *report)
+{
+    for (guint i = 0; i < report->usage->threads->len; i++) {
+        const struct thread_usage *row = row_at(report, i);
+        const struct thread *thread = capture_thread_at(report->capture, row->thread);
+        if (!thread->foreign || thread->kind != THREAD_ORDINARY || thread->process_id < 0)
+            continue;
+        struct process *process =
+            tally_row(report->processes, TALLY_KEY(thread->process_id, thread->process_id >> 32));
+        if (process->threads++ == 0) {
+            process->first = thread;
+            process->resident_bytes = UNKNOWN_COUNT;
+        }
+        process->running_ns += MIN(MAX(row->running.value, 0), INT64_MAX - process->running_ns);
+        process->cpu_share += MAX(row->cpu_share, 0);
+        process->resident_bytes = MAX(process->resident_bytes, thread->resident_bytes);
+    }
+    tally_sort(report->processes, offsetof(struct process, running_ns));
+}
+
+static const char *process_name(const struct process *process)
+{
+    return process->first->process_name ? process->first->process_name : process->first->name;
+}
+
+static struct report report_open(struct capture *capture, const struct selection *selection)
+{
+    struct report report = {
+        .capture = capture,
+        .usage = usage_new(capture, selection),
+        .activity = activity_new(capture, selection),
+        .routes = messages_routes(capture, selection),
+        .processes = tally_new(sizeof(struct process)),
+    };
+    sum_processes(&report);
+    return report;
+}
+
+static void report_close(struct report *report)
+{
+    usage_free(report->usage);
+    activity_free(report->activity);
+    g_array_unref(report->routes);
+    tally_free(report->processes);
+}
+
+static int64_t window_ns(const struct report *report)
+{
+    return report->usage->totals->window.end - report->usage->totals->window.begin;
+}
+
+static bool cpu_was_seen(const struct report *report, uint32_t cpu)
+{
+    return report->usage->totals->cpus[cpu].unknown_ns < window_ns(report);
+}
+
+/* A trace of one process shows neither idle time nor interrupts, which is not to say none. */
+static struct cpu_times cpu_figures(const struct report *report, uint32_t index)
+{
+    struct cpu_times cpu = report->usage->totals->cpus[index];
+    bool has_idle = false;
+    for (uint32_t i = 0; i < report->capture->threads->len; i++)
+        has_idle |= capture_thread_at(report->capture, i)->kind == THREAD_IDLE;
+    if (!has_idle && cpu.unknown_ns)
+        cpu.idle_ns = UNKNOWN_TIME;
+    if (!schedule_has_event(report->capture, EVENT_IRQ_ENTER) && !cpu.interrupt_ns)
+        cpu.interrupt_ns = UNKNOWN_TIME;
+    return cpu;
+}
+
+static int64_t interrupts_taken(const struct cpu_times *cpu)
+{
+    return cpu->interrupt_ns < 0 ? UNKNOWN_COUNT : (int64_t)cpu->interrupts;
+}
+
+static bool has_delays(const struct report *report, uint32_t thread, bool of_handler)
+{
+    return report->activity->delays[thread].spread.count &&
+           of_handler == (capture_thread_at(report->capture, thread)->kind == THREAD_INTERRUPT);
+}
+
+static void print_section(FILE *out, const struct report *report, const char *title,
+                          const struct table *table, guint rows)
+{
+    if (!table_rows(table))
+        return;
+    fprintf(out, "\n%s%s:\n\n", title, report->usage->partial ? ", in the recorded events" : "");
+    table_print(out, table);
+    if (rows > table_rows(table))
+        fprintf(out, "  and %u more, which --json lists\n", rows - table_rows(table));
+}
+
+static void print_cpus(FILE *out, const struct report *report)
+{
+    g_autoptr(Table) table =
+        table_new(">cpu|>threads|>interrupts|>idle|>unrecorded|>switches|>interrupts taken");
+    for (uint32_t i = 0; i < report->capture->cpus; i++) {
+        if (!cpu_was_seen(report, i))
+            continue;
+        struct cpu_times cpu = cpu_figures(report, i);
+        /* On one CPU the gaps are simply time that the table is not about. */
+        int64_t whole = report->capture->cpus == 1 ? report->usage->recorded_ns : window_ns(report);
+        int64_t unrecorded = cpu.unknown_ns - (window_ns(report) - whole);
+        table_add_count(table, i);
+        table_add_percent(table, cpu.thread_ns, whole);
+        table_add_percent(table, cpu.interrupt_ns, whole);
+        table_add_percent(table, cpu.idle_ns, whole);
+        table_add_percent(table, unrecorded ? unrecorded : UNKNOWN_TIME, whole);
+        table_add_count(table, (int64_t)cpu.switches);
+        table_add_count(table, interrupts_taken(&cpu));
+    }
+    print_section(out, report, "CPUs", table, 0);
+}
+
+static void print_delays(FILE *out, const struct report *report, bool of_handlers)
+{
+    g_autoptr(Table) table =
+        table_new(of_handlers ? "interrupt|>count|>median|>99%|>worst|>worst at"
+                              : "thread|>wake-ups|>median|>99%|>worst|>worst at");
+    for (guint i = 0; i < report->usage->threads->len; i++) {
+        uint32_t thread = row_at(report, i)->thread;
+        if (!has_delays(report, thread, of_handlers))
+            continue;
+        const struct thread_delays *delays = &report->activity->delays[thread];
+        table_add_text(table, thread_name(report->capture, thread));
+        table_add_count(table, (int64_t)delays->spread.count);
+        table_add_duration(table, delays->spread.median);
+        table_add_duration(table, delays->spread.p99);
+        table_add_duration(table, delays->spread.worst);
+        table_add_duration(table, delays->worst_at - report->capture->begin);
+    }
+    print_section(out, report,
+                  of_handlers ? "Interrupts, from entry to exit"
+                              : "Wake-up latency, from ready to running",
+                  table, 0);
+}
+
+static void print_messages(FILE *out, const struct report *report)
+{
+    g_autoptr(Table) table = table_new("from|to|>messages|>replies|through");
+    for (guint i = 0; i < MIN(report->routes->len, MAX_PRINTED_ROWS); i++) {
+        const struct message_route *route = &g_array_index(report->routes, struct message_route, i);
+        const char *sender = thread_name(report->capture, route->sender);
+        const char *receiver = thread_name(report->capture, route->receiver);
+        const char *object = object_name(report->capture, route->object);
+        table_add_text(table, sender ? sender : "(not recorded)");
+        table_add_text(table, receiver ? receiver : "(not recorded)");
+        table_add_count(table, route->messages);
+        table_add_count(table, route->replies ? route->replies : UNKNOWN_COUNT);
+        table_add(table, "%s%s", object ? object : "", route->more_objects ? " and others" : "");
+    }
+    print_section(out, report, "Messages", table, report->routes->len);
+}
+
+static void print_waits(FILE *out, const struct report *report, const char *title,
+                        const struct tally *waits)
+{
+    g_autoptr(Table) table = table_new("thread|call site|wait|object|>waits|>total|>longest");
+    for (guint i = 0; i < MIN(waits->rows->len, MAX_PRINTED_ROWS); i++) {
+        const struct wait_total *total = waits->rows->pdata[i];
+        table_add_text(table, thread_name(report->capture, total->thread));
+        table_add_text(table, site_name(report->capture, total->wait.site));
+        table_add_text(table, schedule_reason_name(total->wait.reason));
+        table_add_text(table, object_name(report->capture, total->wait.object));
+        table_add_count(table, (int64_t)total->count);
+        table_add_duration(table, total->ns);
+        table_add_duration(table, total->longest_ns);
+    }
+    print_section(out, report, title, table, waits->rows->len);
+}
+
+static void print_processes(FILE *out, const struct report *report)
+{
+    const GPtrArray *rows = report->processes->rows;
+    g_autoptr(Table) table = table_new("process|>pid|>threads|>cpu|>running|>resident");
+    for (guint i = 0; i < MIN(rows->len, MAX_PRINTED_ROWS); i++) {
+        const struct process *process = rows->pdata[i];
+        table_add_text(table, process_name(process));
+        table_add_count(table, process->first->process_id);
+        table_add_count(table, process->threads);
+        table_add(table, "%.1f%%", 100 * process->cpu_share);
+        table_add_duration(table, process->running_ns);
+        table_add_size(table, process->resident_bytes);
+    }
+    print_section(out, report, "Other processes", table, rows->len);
+}
+
+void activity_print(FILE *out, struct capture *capture, const struct selection *selection)
+{
+    struct report report = report_open(capture, selection);
+    threads_print_usage(out, capture, selection, report.usage);
+    print_processes(out, &report);
+    print_cpus(out, &report);
+    print_delays(out, &report, true);
+    print_delays(out, &report, false);
+    print_messages(out, &report);
+    print_waits(out, &report, "Blocked time by what was waited for",
+                report.activity->waits_by_object);
+    print_waits(out, &report, "Blocked time by call site", report.activity->waits_by_site);
+    report_close(&report);
+}
+
+static json_t *cpus_json(const struct report *report)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < report->capture->cpus; i++) {
+        struct cpu_times cpu = cpu_figures(report, i);
+        if (cpu_was_seen(report, i))
+            json_array_append_new(
+                list,
+                json_pack("{si so so so so sI so}", "cpu", (int)i, "thread_seconds",
+                          json_known_seconds(cpu.thread_ns), "interrupt_seconds",
+                          json_known_seconds(cpu.interrupt_ns), "idle_seconds",
+                          json_known_seconds(cpu.idle_ns), "unknown_seconds",
+                          json_known_seconds(cpu.unknown_ns), "switches", (json_int_t)cpu.switches,
+                          "interrupts", json_known_count(interrupts_taken(&cpu))));
+    }
+    return list;
+}
+
+static json_t *delays_json(const struct report *report, bool of_handlers)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < report->usage->threads->len; i++) {
+        uint32_t index = row_at(report, i)->thread;
+        const struct thread *thread = capture_thread_at(report->capture, index);
+        const struct thread_delays *delays = &report->activity->delays[index];
+        if (has_delays(report, index, of_handlers))
+            json_array_append_new(
+                list, json_pack("{ss ss sI so so so so}", "id", thread->id, "name", thread->name,
+                                "count", (json_int_t)delays->spread.count, "median_seconds",
+                                json_known_seconds(delays->spread.median), "p99_seconds",
+                                json_known_seconds(delays->spread.p99), "worst_seconds",
+                                json_known_seconds(delays->spread.worst), "worst_at_seconds",
+                                json_known_time(report->capture, delays->worst_at)));
+    }
+    return list;
+}
+
+static json_t *messages_json(const struct report *report)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < report->routes->len; i++) {
+        const struct message_route *route = &g_array_index(report->routes, struct message_route, i);
+        json_array_append_new(list, json_pack("{ss? ss? sI sI ss?}", "from",
+                                              thread_name(report->capture, route->sender), "to",
+                                              thread_name(report->capture, route->receiver),
+                                              "messages", (json_int_t)route->messages, "replies",
+                                              (json_int_t)route->replies, "object",
+                                              object_name(report->capture, route->object)));
+    }
+    return list;
+}
+
+static json_t *waits_json(const struct report *report, const struct tally *waits)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < waits->rows->len; i++) {
+        const struct wait_total *total = waits->rows->pdata[i];
+        json_array_append_new(list, json_pack("{ss ss ss? ss* sI so so}", "thread",
+                                              thread_name(report->capture, total->thread), "reason",
+                                              schedule_reason_name(total->wait.reason), "object",
+                                              object_name(report->capture, total->wait.object),
+                                              "site", site_name(report->capture, total->wait.site),
+                                              "count", (json_int_t)total->count, "seconds",
+                                              json_known_seconds(total->ns), "longest_seconds",
+                                              json_known_seconds(total->longest_ns)));
+    }
+    return list;
+}
+
+static json_t *processes_json(const struct report *report)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < report->processes->rows->len; i++) {
+        const struct process *process = report->processes->rows->pdata[i];
+        json_array_append_new(
+            list, json_pack("{sI ss si so so}", "id", (json_int_t)process->first->process_id,
+                            "name", process_name(process), "threads", (int)process->threads,
+                            "running_seconds", json_known_seconds(process->running_ns),
+                            "resident_bytes", json_known_count(process->resident_bytes)));
+    }
+    return list;
+}
+
+json_t *activity_json(struct capture *capture, const struct selection *selection)
+{
+    struct report report = report_open(capture, selection);
+    const struct usage *usage = report.usage;
+    json_t *object = json_pack(
+        "{so so so so so so so so so so so}", "run_seconds",
+        json_known_seconds(usage->run_ns ? usage->run_ns : UNKNOWN_TIME), "span_seconds",
+        json_known_seconds(window_ns(&report)), "recorded_seconds",
+        json_known_seconds(usage->recorded_ns), "threads",
+        threads_usage_json(capture, selection, usage), "other_processes", processes_json(&report),
+        "cpus", cpus_json(&report), "interrupts", delays_json(&report, true), "wakeups",
+        delays_json(&report, false), "messages", messages_json(&report), "waits",
+        waits_json(&report, report.activity->waits_by_object), "wait_sites",
+        waits_json(&report, report.activity->waits_by_site));
+    json_object_set_new(
+        object, "run_interrupt_seconds",
+        json_known_seconds(usage->run_ns ? capture->run.interrupt_ns : UNKNOWN_TIME));
+    report_close(&report);
+    return object;
+}
