@@ -7,6 +7,8 @@
 #include "support/text.h"
 
 #define MAX_WARNINGS 100
+/* About ten million events. */
+#define EVENT_MEMORY_BYTES (64 << 20)
 
 struct capture_lookup {
     GStringChunk *strings;
@@ -54,7 +56,7 @@ struct capture *capture_new(void)
         .texts = g_ptr_array_new(),
         .bins = ARRAY_OF(struct sample_bin),
         .arcs = ARRAY_OF(struct raw_arc),
-        .events = ARRAY_OF(struct event),
+        .events = event_store_new(EVENT_MEMORY_BYTES),
         .jobs = ARRAY_OF(struct job),
         .job_runs = ARRAY_OF(struct job_run),
         .begin = UNKNOWN_TIME,
@@ -71,11 +73,11 @@ struct capture *capture_new(void)
 
 void capture_free(struct capture *capture)
 {
-    GArray *arrays[] = {capture->modules, capture->threads, capture->objects,
-                        capture->places,  capture->bins,    capture->arcs,
-                        capture->events,  capture->jobs,    capture->job_runs};
+    GArray *arrays[] = {capture->modules, capture->threads, capture->objects, capture->places,
+                        capture->bins,    capture->arcs,    capture->jobs,    capture->job_runs};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    event_store_free(capture->events);
     g_ptr_array_unref(capture->texts);
     g_ptr_array_unref(capture->warnings);
     g_clear_pointer(&capture->queued, g_ptr_array_unref);
@@ -209,8 +211,17 @@ void capture_add_event(struct capture *capture, struct event event)
         capture->exceeded = "more than " G_STRINGIFY(MAX_CPUS) " CPUs";
     else if (event.time > MAX_TIME || event.time < -MAX_TIME)
         capture->exceeded = "a time beyond 73 years";
-    else if (HAS_ROOM(capture, events, MAX_EVENTS))
-        g_array_append_val(capture->events, event);
+    else if (capture->events->len == MAX_EVENTS)
+        capture->exceeded = "more than " G_STRINGIFY(MAX_EVENTS) " events";
+    else
+        event_store_add(capture->events, &event);
+}
+
+struct event_store *capture_take_events(struct capture *capture)
+{
+    struct event_store *events = capture->events;
+    capture->events = event_store_new(EVENT_MEMORY_BYTES);
+    return events;
 }
 
 void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,

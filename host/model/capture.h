@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/event.h"
+#include "model/event_store.h"
 #include "model/index.h"
 
 /* Limits on all inputs together; docs/limits.md lists them. */
-#define MAX_EVENTS 16000000
+#define MAX_EVENTS 4000000000
 #define MAX_THREADS 65536
 #define MAX_MODULES 4096
 #define MAX_JOBS 4096
@@ -143,11 +143,10 @@ struct capture {
     GArray *arcs;           /* struct raw_arc, in the order read */
     struct gmon_data *gmon; /* histograms and block counts of gmon files, or NULL */
 
-    GArray *events;        /* struct event; in time order after capture_finish() */
-    GArray *jobs;          /* struct job */
-    GArray *job_runs;      /* struct job_run */
+    struct event_store *events; /* in time order after capture_finish() */
+    GArray *jobs;               /* struct job */
+    GArray *job_runs;           /* struct job_run */
     int64_t begin, end;    /* of the events; a reader may widen them. UNKNOWN_TIME with no events */
-    uint32_t event_kinds;  /* a bit for each kind among them */
     uint32_t cpus;         /* one more than the highest CPU in the events */
     int64_t clock_step_ns; /* the coarsest clock's resolution, 0 if unknown */
     /* The function hooks' measured cost: the part between a call's two events, and the whole. */
@@ -184,6 +183,8 @@ uint32_t capture_object(struct capture *capture, uint64_t process, struct locati
 uint32_t capture_place(struct capture *capture, struct location location);
 
 void capture_add_event(struct capture *capture, struct event event);
+/* The way to change events: take them all, and add each again. */
+struct event_store *capture_take_events(struct capture *capture);
 /* Adds an EVENT_USER. */
 void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
                       const char *text);
@@ -218,11 +219,6 @@ static inline struct object *capture_object_at(const struct capture *capture, ui
 static inline struct location capture_place_at(const struct capture *capture, uint32_t index)
 {
     return g_array_index(capture->places, struct location, index);
-}
-
-static inline struct event *capture_event_at(const struct capture *capture, size_t index)
-{
-    return &g_array_index(capture->events, struct event, index);
 }
 
 #endif

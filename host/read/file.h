@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* After decompression. With MAX_EVENTS in memory beside it, this still fits in 1 GB. */
+/* After decompression. */
 #define MAX_FILE_MIB 384
 
 /* "-" is standard input. `cut_off` says that a gzip stream ended early; its start is returned.

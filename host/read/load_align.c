@@ -20,8 +20,6 @@ static void shift(struct capture *capture, int64_t *time, int64_t offset)
 
 static void shift_times(struct capture *capture, const struct before_input *before, int64_t offset)
 {
-    for (guint i = before->events; i < capture->events->len; i++)
-        shift(capture, &capture_event_at(capture, i)->time, offset);
     for (guint i = before->job_runs; i < capture->job_runs->len; i++) {
         struct job_run *run = &g_array_index(capture->job_runs, struct job_run, i);
         shift(capture, &run->release, offset);
@@ -50,17 +48,33 @@ struct extent {
     int64_t first, last;
 };
 
-static struct extent extent_of(const struct capture *capture, guint from, guint to)
+static void extend(struct extent *extent, const struct event *event)
 {
-    struct extent extent = {0, INT64_MAX, INT64_MIN};
-    for (guint i = from; i < to; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->cpu != NO_CPU)
-            extent.cpus = MAX(extent.cpus, event->cpu + 1U);
-        extent.first = MIN(extent.first, event->time);
-        extent.last = MAX(extent.last, event->time);
+    if (event->cpu != NO_CPU)
+        extent->cpus = MAX(extent->cpus, event->cpu + 1U);
+    extent->first = MIN(extent->first, event->time);
+    extent->last = MAX(extent->last, event->time);
+}
+
+/* Shifts the later trace's events in time, and numbers its CPUs after the earlier one's. */
+static void move_events(struct capture *capture, guint earlier_events, int64_t offset,
+                        struct extent *earlier, struct extent *later)
+{
+    *earlier = *later = (struct extent){0, INT64_MAX, INT64_MIN};
+    g_autoptr(EventStore) events = capture_take_events(capture);
+    FOR_EACH_EVENT (each, events) {
+        struct event event = *each;
+        if (capture->events->len < earlier_events) {
+            extend(earlier, &event);
+        } else {
+            shift(capture, &event.time, offset);
+            extend(later, &event);
+            event.cpu += event.cpu == NO_CPU ? 0 : earlier->cpus;
+        }
+        if (capture->exceeded)
+            return;
+        capture_add_event(capture, event);
     }
-    return extent;
 }
 
 /* Nothing is known of a trace's CPUs once it has ended, though another trace goes on. */
@@ -77,8 +91,10 @@ static void end_cpus(struct capture *capture, unsigned from, unsigned to, int64_
 static void separate_cpus(struct capture *capture, const struct before_input *before,
                           const char *name, int64_t offset)
 {
-    struct extent earlier = extent_of(capture, 0, before->events);
-    struct extent later = extent_of(capture, before->events, capture->events->len);
+    struct extent earlier, later;
+    move_events(capture, before->events, offset, &earlier, &later);
+    if (capture->exceeded)
+        return;
     earlier.last = MAX(earlier.last, before->end);
     later.last = MAX(later.last, capture->end);
     if (later.first > earlier.last || later.last < earlier.first)
@@ -86,15 +102,6 @@ static void separate_cpus(struct capture *capture, const struct before_input *be
                      "%s: its times do not overlap those of the trace before it; "
                      "--time-offset %.9fs would start them together",
                      name, ((double)(earlier.first - later.first) + (double)offset) / 1e9);
-    if (earlier.cpus + later.cpus > MAX_CPUS) {
-        capture->exceeded = "more than " G_STRINGIFY(MAX_CPUS) " CPUs";
-        return;
-    }
-    for (guint i = before->events; i < capture->events->len; i++) {
-        struct event *event = capture_event_at(capture, i);
-        if (event->cpu != NO_CPU)
-            event->cpu += earlier.cpus;
-    }
     if (earlier.last < later.last)
         end_cpus(capture, 0, earlier.cpus, earlier.last);
     else if (later.last < earlier.last)

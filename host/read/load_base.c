@@ -35,8 +35,7 @@ static GArray *gather_clues(const struct capture *capture)
     g_autofree guint *clue_of = g_new0(guint, capture->places->len); /* index + 1 */
     guint open_clue = 0;
     uint32_t open_thread = NO_INDEX;
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EACH_EVENT (event, capture->events) {
         bool enters = event->kind == EVENT_FUNCTION_ENTER;
         if (enters && open_clue && event->thread == open_thread)
             g_array_index(clues, struct clue, open_clue - 1).inner =

@@ -31,9 +31,8 @@ static uint8_t *find_uses(const struct capture *capture)
         note(uses, capture_object_at(capture, i)->location, MENTIONED);
     for (guint i = 0; i < capture->places->len; i++)
         note(uses, capture_place_at(capture, i), MENTIONED);
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event_has_place(event))
+    FOR_EVENTS_OF (event, capture->events, PLACED_EVENTS) {
+        if (event->place != NO_INDEX)
             note(uses, capture_place_at(capture, event->place), PROFILED);
     }
     return uses;
@@ -86,10 +85,8 @@ static bool has_file(const struct module *module)
 static void warn_of_missing_symbols(struct capture *capture, uint8_t *uses)
 {
     g_autofree bool *checked = g_new0(bool, capture->places->len);
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->kind != EVENT_FUNCTION_ENTER || event->place == NO_INDEX ||
-            checked[event->place])
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_FUNCTION_ENTER)) {
+        if (event->place == NO_INDEX || checked[event->place])
             continue;
         checked[event->place] = true;
         struct location place = capture_place_at(capture, event->place);

@@ -77,10 +77,9 @@ static bool in_program(const struct capture *capture, uint32_t place)
 static bool several_have_code(const struct capture *capture)
 {
     const struct thread *first = NULL;
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EVENTS_OF (event, capture->events, PLACED_EVENTS) {
         const struct thread *thread = process_thread(capture, event);
-        if (!thread || !event_has_place(event) || !in_program(capture, event->place))
+        if (!thread || !in_program(capture, event->place))
             continue;
         if (first && first->process_id != thread->process_id)
             return true;
@@ -110,15 +109,18 @@ static void move_place(struct capture *capture, uint32_t *place, uint32_t module
 static void separate_code(struct capture *capture, bool of_all)
 {
     g_autofree uint32_t *modules = g_new0(uint32_t, capture->threads->len);
-    for (guint i = 0; i < capture->events->len && !capture->exceeded; i++) {
-        struct event *event = capture_event_at(capture, i);
-        const struct thread *thread = process_thread(capture, event);
-        if (!thread || !(of_all || thread->foreign) || !event_has_place(event))
-            continue;
-        if (!modules[event->thread])
-            modules[event->thread] = module_of(capture, thread);
-        move_place(capture, &event->place, modules[event->thread]);
-        move_place(capture, &event->site, modules[event->thread]);
+    g_autoptr(EventStore) events = capture_take_events(capture);
+    FOR_EACH_EVENT (each, events) {
+        struct event event = *each;
+        const struct thread *thread = process_thread(capture, &event);
+        if (thread && (of_all || thread->foreign) && PLACED_EVENTS & EVENT_BIT(event.kind) &&
+            event.place != NO_INDEX && !capture->exceeded) {
+            if (!modules[event.thread])
+                modules[event.thread] = module_of(capture, thread);
+            move_place(capture, &event.place, modules[event.thread]);
+            move_place(capture, &event.site, modules[event.thread]);
+        }
+        capture_add_event(capture, event);
     }
 }
 

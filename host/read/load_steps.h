@@ -25,11 +25,7 @@ void load_place_program(struct capture *capture, const struct load_request *requ
 /* Reads the symbols of the libraries that the input refers to. */
 void load_libraries(struct capture *capture, const struct load_request *request);
 
-static inline bool event_has_place(const struct event *event)
-{
-    return (event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT ||
-            event->kind == EVENT_SAMPLE) &&
-           event->place != NO_INDEX;
-}
+/* Their `place` is one, or NO_INDEX. */
+#define PLACED_EVENTS (CALL_EVENTS | EVENT_BIT(EVENT_SAMPLE))
 
 #endif

@@ -206,20 +206,23 @@ static guint trim_events(struct capture *capture, int64_t cut)
         struct event unknown = event_make(EVENT_GAP, cut, (uint16_t)cpu, NO_INDEX);
         g_array_append_val(states, unknown);
     }
+    if (capture->events->first >= cut)
+        return 0;
+    g_autoptr(EventStore) events = capture_take_events(capture);
     guint count = 0;
-    for (; count < capture->events->len && capture_event_at(capture, count)->time < cut; count++) {
-        const struct event *event = capture_event_at(capture, count);
-        if (event->cpu != NO_CPU && (event->kind == EVENT_SWITCH || event->kind == EVENT_RESUME ||
-                                     event->kind == EVENT_GAP))
+    FOR_EVENTS_IN (event, events, ALL_EVENTS, INT64_MIN, cut) {
+        count++;
+        if (event->cpu != NO_CPU && HANDOVER_EVENTS & EVENT_BIT(event->kind))
             g_array_index(states, struct event, event->cpu) =
                 event_make(event->kind == EVENT_GAP ? EVENT_GAP : EVENT_RESUME, cut, event->cpu,
                            event->thread);
     }
-    if (!count)
-        return 0;
-    g_array_remove_range(capture->events, 0, count);
-    if (cut < capture->end)
-        g_array_prepend_vals(capture->events, states->data, states->len);
+    for (guint i = 0; cut < capture->end && i < states->len; i++)
+        capture_add_event(capture, g_array_index(states, struct event, i));
+    FOR_EVENTS_IN (event, events, ALL_EVENTS, cut, INT64_MAX)
+        capture_add_event(capture, *event);
+    /* What the target can record is still known, though the rest may not show it. */
+    capture->events->kinds = events->kinds;
     capture->begin = capture->events->len ? cut : UNKNOWN_TIME;
     capture->end = capture->events->len ? capture->end : UNKNOWN_TIME;
     return count;

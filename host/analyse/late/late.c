@@ -124,10 +124,8 @@ static uint16_t *cpus_of_runs(const struct capture *capture)
     uint16_t *cpus = g_new(uint16_t, capture->job_runs->len);
     for (guint i = 0; i < capture->job_runs->len; i++)
         cpus[i] = NO_CPU;
-    for (size_t i = 0; capture->cpus > 1 && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if ((event->kind == EVENT_JOB_BEGIN || event->kind == EVENT_JOB_END) &&
-            event->object < capture->job_runs->len)
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_JOB_BEGIN) | EVENT_BIT(EVENT_JOB_END)) {
+        if (capture->cpus > 1 && event->object < capture->job_runs->len)
             cpus[event->object] = event->cpu;
     }
     return cpus;

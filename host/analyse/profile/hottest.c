@@ -58,12 +58,10 @@ static void add_call(void *shares, const struct traced_call *call)
 static void add_samples(struct tally *shares, const struct capture *capture,
                         const struct selection *selection)
 {
-    for (size_t i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->kind == EVENT_SAMPLE && event->time >= selection->from &&
-            event->time < selection->to)
-            add_share(shares, event->thread, sampled_function(capture, event),
-                      (double)event->value / NS_PER_SECOND);
+    FOR_EVENTS_IN (event, capture->events, EVENT_BIT(EVENT_SAMPLE), selection->from,
+                   selection->to) {
+        add_share(shares, event->thread, sampled_function(capture, event),
+                  (double)event->value / NS_PER_SECOND);
     }
 }
 
@@ -94,10 +92,8 @@ enum source {
 
 static bool has_untold_calls(const struct hottest *all, const struct capture *capture)
 {
-    for (size_t i = 0; calls_available(capture) && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if ((event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT) &&
-            event->thread != NO_INDEX && all[event->thread].all_seconds == 0)
+    FOR_EVENTS_OF (event, capture->events, CALL_EVENTS) {
+        if (event->thread != NO_INDEX && all[event->thread].all_seconds == 0)
             return true;
     }
     return false;

@@ -231,10 +231,7 @@ uint32_t sampled_function(const struct capture *capture, const struct event *eve
 static void add_events(struct profile *profile, const struct capture *capture,
                        const struct selection *selection)
 {
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->kind != EVENT_SAMPLE)
-            continue;
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_SAMPLE)) {
         profile->has_samples = true;
         profile->bin_bytes = 1;
         if (sample_is_selected(capture, selection, event))

@@ -96,10 +96,8 @@ static bool *find_sampled_threads(const struct capture *capture)
         uint32_t thread = g_array_index(capture->bins, struct sample_bin, i).thread;
         sampled[MIN(thread, capture->threads->len)] = true;
     }
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        sampled[MIN(event->thread, capture->threads->len)] |= event->kind == EVENT_SAMPLE;
-    }
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_SAMPLE))
+        sampled[MIN(event->thread, capture->threads->len)] = true;
     return sampled;
 }
 

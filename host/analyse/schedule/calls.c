@@ -62,7 +62,7 @@ struct walk {
     GPtrArray *on_cpus; /* the stacks that a CPU's gap would end */
     struct tally *recursions;
     uint32_t open_frames;
-    uint32_t index; /* of the current event */
+    uint32_t index; /* of the current event, from 1 */
     bool in_window;
     struct calls_summary summary;
 };
@@ -360,7 +360,7 @@ static void on_event(void *context, const struct schedule *schedule, const struc
 {
     struct walk *walk = context;
     walk->schedule = schedule;
-    walk->index = event - capture_event_at(walk->capture, 0);
+    walk->index++;
     walk->in_window = event->time >= walk->window.begin;
     struct stack *stack = stack_for(walk, event);
     if (event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT) {
@@ -440,6 +440,7 @@ struct calls_summary calls_walk(const struct capture *capture, const struct sele
 
     g_array_sort(inherited, compare_starts);
     walk.visitor = visitor;
+    walk.index = 0;
     walk.summary = (struct calls_summary){0};
     schedule_walk(capture, selection, &events);
 

@@ -61,8 +61,7 @@ GArray *landmarks_gaps(const struct capture *capture, const struct selection *se
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct gap));
     struct window window = schedule_window(capture, selection);
     g_autoptr(Tally) known = tally_new(sizeof(struct open_gap));
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EVENTS_OF (event, capture->events, HANDOVER_EVENTS) {
         uint32_t thread = event->cpu == NO_CPU ? event->thread : NO_INDEX;
         struct tally_key key = TALLY_KEY(event->cpu, thread);
         if (event->kind == EVENT_RESUME || event->kind == EVENT_SWITCH) {

@@ -121,7 +121,7 @@ static void enter_interrupt(struct schedule *schedule, struct cpu_track *cpu,
                             const struct event *event)
 {
     if (cpu->nesting < SCHEDULE_MAX_DEPTH)
-        cpu->entries[cpu->nesting] = event;
+        cpu->entries[cpu->nesting] = *event;
     cpu->nesting++;
     count_switch(schedule, event);
     follow_nesting(schedule, cpu);
@@ -138,7 +138,7 @@ static void leave_interrupt(struct schedule *schedule, struct cpu_track *cpu)
 {
     if (cpu->nesting) {
         if (--cpu->nesting < SCHEDULE_MAX_DEPTH)
-            count_handled(schedule, cpu->entries[cpu->nesting]);
+            count_handled(schedule, &cpu->entries[cpu->nesting]);
         follow_nesting(schedule, cpu);
     } else if (is_kind(schedule, cpu->open.thread, THREAD_INTERRUPT)) {
         schedule_set_occupant(schedule, cpu, NO_INDEX); /* recording began inside it */
@@ -286,9 +286,8 @@ struct window schedule_window(const struct capture *capture, const struct select
 
 static bool kernel_reports_wakeups(const struct capture *capture)
 {
-    for (size_t i = 0; schedule_has_event(capture, EVENT_READY) && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if (event->kind == EVENT_READY && event->cpu != NO_CPU)
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_READY)) {
+        if (event->cpu != NO_CPU)
             return true;
     }
     return false;
@@ -305,10 +304,7 @@ void schedule_walk(const struct capture *capture, const struct selection *select
         .has_wakeups = kernel_reports_wakeups(capture),
     };
     schedule_open(&schedule);
-    const struct event *events = (const void *)capture->events->data;
-    int64_t to = selection->to;
-    for (size_t i = 0, count = capture->events->len; i < count && events[i].time < to; i++) {
-        const struct event *event = &events[i];
+    FOR_EVENTS_IN (event, capture->events, ALL_EVENTS, INT64_MIN, selection->to) {
         schedule.now = MAX(event->time, schedule.window.begin);
         if (1U << event->kind & PASSIVE_KINDS && event->cpu != NO_CPU && event->thread != NO_INDEX)
             schedule.threads[event->thread].acted_at = schedule.now;
@@ -325,7 +321,7 @@ void schedule_walk(const struct capture *capture, const struct selection *select
 
 bool schedule_has_event(const struct capture *capture, enum event_kind kind)
 {
-    return capture->event_kinds >> kind & 1;
+    return capture->events->kinds & EVENT_BIT(kind);
 }
 
 const char *schedule_state_name(enum thread_state state)

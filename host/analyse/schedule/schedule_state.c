@@ -8,10 +8,9 @@ static struct thread_group *moving_group(const struct schedule *schedule)
 static void assign_groups(struct schedule *schedule)
 {
     const struct capture *capture = schedule->capture;
-    for (size_t i = 0; capture->cpus > 1 && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
-        if ((event->kind != EVENT_SWITCH && event->kind != EVENT_RESUME) ||
-            event->thread == NO_INDEX || event->cpu == NO_CPU)
+    uint32_t kinds = capture->cpus > 1 ? EVENT_BIT(EVENT_SWITCH) | EVENT_BIT(EVENT_RESUME) : 0;
+    FOR_EVENTS_OF (event, capture->events, kinds) {
+        if (event->thread == NO_INDEX || event->cpu == NO_CPU)
             continue;
         struct thread_track *thread = &schedule->threads[event->thread];
         struct thread_group *here = &schedule->groups[event->cpu];
@@ -153,7 +152,7 @@ void schedule_set_occupant(struct schedule *schedule, struct cpu_track *cpu, uin
     end_cpu_interval(schedule, cpu);
     cpu->open.thread = thread;
     cpu->open.depth = depth;
-    cpu->open.occupant = depth ? cpu->entries[depth - 1]->thread : thread;
+    cpu->open.occupant = depth ? cpu->entries[depth - 1].thread : thread;
 }
 
 static void forget_waiting(struct schedule *schedule, struct thread_group *group)

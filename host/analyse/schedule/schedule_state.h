@@ -30,7 +30,7 @@ struct thread_track {
 
 struct cpu_track {
     struct cpu_interval open;
-    const struct event *entries[SCHEDULE_MAX_DEPTH];
+    struct event entries[SCHEDULE_MAX_DEPTH];
     int64_t depth_ns[SCHEDULE_MAX_DEPTH + 1];
     uint32_t nesting; /* may pass SCHEDULE_MAX_DEPTH */
     bool in_gap;

@@ -67,8 +67,8 @@ GArray *schedule_gaps(const struct capture *capture)
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct window));
     bool in_gap[MAX_CPUS] = {false};
     uint32_t open = 0;
-    for (size_t i = 0; schedule_has_event(capture, EVENT_GAP) && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    uint32_t kinds = schedule_has_event(capture, EVENT_GAP) ? HANDOVER_EVENTS : 0;
+    FOR_EVENTS_OF (event, capture->events, kinds) {
         if (event->cpu == NO_CPU)
             continue;
         if (event->kind == EVENT_GAP && !in_gap[event->cpu]) {

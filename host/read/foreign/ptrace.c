@@ -72,7 +72,7 @@ static struct ptrace_thread *thread_state(struct ptrace *reader, uint32_t index)
 {
     struct ptrace_thread *thread = foreign_state(reader->trace, index);
     if (!thread->frames)
-        thread->frames = g_array_new(FALSE, FALSE, sizeof(guint));
+        thread->frames = g_array_new(FALSE, FALSE, sizeof(struct event));
     return thread;
 }
 
@@ -85,8 +85,7 @@ static void clear_thread(gpointer thread)
 static void close_frame(struct ptrace *reader, GArray *frames, struct event *exit)
 {
     for (guint depth = 1; depth <= MIN(frames->len, FRAMES_SEARCHED); depth++) {
-        guint index = g_array_index(frames, guint, frames->len - depth);
-        const struct event *entry = capture_event_at(reader->trace->capture, index);
+        const struct event *entry = &g_array_index(frames, struct event, frames->len - depth);
         if (entry->site != exit->site)
             continue;
         reader->calls++;
@@ -116,7 +115,7 @@ static void add_event(struct ptrace *reader, enum event_kind kind, const struct 
     event.site = mappings_place(reader->libraries, capture, 0, call->site);
     if (kind == EVENT_FUNCTION_ENTER) {
         event.place = mappings_place(reader->libraries, capture, 0, call->address);
-        g_array_append_val(thread->frames, capture->events->len);
+        g_array_append_val(thread->frames, event);
     } else {
         close_frame(reader, thread->frames, &event);
     }

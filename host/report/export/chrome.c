@@ -182,11 +182,10 @@ static void put_calls(const struct writer *writer)
 static void put_instants(const struct writer *writer)
 {
     struct capture *capture = writer->capture;
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE)) {
         bool user = event->kind == EVENT_USER;
-        if ((!user && event->kind != EVENT_SAMPLE) || event->time < writer->selection->from ||
-            event->time > writer->selection->to || !is_selected(writer, event->thread))
+        if (event->time < writer->selection->from || event->time > writer->selection->to ||
+            !is_selected(writer, event->thread))
             continue;
         open_event(writer, thread_track(writer, GROUP_STATES, event->thread), 'I',
                    user ? "user" : "sample",

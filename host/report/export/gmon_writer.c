@@ -176,8 +176,7 @@ static GArray *gather_spots(const struct writer *writer, const struct selection 
         else if (bin->kind == SAMPLE_COARSE)
             add_coarse_spots(spots, writer->table, symbols_file_address(capture, bin->start), bin);
     }
-    for (guint i = 0; !from_bins && i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EVENTS_OF (event, capture->events, from_bins ? 0 : EVENT_BIT(EVENT_SAMPLE)) {
         if (!sample_is_selected(capture, selection, event) || event->place == NO_INDEX ||
             (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign))
             continue;

@@ -55,10 +55,8 @@ static json_t *warnings_summary(const struct capture *capture)
 static uint32_t count_events(const struct capture *capture, const struct selection *selection)
 {
     uint32_t count = 0;
-    for (guint i = 0; i < capture->events->len; i++) {
-        int64_t time = capture_event_at(capture, i)->time;
-        count += time >= selection->from && time <= selection->to;
-    }
+    FOR_EACH_EVENT (event, capture->events)
+        count += event->time >= selection->from && event->time <= selection->to;
     return count;
 }
 

@@ -78,8 +78,7 @@ static void add_instants(struct page *page)
     struct capture *capture = page->capture;
     struct page_table *marks = page_table(page, "marks", "begin thread text");
     struct page_table *samples = page_table(page, "samples", "begin thread function weight");
-    for (guint i = 0; i < capture->events->len; i++) {
-        const struct event *event = capture_event_at(capture, i);
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE)) {
         if (event->time < page->shown.from || event->time > page->shown.to)
             continue;
         if (event->kind == EVENT_USER)

@@ -220,10 +220,8 @@ static bool is_selected(const struct listing *listing, const struct event *event
 static void list_events(struct listing *listing)
 {
     const struct capture *capture = listing->capture;
-    for (size_t i = 0; i < capture->events->len && !ferror(listing->out); i++) {
-        struct event event = *capture_event_at(capture, i);
-        if (event.time >= listing->selection->to)
-            break;
+    FOR_EVENTS_IN (each, capture->events, ALL_EVENTS, INT64_MIN, listing->selection->to) {
+        struct event event = *each;
         if (event.cpu != NO_CPU &&
             (event.kind == EVENT_SWITCH || event.kind == EVENT_RESUME || event.kind == EVENT_GAP)) {
             uint32_t before = listing->running[event.cpu] - 1;
@@ -234,6 +232,8 @@ static void list_events(struct listing *listing)
         if (event.time >= listing->selection->from && is_selected(listing, &event)) {
             listing->write(listing, &event);
             listing->written++;
+            if (ferror(listing->out))
+                break;
         }
     }
 }

@@ -15,11 +15,11 @@ MIB = 2**20
 CPU_SECONDS = 30  # far above what any case needs, and far below a quadratic scan
 
 
-def capped(*words, status=1, memory=10**9):
+def capped(*words, status=1, memory=10**9, env=None):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    return rtgprof(*words, status=status, preexec_fn=cap, timeout=600).stderr
+    return rtgprof(*words, status=status, preexec_fn=cap, timeout=600, env=env).stderr
 
 
 def bomb(head, chunk, count):
@@ -34,8 +34,6 @@ def kev_with_header(**pairs):
 
 REFUSED = {
     "gzip bomb": (lambda: bomb(b"", bytes(MIB), 4096), "limit of 384 MiB"),
-    "events": (lambda: bomb(build.systemview_stream([]), b"\2\1\1\3\1" * 100_000, 90),
-               "more than 16000000 events"),
     "threads": (lambda: build.systemview_stream((n, 4, build.leb(n)) for n in range(70_000)),
                 "more than 65536 threads"),
     "modules": (lambda: build.ptrace(*(f"loading {n}.so {n}000 1 0" for n in range(5000))),
@@ -79,5 +77,6 @@ def test_traces_that_claim_gigabytes_give_what_they_hold(tmp_path):
 
 
 def test_running_out_of_memory_is_an_error(tmp_path):
-    path = write(tmp_path, REFUSED["events"][0]())
-    assert "needs more memory" in capped("threads", path, memory=300 * MIB)
+    path = write(tmp_path, bomb(build.systemview_stream([]), b"\2\1\1\3\1" * 100_000, 120))
+    no_room = {"TMPDIR": str(tmp_path / "absent")}
+    assert "needs more memory" in capped("threads", path, memory=300 * MIB, env=no_room)

@@ -116,9 +116,18 @@ uint64_t count_calls(const struct capture *capture)
 unsigned count_events(const struct capture *capture, enum event_kind kind)
 {
     unsigned count = 0;
-    for (guint i = 0; i < capture->events->len; i++)
-        count += capture_event_at(capture, i)->kind == kind;
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(kind))
+        count++;
     return count;
+}
+
+struct event event_at(const struct capture *capture, unsigned index)
+{
+    FOR_EACH_EVENT (event, capture->events) {
+        if (index-- == 0)
+            return *event;
+    }
+    g_error("there are only %u events", capture->events->len);
 }
 
 const struct thread *find_thread(const struct capture *capture, const char *name)

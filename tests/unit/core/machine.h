@@ -31,6 +31,7 @@ struct capture *machine_snapshot(void);
 uint64_t count_samples(const struct capture *capture);
 uint64_t count_calls(const struct capture *capture);
 unsigned count_events(const struct capture *capture, enum event_kind kind);
+struct event event_at(const struct capture *capture, unsigned index);
 const struct thread *find_thread(const struct capture *capture, const char *name);
 
 #endif

@@ -41,7 +41,7 @@ TEST(times_survive_long_silences)
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL_FATAL(capture->events->len, G_N_ELEMENTS(waits) + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(waits); i++)
-        CU_ASSERT_EQUAL(capture_event_at(capture, i + 1)->time - capture_event_at(capture, i)->time,
+        CU_ASSERT_EQUAL(event_at(capture, i + 1).time - event_at(capture, i).time,
                         (int64_t)waits[i] * 1000);
 }
 
@@ -54,8 +54,8 @@ TEST(threads_keep_their_names_across_holes_and_a_full_table)
     profile_reset();
     rtgprof_thread_switch(kept);
     g_autoptr(Capture) holed = machine_snapshot();
-    const struct event *last = capture_event_at(holed, holed->events->len - 1);
-    CU_ASSERT_STRING_EQUAL(capture_thread_at(holed, last->thread)->name, "sixteen-letters-");
+    struct event last = event_at(holed, holed->events->len - 1);
+    CU_ASSERT_STRING_EQUAL(capture_thread_at(holed, last.thread)->name, "sixteen-letters-");
 
     for (int i = 0; i < RTGPROF_THREADS + 2; i++) {
         rtgprof_thread_switch(rtgprof_thread_create(20, "reused id", 0));
@@ -90,8 +90,7 @@ TEST(fetches_in_time_give_every_event_once)
         CU_ASSERT_EQUAL_FATAL(capture->events->len, 3001);
         for (guint i = 1; i <= 3000; i++)
             CU_ASSERT_EQUAL(
-                capture_object_at(capture, capture_event_at(capture, i)->object)->location.address,
-                i);
+                capture_object_at(capture, event_at(capture, i).object)->location.address, i);
         CU_ASSERT_EQUAL(capture->lost.events, 0);
     }
 }

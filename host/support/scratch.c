@@ -1,0 +1,39 @@
+#include "support/scratch.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#include "support/error.h"
+
+static bool cannot_write(GError **error)
+{
+    return fail(error, "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+                g_get_tmp_dir(), g_strerror(errno));
+}
+
+FILE *scratch_open(GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "rtgprof-XXXXXX", NULL);
+    int file = g_mkstemp(path);
+    FILE *scratch = file < 0 ? NULL : fdopen(file, "w+b");
+    if (!scratch) {
+        cannot_write(error);
+        return NULL;
+    }
+    g_unlink(path);
+    setvbuf(scratch, NULL, _IONBF, 0);
+    return scratch;
+}
+
+bool scratch_write(FILE *scratch, uint64_t offset, const void *data, size_t size, GError **error)
+{
+    return (fseeko(scratch, (off_t)offset, SEEK_SET) == 0 &&
+            fwrite(data, 1, size, scratch) == size) ||
+           cannot_write(error);
+}
+
+void scratch_read(FILE *scratch, uint64_t offset, void *data, size_t size)
+{
+    if (fseeko(scratch, (off_t)offset, SEEK_SET) != 0 || fread(data, 1, size, scratch) != size)
+        g_error("cannot read a temporary file in %s: %s", g_get_tmp_dir(), g_strerror(errno));
+}
