@@ -47,16 +47,21 @@ install-gdb-script:
 	chmod 644 "$(DESTDIR)$(PREFIX)/share/rtgprof/rtgprof.gdb"
 
 # The viewer is embedded too. Only linting and testing it need Node.
-# Without their imports the modules make one, which main.js ends.
-VIEWER_SCRIPTS := $(filter-out %/main.js,$(sort $(wildcard host/viewer/*.js))) host/viewer/main.js
+# An import map holds each module as a data: URL, which cannot import by a relative path.
+VIEWER_SCRIPTS := $(sort $(wildcard host/viewer/*.js))
 VIEWER_STYLES := $(addprefix host/viewer/,page.css timeline.css panels.css overlays.css)
 
 $(BUILD)/generated/viewer.html: host/viewer/page.html $(VIEWER_STYLES) $(VIEWER_SCRIPTS)
 	@mkdir -p $(@D)
 	@set -e; { sed '/<\/head>/,$$d' $<; \
-	    echo '<style>'; cat $(VIEWER_STYLES); echo '</style><script type="module">'; \
-	    sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' $(VIEWER_SCRIPTS); \
-	    echo '</script>'; sed -n '/<\/head>/,$$p' $<; } >$@
+	    echo '<style>'; cat $(VIEWER_STYLES); echo '</style><script type="importmap">{"imports":{'; \
+	    for name in $(notdir $(VIEWER_SCRIPTS)); do \
+	        printf '%s"viewer/%s":"data:text/javascript;base64,' "$$comma" $$name; comma=,; \
+	        sed -e 's|from "\./|from "viewer/|' -e "\$$a//# sourceURL=$$name" host/viewer/$$name | \
+	            base64 -w 0; echo '"'; \
+	    done; \
+	    echo '}}</script><script type="module">import "viewer/main.js";</script>'; \
+	    sed -n '/<\/head>/,$$p' $<; } >$@
 
 $(BUILD)/generated/viewer.inc: $(BUILD)/generated/viewer.html
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

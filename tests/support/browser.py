@@ -1,20 +1,24 @@
-"""Headless Chromium, kept off the network, and a page of rtgprof's in it.
+"""Headless Chromium and Firefox, kept off the network, and a page of rtgprof's in them.
 
 Selenium is imported late, since the quick tests are collected without it.
 """
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import marionette
+
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--no-first-run", "--no-pings",
-         "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND",
-         "--window-size=1400,1000"]
+         "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
-def start() -> Any:
+@contextmanager
+def chromium() -> Iterator[Any]:
     webdriver = import_module("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
@@ -22,9 +26,25 @@ def start() -> Any:
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    driver = webdriver.Chrome(service=service, options=options)
-    driver.set_script_timeout(300)
-    return driver
+    with webdriver.Chrome(service=service, options=options) as driver:
+        driver.set_script_timeout(300)
+        yield driver
+
+
+@contextmanager
+def firefox() -> Iterator[Any]:
+    webdriver = import_module("selenium.webdriver")
+    with marionette.start() as executor:
+        driver = webdriver.Remote(executor, options=webdriver.FirefoxOptions())
+        driver.set_script_timeout(300)
+        yield driver
+
+
+def resize(driver: Any, width: int, height: int) -> None:
+    """Sets the size of the page, without the window's frame."""
+    driver.set_window_rect(width=width, height=height)
+    inner = driver.execute_script("return [innerWidth, innerHeight]")
+    driver.set_window_rect(width=2 * width - inner[0], height=2 * height - inner[1])
 
 
 def wheel_over(element: Any) -> Any:
@@ -37,6 +57,7 @@ class Page:
         self.driver = driver
         driver.get(path.as_uri())
         self.wait_for(ready)
+        self.run("window.errors = []; onerror = (message) => void errors.push(message)")
 
     def wait_for(self, condition: str) -> None:
         self.driver.execute_async_script(f"""

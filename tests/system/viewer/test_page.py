@@ -1,38 +1,15 @@
-"""The page in Chromium, and the exports in speedscope and the DevTools trace parser."""
-import json
-from collections import Counter
-from pathlib import Path
-
+"""The page as a user works it, in Chromium and Firefox."""
 import browser
 import foreign_traces
 import pytest
 import synth
 from control_loop import ADDRESS, HOSTILE, ControlLoop
-from product import ROOT, by_name, rtgprof, rtgprof_json, run
+from product import by_name, rtgprof, rtgprof_json
 from snapshot_writer import Event, Snapshot
 
 pytestmark = pytest.mark.heavy
 
-CONTROL, SHIFT, ENTER, ESCAPE, DOWN = "\ue009", "\ue008", "\ue007", "\ue00c", "\ue015"
-
-
-@pytest.fixture(scope="module")
-def driver():
-    with browser.start() as started:
-        yield started
-
-
-@pytest.fixture
-def show(driver, tmp_path):
-    """Writes a page and opens it. No test may leave an error or a request behind."""
-    def write_and_open(*words):
-        rtgprof("html", *words, "-o", tmp_path / "report.html")
-        return browser.Page(driver, tmp_path / "report.html")
-
-    driver.get_log("browser")
-    yield write_and_open
-    assert [entry for entry in driver.get_log("browser") if entry["level"] == "SEVERE"] == []
-    assert driver.execute_script("return performance.getEntriesByType('resource')") == []
+CONTROL, SHIFT, ENTER, ESCAPE, DOWN, TAB = "\ue009\ue008\ue007\ue00c\ue015\ue004"
 
 
 def hover(page, lane, track, time_us):
@@ -63,7 +40,7 @@ def test_names_stay_text(show, loop):
     assert page.rows("#threads")[0][:3] == [HOSTILE, "3", "4.680 ms"]
     page.press("5")
     assert page.rows("#log")[0] == ["910 us", "<!--<script>", HOSTILE]
-    assert page.run("return document.querySelectorAll('script, main b').length") == 3
+    assert page.run("return document.querySelectorAll('script, main b').length") == 4
 
 
 def test_a_click_on_a_miss_shows_what_late_says(show, loop):
@@ -142,13 +119,13 @@ def test_the_keyboard_reaches_the_timeline_and_the_theme(show, loop):
     page.press(ENTER + "z")
     assert "1.02 ms to 1.25 ms: 230.000 us" in page.text("#scope")
     assert page.run("return rtgprof.view.end - rtgprof.view.begin") == pytest.approx(299000)
-    page.press("2\t\t\t\t" + DOWN * 3)
+    page.press("2" + TAB * 4 + DOWN * 3)
     assert page.text("#spoken").startswith("filter, Total 100.000 us (43.5%)")
     colors = []
     for _ in range(2):
-        colors.append(page.find("body").value_of_css_property("background-color"))
+        colors.append(page.run("return getComputedStyle(document.body).backgroundColor"))
         page.press("t")
-    assert colors == ["rgba(255, 255, 255, 1)", "rgba(19, 22, 29, 1)"]
+    assert colors == ["rgb(255, 255, 255)", "rgb(19, 22, 29)"]
 
 
 def test_the_flat_profile_sorts_searches_and_links(show, loop):
@@ -158,7 +135,7 @@ def test_the_flat_profile_sorts_searches_and_links(show, loop):
         "filter", "format", "main", "pid", "step"]
     page.press("/FIL")
     assert page.rows("#functions") == [["filter", "37.5%", "36.000 ms", "37.5%", "36.000 ms", "24"]]
-    page.find("#functions tr[data-row]").click()
+    page.find("#functions tr[data-row] td").click()
     assert "pid 16 calls 24.000 ms step 8 calls 12.000 ms" in " ".join(
         page.text("#relatives").split())
     page.find("#relatives button").click()
@@ -169,7 +146,7 @@ def test_a_gmon_file_gets_the_parts_that_apply(show, tmp_path):
     inputs = synth.generate(tmp_path / "graph", 100)
     page = show(*inputs)
     assert page.text("#tabs").split("\n") == ["Functions", "Flame graph"]
-    assert not page.find("#trace").is_displayed()
+    assert page.text("#trace") == ""
     assert_same_profile(page, rtgprof_json(*inputs))
     page.press("2t")
     assert "estimated from call counts" in page.text("#scope")
@@ -199,8 +176,8 @@ def test_samples_give_cpu_use_without_context_switches(show, loop, tmp_path):
         stream.add(time, Event.SAMPLE, 0, ADDRESS["pid"])
     (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
     page = show(loop[0], tmp_path / "snapshot")
-    canvas = page.find("#timeline")
-    page.actions().move_to_element_with_offset(canvas, 0, 45 - canvas.size["height"] // 2).perform()
+    middle = page.run("return rtgprof.timeline.canvas.clientHeight") // 2
+    page.actions().move_to_element_with_offset(page.find("#timeline"), 0, 45 - middle).perform()
     assert float(page.text("#tooltip").split("% busy")[0]) == pytest.approx(50, abs=5)
 
 
@@ -216,44 +193,3 @@ def test_drawing_a_million_events_takes_work_by_the_pixel(show, tmp_path):
         timeline.draw();
         return [boxes, timeline.width * timeline.lanes.tracks.length];""")
     assert pixels / 2 < boxes < 4 * pixels
-
-
-@pytest.mark.parametrize("name", ["folded", "pprof", "callgrind", "chrome"])
-def test_speedscope_reads_the_export(driver, loop, tmp_path, name):
-    path = tmp_path / {"callgrind": "callgrind.out", "chrome": "trace.json"}.get(name, name)
-    choice = ["--thread", HOSTILE] if name == "chrome" else []
-    rtgprof("export", "--format", name, *choice, *loop, "-o", path)
-    page = browser.Page(driver, ROOT / "node_modules/speedscope/dist/release/index.html",
-                        ready="document.querySelector('#file')")
-    page.find("#file").send_keys(str(path))
-    page.wait_for("document.body.innerText.includes('Left Heavy')")
-    # Its own format, from its own Export key, holds what it understood.
-    saved = json.loads(page.driver.execute_async_script("""
-        URL.createObjectURL = (blob) => (blob.text().then(arguments[0]), "#");
-        HTMLAnchorElement.prototype.click = () => {};
-        dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true }));"""))
-    frames = [frame["name"] for frame in saved["shared"]["frames"]]
-    own = Counter()
-    for profile in saved["profiles"]:
-        scale = 1000 if profile["unit"] == "microseconds" else 1
-        stack, last = [], 0
-        for event in profile["events"]:
-            if stack and event["at"] > last:
-                own[frames[stack[-1]]] += (event["at"] - last) * scale
-            stack = stack + [event["frame"]] if event["type"] == "O" else stack[:-1]
-            last = event["at"]
-    if name == "chrome":
-        assert (own["format"], own["running"], own[HOSTILE]) == (2400000, 4680000, 4680000)
-    else:
-        assert own == pytest.approx({"format": 2240000, "filter": 1200000, "pid": 1000000,
-                                     "step": 240000})
-        assert name == "callgrind" or HOSTILE in frames
-
-
-def test_the_devtools_parser_reads_the_chrome_export(loop, tmp_path):
-    rtgprof("export", "--format=chrome", *loop, "-o", tmp_path / "trace.json")
-    script = Path(__file__).with_name("devtools.mjs")
-    read = json.loads(run("node", script, tmp_path / "trace.json").stdout)
-    assert read["Calls/control"] == {"step": 240, "filter": 1200, "pid": 1000}
-    assert read[f"Calls/{HOSTILE}"] == {"format": 2400}
-    assert sum(read["CPUs/CPU 0"].values()) == 8000
