@@ -1,5 +1,5 @@
 # make bench: timed, beside gprof, glibc and uftrace.
-# make bench-target: exact costs on Cortex-M3, in $(BUILD)/bench/target.tsv.
+# make bench-target: exact costs on the emulated boards, in $(BUILD)/bench/target.tsv.
 
 BENCHES := bench-gprof bench-calls bench-trace
 GPROF_BENCH := $(BUILD)/bench/gprof
@@ -32,6 +32,13 @@ bench-trace: $(RTGPROF)
 $(eval $(call firmware_variant,mps2-an385-arcs,mps2-an385,-DRTGPROF_RAM_BYTES=24576 \
     -DRTGPROF_ARCS=1040))
 $(eval $(call firmware_variant,mps2-an385-small,mps2-an385,-Os))
+$(eval $(call firmware_variant,mps2-an385-clock-call,mps2-an385,-URTGPROF_CLOCK_ADDRESS))
+
+OPERATION_VARIANTS := mps2-an385 mps2-an385-small mps2-an385-clock-call microbit riscv-virt
+operation_sources = tests/programs/firmware/operation_costs.c $(call scheduler_sources,$($(1).board))
+$(foreach variant,$(OPERATION_VARIANTS), \
+    $(eval $(call firmware,operations,$(variant),$(call operation_sources,$(variant)))) \
+    $(eval $(call unprofiled_firmware,plain-operations,$(variant),$(call operation_sources,$(variant)))))
 
 ARC_WORKLOAD := $(FIRMWARE)/arc_workload.c
 $(ARC_WORKLOAD): tests/support/arc_workload.py
@@ -47,13 +54,13 @@ $(eval $(call firmware,counted-calls,mps2-an385-arcs,$(call with_pg,$(ARC_WORKLO
 HOOK_COST_SOURCES := tests/programs/firmware/hook_costs.c tests/programs/firmware/empty.c \
     $(call with_pg,tests/programs/firmware/empty.c) \
     $(call with_tracing,tests/programs/firmware/empty.c)
-$(foreach variant,mps2-an385 mps2-an385-small, \
-    $(eval $(call firmware,hook-costs,$(variant),$(HOOK_COST_SOURCES))))
+$(eval $(call firmware,hook-costs,mps2-an385,$(HOOK_COST_SOURCES)))
 $(FIRMWARE)/%/tests/programs/firmware/empty.pg.o: FIRMWARE_CFLAGS += -DNAME=empty_counted
 $(FIRMWARE)/%/tests/programs/firmware/empty.traced.o: FIRMWARE_CFLAGS += -DNAME=empty_traced
 
 BENCH_TARGET_INPUTS := $(addprefix $(FIRMWARE)/mps2-an385,-arcs/plain-calls.elf \
-    -arcs/counted-calls.elf /hook-costs.elf -small/hook-costs.elf)
+    -arcs/counted-calls.elf /hook-costs.elf) \
+    $(foreach name,operations plain-operations,$(OPERATION_VARIANTS:%=$(FIRMWARE)/%/$(name).elf))
 HEAVY_TEST_INPUTS += $(BENCH_TARGET_INPUTS)
 
 bench-target:

@@ -50,7 +50,7 @@ $(call test_firmware,late-causes,mps2-an385,$(TEST_FIRMWARE)/late_causes.c \
 # A board for one test: STM32F405, with the library's own timer.
 STM32_STAND_IN := -isystem $(STAND_INS)/stm32 -DRTGPROF_TIMER_STM32='<stm32_device.h>'
 netduinoplus2.tools := $(mps2-an386.tools)
-netduinoplus2.flags := $(mps2-an386.flags) $(STM32_STAND_IN)
+netduinoplus2.flags := $(filter-out $(MPS2_CLOCK),$(mps2-an386.flags)) $(STM32_STAND_IN)
 netduinoplus2.link := $(call board_link,$(TEST_FIRMWARE)/stm32) --specs=nano.specs
 netduinoplus2.sources := $(addprefix $(BOARDS_DIR)/,startup.c console.c semihosting.c cortex-m/cpu.c)
 $(eval $(call firmware_variant,netduinoplus2,netduinoplus2))

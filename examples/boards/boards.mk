@@ -1,5 +1,6 @@
 # For each BOARD: BOARD.tools, BOARD.flags, BOARD.link and BOARD.sources, and BOARD.threads, which
-# the example scheduler needs too.
+# the example scheduler needs too. The flags are for the profiler's library as well: where the clock
+# is a plain counter, they give its address.
 
 BOARDS_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 BOARDS := mps2-an385 mps2-an386 microbit riscv-virt
@@ -8,14 +9,15 @@ board_sources = $(addprefix $(BOARDS_DIR)/,startup.c console.c semihosting.c $(1
 board_link = -nostartfiles -L$(BOARDS_DIR) -T$(1).ld -Wl,--gc-sections,--build-id \
     -Wl,--no-warn-rwx-segments
 
+MPS2_CLOCK := -DRTGPROF_CLOCK_ADDRESS=0x40028018
 mps2-an385.tools := arm-none-eabi-
-mps2-an385.flags := -mcpu=cortex-m3 -mthumb
+mps2-an385.flags := -mcpu=cortex-m3 -mthumb $(MPS2_CLOCK)
 mps2-an385.link := $(call board_link,mps2) --specs=nano.specs
 mps2-an385.sources := $(call board_sources,mps2,cortex-m/cpu.c)
 mps2-an385.threads := $(BOARDS_DIR)/cortex-m/threads.c
 
 mps2-an386.tools := arm-none-eabi-
-mps2-an386.flags := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
+mps2-an386.flags := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 $(MPS2_CLOCK)
 mps2-an386.link := $(mps2-an385.link)
 mps2-an386.sources := $(mps2-an385.sources)
 mps2-an386.threads := $(mps2-an385.threads)
@@ -29,7 +31,8 @@ microbit.threads := $(mps2-an385.threads)
 
 # The older specification counts the CSR instructions in, and so picks the right libgcc.
 riscv-virt.tools := riscv64-unknown-elf-
-riscv-virt.flags := -march=rv32imac -misa-spec=2.2 -mabi=ilp32 -ffreestanding
+riscv-virt.flags := -march=rv32imac -misa-spec=2.2 -mabi=ilp32 -ffreestanding \
+    -DRTGPROF_CLOCK_ADDRESS=0x0200bff8
 riscv-virt.link := $(call board_link,riscv-virt) -nostdlib -lgcc
 riscv-virt.sources := $(call board_sources,riscv-virt,riscv/cpu.c riscv/string.c)
 riscv-virt.threads :=

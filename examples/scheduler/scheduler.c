@@ -44,7 +44,8 @@ static void wake(struct thread *thread)
     thread->awaited = NULL;
     thread->wanted = NULL;
     rtgprof_thread_ready(thread->profiled);
-    reschedule();
+    if (current && thread->priority > current->priority)
+        board_request_switch();
 }
 
 struct thread *wake_one(const void *object)
@@ -99,9 +100,10 @@ static void scheduler_tick(void)
             wake(thread);
         if (thread->giving_way_ticks && --thread->giving_way_ticks == 0)
             update_priority(thread);
+        if (current && thread != current && thread->state == READY &&
+            thread->priority == current->priority)
+            thread_yield();
     }
-    turn_is_over = true;
-    reschedule();
     board_unlock(lock);
 }
 
@@ -143,7 +145,6 @@ static void idle(void)
 
 void scheduler_start(void)
 {
-
     static STACK(stack, 256);
     board_lock();
     thread_create(&idle_thread, "idle", IDLE_PRIORITY, idle, stack, sizeof stack);

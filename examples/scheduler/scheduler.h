@@ -38,6 +38,10 @@ struct mutex {
     bool inherits;
 };
 
+struct semaphore {
+    unsigned count;
+};
+
 struct queue {
     uintptr_t *items;
     unsigned capacity, first, count;
@@ -62,6 +66,11 @@ void thread_sleep_until(uint32_t tick); /* returns at once if that has passed */
 void mutex_init(struct mutex *mutex, const char *name, bool inherits);
 void mutex_lock(struct mutex *mutex);
 void mutex_unlock(struct mutex *mutex);
+
+/* Taking returns false when the timeout ends. A handler may give. */
+void semaphore_init(struct semaphore *semaphore, const char *name, unsigned count);
+bool semaphore_take(struct semaphore *semaphore, uint32_t timeout_ticks);
+void semaphore_give(struct semaphore *semaphore);
 
 /* Both return false when the timeout ends. A handler may call them with a timeout of 0. */
 void queue_init(struct queue *queue, const char *name, uintptr_t *items, unsigned capacity);

@@ -1,4 +1,4 @@
-/* What mutexes and queues are built on. Call these under board_lock(). */
+/* What mutexes, semaphores and queues are built on. Call these under board_lock(). */
 #ifndef WAITING_H
 #define WAITING_H
 

@@ -6,6 +6,7 @@
 # VARIANT starts with the board's name. Among SOURCES may be $(call with_pg,FILES),
 # $(call with_tracing,FILES), $(call scheduler_sources,BOARD) and $(NETWORK_SOURCES).
 # A fourth argument names sources of the board to leave out.
+# `unprofiled_firmware` takes the same first three, and leaves out every call of the profiler.
 # Set FIRMWARE_CFLAGS on an object, or FIRMWARE_LDFLAGS on an image, for flags of its own.
 
 FIRMWARE := $(BUILD)/firmware
@@ -40,6 +41,8 @@ $(FIRMWARE)/$(1)/%.pg.o: %.c
 	$$(call compile_firmware,$(1),$$(WARNINGS) -pg)
 $(FIRMWARE)/$(1)/%.traced.o: %.c
 	$$(call compile_firmware,$(1),$$(WARNINGS) -finstrument-functions)
+$(FIRMWARE)/$(1)/%.unprofiled.o: %.c
+	$$(call compile_firmware,$(1),$$(WARNINGS) -include tests/programs/firmware/without_profiler.h)
 $(call firmware_objects,$(1),$(LWIP_SOURCES)): FIRMWARE_CFLAGS += -w
 $(call firmware_objects,$(1),$(NETWORK_SOURCES)): | $(LWIP)
 $(call firmware_objects,$(1),$(FIRMWARE_LIBRARY_SOURCES)): FIRMWARE_CFLAGS += $(RTGPROF_REQUIRED_CFLAGS)
@@ -56,6 +59,9 @@ $(FIRMWARE)/$(2)/$(1).elf: $(call firmware_objects,$(2),$(3) $(filter-out $(4),$
 	@$($(2).cc) $$(filter %.o,$$^) $$(filter %.a,$$^) $($($(2).board).link) \
 	    $$(FIRMWARE_LDFLAGS) -o $$@
 endef
+
+unprofiled_firmware = $(call firmware,$(1),$(2),$(patsubst %.c,%.unprofiled.c,$(3) \
+    $($($(2).board).sources)),%)
 
 $(foreach board,$(BOARDS),$(eval $(call firmware_variant,$(board),$(board))))
 

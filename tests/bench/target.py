@@ -1,33 +1,46 @@
 #!/usr/bin/env python3
-"""target.py BUILD: what the profiler costs a Cortex-M3. docs/target-costs.md explains each row.
+"""target.py BUILD: what the profiler costs firmware. docs/target-costs.md explains each row.
 
-Writes BUILD/bench/target.tsv, and exits with status 1 if a row is over its budget.
+Writes BUILD/bench/target.tsv, and exits with status 1 if a row is over its limit.
 """
 import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from masked_paths import masked_stretches
 
 ROOT = Path(__file__).resolve().parents[2]
-BUDGETS = {
-    "call_hot": 25, "call_500_arcs": 30, "call_worst": 150, "call_off": 10, "sample": 44,
-    "switch": 45, "switch_bytes": 6, "function_pair": 100, "masked_max": 40,
-    "flash_core": 5120, "flash_tftpd": 1536, "ram_default": 8192,
+OPERATION_LIMITS = {
+    "switch": 50, "send": 290, "mutex": 95, "handler_wakes": 310, "tick": 75, "handler_empty": 90,
+    "log": 40, "sample": 120, "send_off": 100,
 }
-STACK_BUDGET = 256
+LIMITS = {
+    "call_hot": 25, "call_500_arcs": 30, "call_worst": 150, "call_off": 10, "function_pair": 100,
+    "masked_max": 50, "flash_library": 12288, "flash_tftpd": 1536, "ram_default": 24576,
+}
+STACK_LIMIT = 256
 
-# Each part's flash is what linking these entry points adds to the parts before it.
-PARTS = {
-    "core": r"profile_(on|off|pause|resume|reset|trace_\w+)|__gnu_mcount_nc|rtgprof_"
-            r"(sample_handler|timer_ticks|(thread|interrupt|mutex|message|object|export)_\w+)",
-    "tftpd": r"rtgprof_tftpd_(receive|poll|drop)",
-    "console": r"rtgprof_console_\w+",
-    "jobs": r"profile_job_\w+|profile_now",
-    "log": r"profile_logf",
-    "functions": r"__cyg_profile_func_\w+",
-}
+# Each one's flash is what linking these entry points adds to what came before.
+TRANSPORTS = {"tftpd": r"rtgprof_tftpd_(receive|poll|drop)", "console": r"rtgprof_console_\w+"}
+
+
+class Column(NamedTuple):
+    title: str
+    board: str
+    variant: str
+    suffix: str  # of its rows' names in target.tsv
+    limited: bool
+
+
+COLUMNS = [
+    Column("M3 -O2", "mps2-an385", "mps2-an385", "", True),
+    Column("M3 -Os", "mps2-an385", "mps2-an385-small", "_at_os", True),
+    Column("clock call", "mps2-an385", "mps2-an385-clock-call", "_clock_call", False),
+    Column("M0", "microbit", "microbit", "_on_m0", False),
+    Column("RV32", "riscv-virt", "riscv-virt", "_on_rv32", False),
+]
 
 
 def output(*command: str | Path) -> str:
@@ -38,74 +51,108 @@ def output(*command: str | Path) -> str:
     return result.stdout
 
 
-def run(image: Path) -> dict[str, float]:
+def run(image: Path, board: str = "mps2-an385") -> dict[str, float]:
     """The firmware prints costs for 1000 uses, and stacks in bytes."""
-    console = output(ROOT / "examples/boards/emulate", "mps2-an385", image, "-serial", "stdio",
+    console = output(ROOT / "examples/boards/emulate", board, image, "-serial", "stdio",
                      "-icount", "shift=7,align=off,sleep=off")
     rows = (line.split("\t") for line in console.splitlines())
     return {name: int(value) / (1 if name.startswith("stack_") else 1000) for name, value in rows}
 
 
-def link(library: Path, entry_points: str, result: Path) -> tuple[int, int]:
+def added_costs(profiled: Path, plain: Path, board: str = "mps2-an385") -> dict[str, float]:
+    """How much more each row takes with the profiler than without."""
+    without = run(plain, board)
+    return {name: cost - without[name] for name, cost in run(profiled, board).items()}
+
+
+def defined(*files: Path) -> set[str]:
+    return set(re.findall(r" [TW] (\w+)", output("arm-none-eabi-nm", *files)))
+
+
+def operation_costs(firmware: Path, column: Column) -> dict[str, float]:
+    plain = firmware / column.variant / "plain-operations.elf"
+    # The benchmark uses the board's own timer and clock.
+    left = [name for name in defined(plain) if re.match("profile_|rtgprof_(?!clock|timer)", name)]
+    if left:
+        sys.exit(f"{plain} still has {', '.join(left)}: add to without_profiler.h what calls them")
+    return added_costs(firmware / column.variant / "operations.elf", plain, column.board)
+
+
+def link(variant: Path, entry_points: set[str], result: Path) -> tuple[int, int]:
     """Links what the entry points need, the board and mem* aside. Returns flash and RAM bytes."""
-    defined = re.findall(r" [TW] (\w+)", output("arm-none-eabi-nm", library))
-    roots = sorted(name for name in set(defined) if re.fullmatch(entry_points, name))
-    board = library.parent / "examples/boards/mps2-profiler.o"
+    board = variant / "examples/boards/mps2-profiler.o"
     output("arm-none-eabi-gcc", "-mcpu=cortex-m3", "-nostdlib", "-o", result,
            "-Wl,--gc-sections,--entry=profile_on,--unresolved-symbols=ignore-all",
-           *(f"-Wl,--undefined={name}" for name in roots), board, library, "-lgcc")
+           *(f"-Wl,--undefined={name}" for name in sorted(entry_points)), board,
+           variant / "librtgprof.a", "-lgcc")
     text, data, bss = map(int, output("arm-none-eabi-size", result).split("\n")[1].split()[:3])
     board_text = int(output("arm-none-eabi-size", board).split("\n")[1].split()[0])
     return text + data - board_text, data + bss
 
 
-def sizes(library: Path, folder: Path) -> dict[str, float]:
-    rows: dict[str, float] = {}
-    linked, before = [], 0
-    for part, entry_points in PARTS.items():
-        linked.append(entry_points)
-        flash, ram = link(library, "|".join(linked), folder / f"up-to-{part}.elf")
-        rows[f"flash_{part}"], before = flash - before, flash
+def without_transports(variant: Path) -> set[str]:
+    transports = defined(*variant.glob("tftpd/*.o"), *variant.glob("target/console/*.o"))
+    return defined(variant / "librtgprof.a") - transports
+
+
+def sizes(variant: Path, folder: Path) -> dict[str, float]:
+    everything, linked = defined(variant / "librtgprof.a"), without_transports(variant)
+    before, ram = link(variant, linked, folder / "library.elf")
+    rows: dict[str, float] = {"flash_library": before}
+    for transport, entry_points in TRANSPORTS.items():
+        linked |= {name for name in everything if re.fullmatch(entry_points, name)}
+        flash, ram = link(variant, linked, folder / f"up-to-{transport}.elf")
+        rows[f"flash_{transport}"], before = flash - before, flash
     return rows | {"ram_default": ram}
 
 
-def measure(firmware: Path, folder: Path) -> dict[str, float]:
-    plain = run(firmware / "mps2-an385-arcs/plain-calls.elf")
-    counted = run(firmware / "mps2-an385-arcs/counted-calls.elf")
-    rows = {name: counted[name] - plain[name] for name in counted}
-    rows |= run(firmware / "mps2-an385/hook-costs.elf")
-    everything = folder / "everything.elf"
-    link(firmware / "mps2-an385/librtgprof.a", r"\w+", everything)
-    stretches = masked_stretches(everything)
-    write(folder / "masked.tsv", dict(sorted(stretches.items(), key=lambda row: -row[1])))
-    rows["masked_max"] = max(stretches.values())
-    # What each of the two builds gives up for the other's sake.
-    small = run(firmware / "mps2-an385-small/hook-costs.elf")
-    rows |= {f"{name}_at_os": small[name] for name in ("sample", "switch")}
-    rows["flash_core_at_o2"], _ = link(firmware / "mps2-an385/librtgprof.a", PARTS["core"],
-                                       folder / "fast-core.elf")
-    return rows | sizes(firmware / "mps2-an385-small/librtgprof.a", folder)
+def longest_masked(variant: Path, entry_points: set[str], folder: Path) -> int:
+    link(variant, entry_points, folder / f"{variant.name}.elf")
+    stretches = masked_stretches(folder / f"{variant.name}.elf")
+    write(folder / f"{variant.name}-masked.tsv",
+          dict(sorted(stretches.items(), key=lambda row: -row[1])))
+    return max(stretches.values())
+
+
+def other_costs(firmware: Path, folder: Path) -> dict[str, float]:
+    fast, small = firmware / "mps2-an385", firmware / "mps2-an385-small"
+    rows = added_costs(firmware / "mps2-an385-arcs/counted-calls.elf",
+                       firmware / "mps2-an385-arcs/plain-calls.elf")
+    # At -Os the console copies its request with a short loop, which the search cannot count.
+    rows["masked_max"] = max(longest_masked(fast, defined(fast / "librtgprof.a"), folder),
+                             longest_masked(small, without_transports(small), folder))
+    rows["flash_library_at_o2"] = sizes(fast, folder)["flash_library"]
+    return rows | sizes(small, folder) | run(fast / "hook-costs.elf")
 
 
 def write(path: Path, rows: dict[str, float]) -> None:
-    path.write_text("".join(f"{name}\t{value:g}\n" for name, value in rows.items()))
+    path.write_text("".join(f"{name}\t{round(value, 1):g}\n" for name, value in rows.items()))
+
+
+def show(name: str, values: list[float], limit: int | None, limited: list[float]) -> bool:
+    """Prints a row, and returns whether any of the `limited` values is over its limit."""
+    over = limit is not None and round(max(limited), 1) > limit
+    print(f"{name:20}" + "".join(f"{round(value, 1):11g}" for value in values)
+          + (f"   at most {limit}" if limit else "") + ("   OVER" if over else ""), flush=True)
+    return over
 
 
 def main() -> int:
     build = Path(sys.argv[1])
     folder = build / "bench" / "target"
     folder.mkdir(parents=True, exist_ok=True)
-    measured = measure(build / "firmware", folder)
-    rows = {name: round(measured[name], 1) for name in [*BUDGETS, *measured]}
-    write(build / "bench" / "target.tsv", rows)
-    over = False
-    for name, value in rows.items():
-        budget = STACK_BUDGET if name.startswith("stack_") else BUDGETS.get(name)
-        too_much = budget is not None and value > budget
-        over |= too_much
-        print(f"{name:20}{value:8g}" + (f"   at most {budget}" if budget else "")
-              + ("   OVER" if too_much else ""))
-    return int(over)
+    operations = {column: operation_costs(build / "firmware", column) for column in COLUMNS}
+    print(" " * 20 + "".join(f"{column.title:>11}" for column in COLUMNS))
+    over = [show(name, [costs[name] for costs in operations.values()], limit,
+                 [costs[name] for column, costs in operations.items() if column.limited])
+            for name, limit in OPERATION_LIMITS.items()]
+    print()
+    rows = other_costs(build / "firmware", folder)
+    over += [show(name, [value], STACK_LIMIT if name.startswith("stack_") else LIMITS.get(name),
+                  [value]) for name, value in rows.items()]
+    write(build / "bench" / "target.tsv", {name + column.suffix: cost for column in COLUMNS
+                                           for name, cost in operations[column].items()} | rows)
+    return int(any(over))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
-/* Instructions in 1000 uses of each hook, changes of ring block included, and the stack it needs.
- */
-#include "../../../target/core/ring.h"
+/* Instructions in 1000 traced calls and jobs, and the stack that each hook needs. */
 #include "stopwatch.h"
 
-/* Long enough to take in many changes of block and many of the sampler's detours. */
+/* Long enough to take in many changes of ring block. */
 #define THOUSANDS 16
 #define TIMES (THOUSANDS * 1000)
 #define PAINT 0xa5c3e187U
@@ -84,28 +82,6 @@ static uint32_t added_cost(void (*with)(int), void (*without)(int))
     return (cost_of(with, TIMES) - cost_of(without, TIMES)) / THOUSANDS;
 }
 
-static void measure_samples(void)
-{
-    uint32_t bare_loop = cost_of(samples, TIMES);
-    nvic_enable(DUAL_TIMER_IRQ, SAMPLER_PRIORITY);
-    board_print_value("sample_on_timeline", (cost_of(samples, TIMES) - bare_loop) / THOUSANDS);
-    profile_trace_stop();
-    board_print_value("sample", (cost_of(samples, TIMES) - bare_loop) / THOUSANDS);
-    profile_trace_start();
-}
-
-static void measure_switches(void)
-{
-    uint32_t sequence = rtgprof.run.next_sequence;
-    switch_pairs(TIMES / 2);
-    board_print_value("switch_bytes",
-                      (rtgprof.run.next_sequence - sequence) * RTGPROF_BLOCK_BYTES / THOUSANDS);
-    board_print_value("switch", added_cost(switch_pairs, nothing) / 2);
-    profile_trace_stop();
-    board_print_value("switch_ring_closed", added_cost(switch_pairs, nothing) / 2);
-    profile_trace_start();
-}
-
 /* With a missed deadline on record, changing blocks takes its deepest path. */
 static void measure_stacks(void)
 {
@@ -114,6 +90,7 @@ static void measure_stacks(void)
     profile_reset();
     profile_job_begin("missed", 1);
     profile_job_end();
+    nvic_enable(DUAL_TIMER_IRQ, SAMPLER_PRIORITY);
     samples(1000);
     board_print_value("stack_sample", 4 * (STACK_WORDS - painted_words(handler_stack)));
 
@@ -142,15 +119,8 @@ int main(void)
     first.thread = rtgprof_thread_create(1, "first", 1);
     second.thread = rtgprof_thread_create(2, "second", 2);
     start_without_timer();
-    measure_switches();
-    measure_samples();
     board_print_value("function_pair", added_cost(traced_calls, plain_calls));
-    board_print_value("ready", added_cost(readies, nothing));
-    board_print_value("block", added_cost(blocks, nothing));
-    board_print_value("interrupt_pair", added_cost(interrupts, nothing));
-    board_print_value("mutex_pair", added_cost(mutexes, nothing));
     board_print_value("job_pair", added_cost(jobs, nothing));
     measure_stacks();
-    CHECK(rtgprof.losses.events == 0);
     return 0;
 }

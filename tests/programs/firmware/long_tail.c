@@ -2,8 +2,6 @@
 #include "work.h"
 
 #define FUNCTIONS 1600
-#define TEXT(value) #value
-#define EXPANDED_TEXT(value) TEXT(value)
 
 struct phase {
     uint32_t rounds;

@@ -7,6 +7,8 @@
 #include "board.h"
 
 #define SEPARATE __attribute__((noipa))
+#define TEXT(value) #value
+#define EXPANDED_TEXT(value) TEXT(value)
 
 /* The emulator runs the tests at 32 ns an instruction. */
 #define INSTRUCTIONS_IN_US(us) ((us)*1000ULL / 32)
