@@ -66,5 +66,5 @@ unprofiled_firmware = $(call firmware,$(1),$(2),$(patsubst %.c,%.unprofiled.c,$(
 $(foreach board,$(BOARDS),$(eval $(call firmware_variant,$(board),$(board))))
 
 $(LWIP):
-	@scripts/fetch-lwip $@
+	@scripts/fetch-source lwip $@
 $(LWIP_SOURCES): | $(LWIP) ;
