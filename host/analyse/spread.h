@@ -11,7 +11,18 @@ struct spread {
     int64_t best, mean, median, p90, p99, worst;
 };
 
-/* Sorts the array, of int64_t. */
-struct spread spread_of(GArray *durations);
+/* Equal durations are kept once, so that the percentiles of millions are exact and take little
+ * memory. Starts as zeros. */
+struct durations {
+    uint64_t count;
+    GHashTable *lengths;
+};
+
+void durations_add(struct durations *durations, int64_t ns);
+/* Takes back one that was added. */
+void durations_remove(struct durations *durations, int64_t ns);
+void durations_clear(struct durations *durations);
+
+struct spread spread_of(const struct durations *durations);
 
 #endif

@@ -136,6 +136,25 @@ static const struct chunk *chunk_at(const struct event_store *store, guint index
                                      : &chunks->open;
 }
 
+uint32_t event_store_count_before(const struct event_store *store, int64_t time)
+{
+    if (time > store->last)
+        return store->len;
+    guint low = 0;
+    for (guint high = store->chunks->full->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (chunk_at(store, middle)->last < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct chunk *chunk = chunk_at(store, low);
+    double share = time <= chunk->first
+                       ? 0
+                       : (double)(time - chunk->first) / (double)(chunk->last - chunk->first);
+    return low * CHUNK_EVENTS + (uint32_t)(share * chunk->events);
+}
+
 const struct event *event_walk_begin(const struct event_store *store, uint32_t kinds, int64_t from,
                                      int64_t to)
 {

@@ -40,6 +40,9 @@ void event_store_visit_in_order(const struct event_store *store,
                                 void (*visit)(void *context, const struct event *event),
                                 void *context);
 
+/* About how many events lie before `time`, in a store that is in order. It reads none of them. */
+uint32_t event_store_count_before(const struct event_store *store, int64_t time);
+
 typedef struct event_store EventStore;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventStore, event_store_free)
 

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#include "analyse/late/itemise.h"
-
-#define MAX_COMPARED_RUNS 1000
 /* For all jobs together. Runs may overlap, so their number alone does not bound the work. */
 #define MAX_STEPS 4000000
 /* Growth by less than this share of the response time's is not listed. */
@@ -12,23 +9,13 @@
 
 static struct ledger *itemise_class(struct late *late, const struct late_job *job, bool missed)
 {
-    const struct history *history = late_history(late);
-    g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    for (guint i = 0; i < job->recorded->len; i++) {
-        const struct late_run *run = late_run_at(job, i);
-        if (late_missed(run) == missed &&
-            !history_has_gap(history, run->thread, (struct window){run->release, run->end}))
-            g_ptr_array_add(runs, (gpointer)run);
-    }
-    /* A random choice, since a fixed stride could keep step with a periodic cause. */
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    struct ledger *ledger = ledger_new(history);
+    struct ledger *ledger = ledger_new(late_history(late));
+    const GPtrArray *runs = job->compared[missed];
     int64_t total_ns = 0;
-    while (runs->len && ledger->runs < MAX_COMPARED_RUNS && total_ns < MAX_TIME &&
+    while (ledger->runs < runs->len && total_ns < MAX_TIME &&
            ledger->steps <= MAX_STEPS / late->jobs->len) {
-        const struct late_run *run =
-            g_ptr_array_steal_index_fast(runs, g_rand_int_range(random, 0, (gint32)runs->len));
-        itemise_run(ledger, late->capture, run);
+        const struct late_run *run = runs->pdata[ledger->runs];
+        late_itemise(late, ledger, run);
         total_ns += late_response(run);
     }
     ledger_settle(ledger);

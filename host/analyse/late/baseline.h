@@ -2,8 +2,7 @@
 #ifndef HOST_ANALYSE_LATE_BASELINE_H
 #define HOST_ANALYSE_LATE_BASELINE_H
 
-#include "analyse/late/late.h"
-#include "analyse/late/ledger.h"
+#include "analyse/late/focus.h"
 
 /* Means for one run. */
 struct growth {

@@ -1,6 +1,6 @@
 #include "analyse/late/explanation.h"
 
-#include "analyse/late/itemise.h"
+#include "analyse/late/gaps.h"
 #include "analyse/profile/hottest.h"
 
 #define LIKELY_SHARE 0.75
@@ -114,22 +114,6 @@ static void rank_cause(struct explanation *explanation, struct cause cause)
     explanation->causes[at] = cause;
 }
 
-static int64_t backlog_of(const struct late_job *job, const struct late_run *run)
-{
-    guint earlier = 0;
-    for (guint high = job->recorded->len; earlier < high;) {
-        guint middle = earlier + (high - earlier) / 2;
-        if (late_run_at(job, middle)->release < run->release)
-            earlier = middle + 1;
-        else
-            high = middle;
-    }
-    const struct late_run *before = earlier ? late_run_at(job, earlier - 1) : NULL;
-    if (!before || before->thread != run->thread || before->end > run->end)
-        return 0;
-    return MAX(before->end - run->release, 0);
-}
-
 struct explanation *late_explain(struct late *late, struct late_job *job,
                                  const struct late_run *run)
 {
@@ -138,9 +122,8 @@ struct explanation *late_explain(struct late *late, struct late_job *job,
         .run = *run,
         .baseline = late_baseline(late, job),
         .ledger = ledger_new(late_history(late)),
-        .backlog_ns = backlog_of(job, run),
     };
-    itemise_run(explanation->ledger, late->capture, run);
+    late_itemise(late, explanation->ledger, run);
     ledger_settle(explanation->ledger);
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         struct cause cause = find_cause(explanation, job, kind);
@@ -173,21 +156,11 @@ uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
     return dominant ? hottest->functions[0] : NO_INDEX;
 }
 
-static bool is_whole_miss(struct late *late, const struct late_run *run)
+const struct late_run *late_stand_in(const struct late *late, const struct late_job *job)
 {
-    return late_missed(run) && !history_has_gap(late_history(late), run->thread,
-                                                (struct window){run->release, run->end});
-}
-
-const struct late_run *late_stand_in(struct late *late, const struct late_job *job)
-{
-    if (!late_run_exists(&job->worst) || is_whole_miss(late, &job->worst))
+    const struct late_run *worst = &job->worst;
+    if (!late_run_exists(&job->worst_whole_miss) ||
+        (late_missed(worst) && !gaps_touch(late->gaps, worst->thread, late_window(worst))))
         return NULL;
-    const struct late_run *longest = NULL;
-    for (guint i = 0; i < job->recorded->len; i++) {
-        const struct late_run *run = late_run_at(job, i);
-        if ((!longest || late_response(run) > late_response(longest)) && is_whole_miss(late, run))
-            longest = run;
-    }
-    return longest;
+    return &job->worst_whole_miss;
 }

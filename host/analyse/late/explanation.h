@@ -30,7 +30,6 @@ struct explanation {
     struct ledger *ledger;
     struct cause causes[ITEM_KINDS]; /* largest excess first */
     unsigned cause_count;            /* 0 only if the run took no time */
-    int64_t backlog_ns;              /* from the release, in which the run before was still going */
 };
 
 /* For any run of `job`. Takes time in proportion to the events during the run. */
@@ -44,7 +43,7 @@ uint32_t late_likely_function(struct late *late, const struct ledger_item *item,
                               const struct ledger_part *part);
 
 /* The longest recorded miss that is whole, if `job->worst` is no miss or is not; else NULL. */
-const struct late_run *late_stand_in(struct late *late, const struct late_job *job);
+const struct late_run *late_stand_in(const struct late *late, const struct late_job *job);
 
 typedef struct explanation Explanation;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

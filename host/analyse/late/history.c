@@ -6,18 +6,41 @@
 #include "analyse/schedule/calls.h"
 #include "model/symbols.h"
 
+/* Marks kept before and after a window: explaining a moment looks at its neighbours too. */
+#define MARGIN 4
+
+struct lane {
+    GArray *marks;       /* struct mark, or NULL */
+    int64_t quiet_until; /* the next window begins here, and the last one lies beyond the margin */
+};
+
 struct history {
     const struct capture *capture;
-    GPtrArray *tracks[TRACK_COUNT]; /* by owner, each a GArray of struct mark or NULL */
-    GArray *waits;                  /* struct past_wait */
-    GArray *gaps;                   /* struct window */
-    bool *scheduled, *resting;
+    GArray *windows;             /* in order, and apart */
+    GArray *tracks[TRACK_COUNT]; /* struct lane, by owner */
+    GArray *waits;               /* struct past_wait */
+    GArray *free_waits;          /* indexes of those that no mark refers to */
+    bool *scheduled;
 };
+
+guint count_until(GArray *items, int64_t time)
+{
+    size_t size = g_array_get_element_size(items);
+    guint low = 0;
+    for (guint high = items->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (G_STRUCT_MEMBER(int64_t, items->data, middle * size) <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 static GArray *track_of(const struct history *history, enum track track, uint32_t owner)
 {
-    const GPtrArray *all = history->tracks[track];
-    return owner < all->len ? all->pdata[owner] : NULL;
+    const GArray *all = history->tracks[track];
+    return owner < all->len ? g_array_index(all, struct lane, owner).marks : NULL;
 }
 
 static struct mark *last_mark(const struct history *history, enum track track, uint32_t owner)
@@ -26,14 +49,57 @@ static struct mark *last_mark(const struct history *history, enum track track, u
     return marks ? &g_array_index(marks, struct mark, marks->len - 1) : NULL;
 }
 
+/* The first moment from `time` on that lies in a window. */
+static int64_t next_covered(const struct history *history, int64_t time)
+{
+    const struct window *windows = (const void *)history->windows->data;
+    guint begun = count_until(history->windows, time);
+    if (begun && windows[begun - 1].end >= time)
+        return time;
+    return begun < history->windows->len ? windows[begun].begin : INT64_MAX;
+}
+
+/* Whether the latest marks and the one at `time` are all between two windows, with one to spare. */
+static bool is_quiet(const struct history *history, struct lane *lane, int64_t time)
+{
+    if (lane->marks->len <= 2 * MARGIN)
+        return false;
+    if (time >= lane->quiet_until)
+        lane->quiet_until = next_covered(
+            history,
+            g_array_index(lane->marks, struct mark, lane->marks->len - 2 * MARGIN - 1).time);
+    return time < lane->quiet_until;
+}
+
 static void add_mark(struct history *history, enum track track, uint32_t owner, struct mark mark)
 {
-    GPtrArray *all = history->tracks[track];
-    if (owner >= all->len)
-        g_ptr_array_set_size(all, (gint)owner + 1);
-    if (!all->pdata[owner])
-        all->pdata[owner] = g_array_new(FALSE, FALSE, sizeof mark);
-    g_array_append_val(all->pdata[owner], mark);
+    GArray *all = history->tracks[track];
+    while (owner >= all->len)
+        g_array_append_vals(all, &(struct lane){NULL, INT64_MIN}, 1);
+    struct lane *lane = &g_array_index(all, struct lane, owner);
+    if (!lane->marks)
+        lane->marks = g_array_new(FALSE, FALSE, sizeof mark);
+    if (track == TRACK_PRIORITY || !is_quiet(history, lane, mark.time)) {
+        g_array_append_val(lane->marks, mark);
+        return;
+    }
+    struct mark *spare = &g_array_index(lane->marks, struct mark, lane->marks->len - MARGIN - 1);
+    if (track == TRACK_STATE && spare->state == STATE_BLOCKED)
+        g_array_append_val(history->free_waits, spare->value);
+    for (size_t i = 0; i < MARGIN; i++)
+        spare[i] = spare[i + 1];
+    spare[MARGIN] = mark;
+}
+
+static uint32_t add_wait(struct history *history, struct past_wait wait)
+{
+    GArray *unused = history->free_waits;
+    if (!unused->len)
+        return g_array_append_val(history->waits, wait)->len - 1;
+    uint32_t index = g_array_index(unused, uint32_t, unused->len - 1);
+    g_array_set_size(unused, unused->len - 1);
+    g_array_index(history->waits, struct past_wait, index) = wait;
+    return index;
 }
 
 static void add_state(void *context, const struct thread_interval *interval)
@@ -44,9 +110,7 @@ static void add_state(void *context, const struct thread_interval *interval)
     if (capture_thread_at(history->capture, interval->thread)->kind != THREAD_ORDINARY)
         return;
     if (mark.state == STATE_BLOCKED) {
-        struct past_wait wait = {interval->wait, interval->waker};
-        mark.value = history->waits->len;
-        g_array_append_val(history->waits, wait);
+        mark.value = add_wait(history, (struct past_wait){interval->wait, interval->waker});
     } else if (mark.state == STATE_RUNNING || mark.state == STATE_INTERRUPTED ||
                mark.state == STATE_PREEMPTED) {
         const struct mark *last = last_mark(history, TRACK_STATE, interval->thread);
@@ -64,17 +128,6 @@ static void add_wakeup(void *history, uint32_t thread, int64_t ready, int64_t ru
     if (ready == running)
         add_mark(history, TRACK_STATE, thread,
                  (struct mark){ready, NO_INDEX, .cpu = NO_CPU, .state = STATE_READY});
-}
-
-static void note_final_states(void *context, const struct schedule *schedule)
-{
-    struct history *history = context;
-    for (uint32_t i = 0; i < history->capture->threads->len; i++) {
-        enum thread_state state = schedule_state(schedule, i);
-        history->resting[i] =
-            state == STATE_ABSENT ||
-            (state == STATE_BLOCKED && schedule_wait(schedule, i).reason != WAIT_MUTEX);
-    }
 }
 
 static void add_occupant(void *history, const struct cpu_interval *interval)
@@ -146,31 +199,50 @@ static void close_tracks(struct history *history, enum track track)
     }
 }
 
-static void free_track(gpointer marks)
+static void clear_lane(gpointer lane)
 {
-    if (marks)
-        g_array_unref(marks);
+    g_clear_pointer(&((struct lane *)lane)->marks, g_array_unref);
 }
 
-struct history *history_new(const struct capture *capture, bool use_calls)
+static gint earliest_first(gconstpointer a, gconstpointer b)
+{
+    int64_t first = ((const struct window *)a)->begin, second = ((const struct window *)b)->begin;
+    return (first > second) - (first < second);
+}
+
+static GArray *joined(const struct window *windows, size_t count)
+{
+    GArray *all = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *windows), windows, count);
+    g_array_sort(all, earliest_first);
+    struct window *sorted = (void *)all->data;
+    guint kept = 0;
+    for (guint i = 0; i < all->len; i++) {
+        if (kept && sorted[i].begin <= sorted[kept - 1].end)
+            sorted[kept - 1].end = MAX(sorted[kept - 1].end, sorted[i].end);
+        else
+            sorted[kept++] = sorted[i];
+    }
+    return g_array_set_size(all, kept);
+}
+
+struct history *history_new(const struct capture *capture, bool use_calls,
+                            const struct window *windows, size_t window_count)
 {
     struct history *history = g_new(struct history, 1);
     *history = (struct history){
         .capture = capture,
+        .windows = joined(windows, window_count),
         .waits = g_array_new(FALSE, FALSE, sizeof(struct past_wait)),
-        .gaps = schedule_gaps(capture),
+        .free_waits = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .scheduled = g_new0(bool, capture->threads->len),
-        .resting = g_new0(bool, capture->threads->len),
     };
-    for (size_t track = 0; track < TRACK_COUNT; track++)
-        history->tracks[track] = g_ptr_array_new_with_free_func(free_track);
-    struct schedule_visitor visitor = {history,
-                                       add_state,
-                                       add_occupant,
-                                       .woke = add_wakeup,
-                                       .hidden_wait = add_state,
-                                       .event = add_event,
-                                       .finish = note_final_states};
+    for (size_t track = 0; track < TRACK_COUNT; track++) {
+        history->tracks[track] = g_array_new(FALSE, FALSE, sizeof(struct lane));
+        g_array_set_clear_func(history->tracks[track], clear_lane);
+    }
+    struct schedule_visitor visitor = {
+        history,           add_state, add_occupant, .woke = add_wakeup, .hidden_wait = add_state,
+        .event = add_event};
     schedule_walk(capture, &SELECT_ALL, &visitor);
     if (use_calls)
         calls_walk(capture, &SELECT_ALL,
@@ -184,27 +256,12 @@ struct history *history_new(const struct capture *capture, bool use_calls)
 void history_free(struct history *history)
 {
     for (size_t track = 0; track < TRACK_COUNT; track++)
-        g_ptr_array_unref(history->tracks[track]);
+        g_array_unref(history->tracks[track]);
     g_array_unref(history->waits);
-    g_array_unref(history->gaps);
+    g_array_unref(history->free_waits);
+    g_array_unref(history->windows);
     g_free(history->scheduled);
-    g_free(history->resting);
     g_free(history);
-}
-
-/* How many items begin at `time` or before. Each starts with its time. */
-static guint count_until(GArray *items, int64_t time)
-{
-    size_t size = g_array_get_element_size(items);
-    guint low = 0;
-    for (guint high = items->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (G_STRUCT_MEMBER(int64_t, items->data, middle * size) <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 struct moment history_at(const struct history *history, enum track track, uint32_t owner,
@@ -256,20 +313,8 @@ bool history_is_scheduled(const struct history *history, uint32_t thread)
     return history->scheduled[thread];
 }
 
-bool history_ends_resting(const struct history *history, uint32_t thread)
+bool history_covers(const struct history *history, struct window window)
 {
-    return history->resting[thread];
-}
-
-bool history_has_gap(const struct history *history, uint32_t thread, struct window window)
-{
-    const struct capture *capture = history->capture;
-    if (!capture->events->len || window.begin < capture->begin || window.end > capture->end)
-        return true;
-    guint begun = count_until(history->gaps, window.end - 1);
-    if (begun && g_array_index(history->gaps, struct window, begun - 1).end > window.begin)
-        return true;
-    struct moment stream = history_at(history, TRACK_STREAM, thread, window.begin);
-    return stream.current &&
-           (stream.current->value == NO_INDEX || moment_cut(stream, window).end < window.end);
+    guint begun = count_until(history->windows, window.begin);
+    return begun && g_array_index(history->windows, struct window, begun - 1).end >= window.end;
 }

@@ -48,8 +48,10 @@ struct past_wait {
     uint32_t waker;
 };
 
-/* Without `use_calls`, a function trace is ignored. */
-struct history *history_new(const struct capture *capture, bool use_calls);
+/* It answers only for times in the windows, except that it knows every priority. Without
+ * `use_calls`, a function trace is ignored. */
+struct history *history_new(const struct capture *capture, bool use_calls,
+                            const struct window *windows, size_t window_count);
 void history_free(struct history *history);
 
 struct moment history_at(const struct history *history, enum track track, uint32_t owner,
@@ -66,11 +68,10 @@ bool history_is_profiler(const struct history *history, uint32_t function);
 /* Whether context switches ever show the thread running. */
 bool history_is_scheduled(const struct history *history, uint32_t thread);
 
-/* Whether the last event leaves it ended, or waiting for anything but a mutex. */
-bool history_ends_resting(const struct history *history, uint32_t thread);
+bool history_covers(const struct history *history, struct window window);
 
-/* Whether events of any CPU, or of `thread` itself, are missing in the window. */
-bool history_has_gap(const struct history *history, uint32_t thread, struct window window);
+/* How many items begin at `time` or before. Each starts with its time, and they are in order. */
+guint count_until(GArray *items, int64_t time);
 
 static inline uint32_t moment_value(struct moment moment)
 {

@@ -216,13 +216,12 @@ static void follow_handler(struct trail trail, struct window window)
     }
 }
 
-void itemise_run(struct ledger *ledger, const struct capture *capture, const struct late_run *run)
+void itemise_run(struct ledger *ledger, const struct capture *capture, const struct late_run *run,
+                 struct window window)
 {
     struct trail trail = {ledger, capture, run, .home_cpu = run->cpu};
-    struct window window = {run->release, run->end};
     if (run->thread == NO_INDEX || is_kind(trail, run->thread, THREAD_ORDINARY))
         follow_thread(trail, run->thread, window);
     else
         follow_handler(trail, window);
-    ledger->runs++;
 }

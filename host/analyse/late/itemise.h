@@ -2,9 +2,11 @@
 #ifndef HOST_ANALYSE_LATE_ITEMISE_H
 #define HOST_ANALYSE_LATE_ITEMISE_H
 
-#include "analyse/late/late.h"
+#include "analyse/late/job.h"
 #include "analyse/late/ledger.h"
 
-void itemise_run(struct ledger *ledger, const struct capture *capture, const struct late_run *run);
+/* `window` is the run, or a part of it. */
+void itemise_run(struct ledger *ledger, const struct capture *capture, const struct late_run *run,
+                 struct window window);
 
 #endif

@@ -1,7 +1,8 @@
 #include "analyse/schedule/activity.h"
 
 struct thread_notes {
-    GArray *delays; /* int64_t; NULL if the thread is not selected */
+    bool selected;
+    struct durations delays;
     int64_t worst_ns;
 };
 
@@ -15,13 +16,13 @@ static void add_delay(void *context, uint32_t thread, int64_t begin, int64_t end
     struct gathering *gathering = context;
     struct thread_notes *notes = &gathering->threads[thread];
     int64_t ns = end - begin;
-    if (!notes->delays)
+    if (!notes->selected)
         return;
-    if (!notes->delays->len || ns > notes->worst_ns) {
+    if (!notes->delays.count || ns > notes->worst_ns) {
         notes->worst_ns = ns;
         gathering->activity->delays[thread].worst_at = begin;
     }
-    g_array_append_val(notes->delays, ns);
+    durations_add(&notes->delays, ns);
 }
 
 static void add_wait(struct tally *totals, const struct thread_interval *interval, uint32_t site)
@@ -39,7 +40,7 @@ static void add_wait(struct tally *totals, const struct thread_interval *interva
 static void add_interval(void *context, const struct thread_interval *interval)
 {
     struct gathering *gathering = context;
-    if (interval->state != STATE_BLOCKED || !gathering->threads[interval->thread].delays)
+    if (interval->state != STATE_BLOCKED || !gathering->threads[interval->thread].selected)
         return;
     add_wait(gathering->activity->waits_by_object, interval, NO_INDEX);
     if (interval->wait.site != NO_INDEX)
@@ -56,20 +57,16 @@ struct activity *activity_new(const struct capture *capture, const struct select
         .waits_by_site = tally_new(sizeof(struct wait_total)),
     };
     g_autofree struct thread_notes *threads = g_new0(struct thread_notes, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (selection_has_thread(selection, capture, i))
-            threads[i].delays = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    }
+    for (uint32_t i = 0; i < count; i++)
+        threads[i].selected = selection_has_thread(selection, capture, i);
     struct gathering gathering = {activity, threads};
     struct schedule_visitor visitor = {
         .context = &gathering, .thread = add_interval, .woke = add_delay, .handled = add_delay};
     schedule_walk(capture, selection, &visitor);
 
     for (uint32_t i = 0; i < count; i++) {
-        if (threads[i].delays) {
-            activity->delays[i].spread = spread_of(threads[i].delays);
-            g_array_unref(threads[i].delays);
-        }
+        activity->delays[i].spread = spread_of(&threads[i].delays);
+        durations_clear(&threads[i].delays);
     }
     tally_sort(activity->waits_by_object, offsetof(struct wait_total, ns));
     tally_sort(activity->waits_by_site, offsetof(struct wait_total, ns));

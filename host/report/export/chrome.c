@@ -247,7 +247,7 @@ static void put_run(struct writer *writer, struct track track, const struct late
 
 static void put_jobs(struct writer *writer)
 {
-    g_autoptr(Late) late = late_analyse(writer->capture, writer->selection, 0);
+    g_autoptr(Late) late = late_analyse_every_run(writer->capture, writer->selection, 0);
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
         struct track track = {GROUP_JOBS, i, job->name};

@@ -267,10 +267,11 @@ static void print_summary(FILE *out, struct late *late)
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
         const char *thread = thread_name(late->capture, job->thread);
-        const char *mark = job->median_ns >= 0 && job->recorded->len < job->runs ? "*" : "";
+        const char *mark = job->median_ns >= 0 && job->recorded_runs < job->runs ? "*" : "";
         if (*mark)
-            g_string_append_printf(partial, "%s%u of %s's %" PRIu64, partial->len ? ", " : "",
-                                   job->recorded->len, job->name, job->runs);
+            g_string_append_printf(partial, "%s%" PRIu64 " of %s's %" PRIu64,
+                                   partial->len ? ", " : "", job->recorded_runs, job->name,
+                                   job->runs);
         table_add_text(table, job->name);
         table_add_text(table, g_strcmp0(thread, job->name) ? thread : NULL);
         table_add_duration(table, job->deadline_ns);

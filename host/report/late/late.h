@@ -7,8 +7,6 @@
 
 #include "analyse/late/late.h"
 
-#define LATE_MISSES_LISTED 10
-
 /* Every job: its response times, its worst run itemised, and what grows in late runs. */
 void late_print(FILE *out, struct late *late);
 

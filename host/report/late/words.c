@@ -304,8 +304,8 @@ char *words_verdict(struct late *late, const struct explanation *explanation)
         g_string_append(text, i ? " " : "");
         append_cause(text, late, explanation, &explanation->causes[i]);
     }
-    if (explanation->backlog_ns)
+    if (explanation->run.backlog_ns)
         append(text, " For the first %s the run before was still going.",
-               text_duration(explanation->backlog_ns).text);
+               text_duration(explanation->run.backlog_ns).text);
     return g_string_free(text, FALSE);
 }

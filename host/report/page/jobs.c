@@ -56,7 +56,7 @@ void page_add_jobs(struct page *page, const struct selection *selection, int64_t
     json_t *jobs = json_array();
     json_object_set_new(page->summary, "jobs", jobs);
     g_autoptr(Late) late =
-        late_analyse(page->capture, deadline_ns ? selection : &page->shown, deadline_ns);
+        late_analyse_every_run(page->capture, deadline_ns ? selection : &page->shown, deadline_ns);
     if (deadline_ns && !late->jobs->len)
         capture_warn(page->capture, "--deadline: no chosen thread both wakes and waits again");
     for (guint i = 0; i < late->jobs->len; i++) {

@@ -103,6 +103,27 @@ static int64_t sum_of_parts(const struct explanation *explanation)
     return sum;
 }
 
+static void add_job(struct capture *capture, GRand *random)
+{
+    struct job job = {.name = "job", .deadline_ns = 5000, .open_release = UNKNOWN_TIME};
+    g_array_append_val(capture->jobs, job);
+    for (uint32_t i = 0; i < 20; i++) {
+        int64_t release = (int64_t)pick(capture->end + 9000) - 9000;
+        struct job_run run = {0,
+                              index_or_none(random, ALL_THREADS),
+                              release,
+                              release + pick(99),
+                              release + pick(20000),
+                              job.deadline_ns};
+        g_array_append_val(capture->job_runs, run);
+        struct event end =
+            event_make(EVENT_JOB_END, CLAMP(run.end, 0, capture->end), NO_CPU, NO_INDEX);
+        end.object = i;
+        capture_add_event(capture, end);
+    }
+    capture_finish(capture);
+}
+
 TEST(the_parts_of_any_run_add_up_to_its_response_time)
 {
     FILE *nowhere = fopen("/dev/null", "w");
@@ -110,18 +131,7 @@ TEST(the_parts_of_any_run_add_up_to_its_response_time)
     for (guint32 seed = 0; seed < SEEDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(Capture) capture = nonsense(random);
-        struct job job = {.name = "job", .deadline_ns = 5000, .open_release = UNKNOWN_TIME};
-        g_array_append_val(capture->jobs, job);
-        for (int i = 0; i < 20; i++) {
-            int64_t release = (int64_t)pick(capture->end + 9000) - 9000;
-            struct job_run run = {0,
-                                  index_or_none(random, ALL_THREADS),
-                                  release,
-                                  release + pick(99),
-                                  release + pick(20000),
-                                  job.deadline_ns};
-            g_array_append_val(capture->job_runs, run);
-        }
+        add_job(capture, random);
         g_autoptr(Late) late = late_analyse(capture, &SELECT_ALL, seed % 3 ? 0 : 2000);
         for (guint i = 0; i < late->jobs->len; i++) {
             struct late_job *each = late_job_at(late, i);
@@ -134,6 +144,40 @@ TEST(the_parts_of_any_run_add_up_to_its_response_time)
         json_decref(late_json(late));
     }
     fclose(nowhere);
+}
+
+static bool same_ledgers(const struct ledger *a, const struct ledger *b)
+{
+    bool same = a->items->rows->len == b->items->rows->len;
+    for (guint i = 0; same && i < a->items->rows->len; i++) {
+        const struct ledger_item *first = ledger_item_at(a, i), *second = ledger_item_at(b, i);
+        same = memcmp(&first->key, &second->key, sizeof first->key) == 0 &&
+               first->ns == second->ns && first->inverted_ns == second->inverted_ns &&
+               first->parts->len == second->parts->len;
+        for (guint k = 0; same && k < first->parts->len; k++)
+            same = ledger_part_at(first, k)->ns == ledger_part_at(second, k)->ns &&
+                   ledger_part_at(first, k)->function == ledger_part_at(second, k)->function;
+    }
+    return same;
+}
+
+TEST(a_run_is_explained_alike_from_a_history_that_holds_few_events)
+{
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(Capture) capture = nonsense(random);
+        add_job(capture, random);
+        g_autoptr(Late) whole = late_analyse(capture, &SELECT_ALL, 0);
+        g_autoptr(Late) narrow = late_analyse(capture, &SELECT_ALL, 0);
+        narrow->history_events = 30;
+        CU_ASSERT_EQUAL_FATAL(late_job_at(whole, 0)->recorded->len, 20);
+        for (guint i = 0; i < 20; i++) {
+            const struct late_run *run = late_run_at(late_job_at(whole, 0), i);
+            g_autoptr(Explanation) expected = late_explain(whole, late_job_at(whole, 0), run);
+            g_autoptr(Explanation) got = late_explain(narrow, late_job_at(narrow, 0), run);
+            CU_ASSERT(same_ledgers(got->ledger, expected->ledger));
+        }
+    }
 }
 
 static void add_self_and_outermost(void *context, const struct traced_call *call)

@@ -1,0 +1,111 @@
+#include "analyse/late/focus.h"
+
+#include "analyse/late/gaps.h"
+#include "analyse/late/itemise.h"
+
+#define MAX_COMPARED_RUNS 1000
+
+static uint32_t events_during(const struct late *late, struct window window)
+{
+    const struct event_store *events = late->capture->events;
+    return event_store_count_before(events, window.end) -
+           event_store_count_before(events, window.begin);
+}
+
+/* A random choice, since a fixed stride could keep step with a periodic cause. */
+static GPtrArray *choose_compared(const struct late *late, const struct late_job *job, bool missed)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (guint i = 0; i < job->recorded->len; i++) {
+        const struct late_run *run = late_run_at(job, i);
+        if (late_missed(run) == missed && !gaps_touch(late->gaps, run->thread, late_window(run)))
+            g_ptr_array_add(runs, (gpointer)run);
+    }
+    g_autoptr(GRand) random = runs->len > 1 ? g_rand_new_with_seed(1) : NULL;
+    GPtrArray *chosen = g_ptr_array_new();
+    bool all_fit = late->capture->events->len <= late->history_events;
+    uint64_t events = 0;
+    while (runs->len && chosen->len < MAX_COMPARED_RUNS &&
+           (all_fit || events <= late->history_events / (2 * late->jobs->len))) {
+        const struct late_run *run = g_ptr_array_steal_index_fast(
+            runs, random ? g_rand_int_range(random, 0, (gint32)runs->len) : 0);
+        g_ptr_array_add(chosen, (gpointer)run);
+        events += events_during(late, late_window(run));
+    }
+    return chosen;
+}
+
+static void cover(const struct late *late, GArray *windows, const struct late_run *run)
+{
+    struct window window = late_window(run);
+    if (late_run_exists(run) && events_during(late, window) <= late->history_events)
+        g_array_append_val(windows, window);
+}
+
+static void cover_job(const struct late *late, GArray *windows, const struct late_job *job)
+{
+    cover(late, windows, &job->worst);
+    cover(late, windows, &job->overdue);
+    cover(late, windows, &job->worst_whole_miss);
+    g_autoptr(GPtrArray) misses =
+        late_misses(job, late->keeps_every_run ? G_MAXUINT : LATE_MISSES_LISTED);
+    const GPtrArray *lists[] = {misses, job->compared[false], job->compared[true]};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len; i++)
+            cover(late, windows, lists[list]->pdata[i]);
+    }
+}
+
+const struct history *late_history(struct late *late)
+{
+    if (late->history)
+        return late->history;
+    bool all_fit = late->capture->events->len <= late->history_events;
+    g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(struct window));
+    for (guint i = 0; i < late->jobs->len; i++) {
+        struct late_job *job = late_job_at(late, i);
+        job->compared[false] = choose_compared(late, job, false);
+        job->compared[true] = choose_compared(late, job, true);
+        if (!all_fit)
+            cover_job(late, windows, job);
+    }
+    struct window all = {INT64_MIN, INT64_MAX};
+    if (all_fit)
+        g_array_append_val(windows, all);
+    late->history =
+        history_new(late->capture, late->use_calls, (const void *)windows->data, windows->len);
+    return late->history;
+}
+
+/* The longest start of the window whose events fit one history. */
+static struct window first_piece(const struct late *late, struct window window)
+{
+    struct window fitting = {window.begin, window.begin + 1};
+    while (fitting.end < window.end) {
+        int64_t middle = window.end - (window.end - fitting.end) / 2;
+        if (events_during(late, (struct window){window.begin, middle}) <= late->history_events)
+            fitting.end = middle;
+        else
+            window.end = middle - 1;
+    }
+    return fitting;
+}
+
+void late_itemise(struct late *late, struct ledger *ledger, const struct late_run *run)
+{
+    ledger->runs++;
+    struct window rest = late_window(run);
+    if (history_covers(late_history(late), rest)) {
+        itemise_run(ledger, late->capture, run, rest);
+        return;
+    }
+    while (rest.begin < rest.end) {
+        struct window piece = first_piece(late, rest);
+        struct history *history = history_new(late->capture, late->use_calls, &piece, 1);
+        ledger->history = history;
+        itemise_run(ledger, late->capture, run, piece);
+        ledger->history = late->history;
+        history_free(history);
+        rest.begin = piece.end;
+    }
+}

@@ -1,0 +1,16 @@
+/* A history takes some 16 bytes an event, so that of a long recording covers only the runs that
+ * will be explained. */
+#ifndef HOST_ANALYSE_LATE_FOCUS_H
+#define HOST_ANALYSE_LATE_FOCUS_H
+
+#include "analyse/late/late.h"
+#include "analyse/late/ledger.h"
+
+/* Covers each job's worst runs and longest misses. Also fills in each job's `compared`. */
+const struct history *late_history(struct late *late);
+
+/* Adds any run to a ledger that was made with late_history(). For a run that this does not cover,
+ * the events are walked again. */
+void late_itemise(struct late *late, struct ledger *ledger, const struct late_run *run);
+
+#endif

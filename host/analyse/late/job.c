@@ -1,0 +1,207 @@
+#include "analyse/late/job.h"
+
+struct job_counting {
+    const struct job *counts;
+    struct durations responses;
+    struct late_run previous;
+    struct late_run counted_worst; /* the run in the events that `counts` calls the worst */
+
+    /* By late_missed(): a run is kept if its lot is at most `highest_lot`. */
+    uint64_t highest_lot[2];
+    guint kept[2];
+    guint most_kept;
+};
+
+struct late_job job_begin(const char *name, uint32_t thread, int64_t deadline_ns,
+                          const struct job *counts, guint most_kept)
+{
+    struct job_counting counting = {.counts = counts,
+                                    .previous = NO_RUN,
+                                    .counted_worst = NO_RUN,
+                                    .highest_lot = {UINT64_MAX, UINT64_MAX},
+                                    .most_kept = most_kept};
+    return (struct late_job){
+        .name = name,
+        .thread = thread,
+        .deadline_ns = deadline_ns,
+        .recorded = g_array_new(FALSE, FALSE, sizeof(struct late_run)),
+        .longest_misses = g_array_new(FALSE, FALSE, sizeof(struct late_run)),
+        .worst = NO_RUN,
+        .overdue = NO_RUN,
+        .worst_whole_miss = NO_RUN,
+        .counting = g_memdup2(&counting, sizeof counting),
+    };
+}
+
+/* A hash, since a fixed stride could keep step with a periodic cause. */
+static uint64_t lot_of(const struct late_run *run)
+{
+    uint64_t lot =
+        ((uint64_t)run->release + 1) * 0x9e3779b97f4a7c15U + (uint64_t)run->end + run->thread;
+    lot = (lot ^ lot >> 32) * 0xc2b2ae3d27d4eb4fU;
+    return (lot ^ lot >> 29) * 0x165667b19e3779f9U;
+}
+
+/* From now on half as many runs of this kind are kept, and half of those kept so far go. */
+static void keep_fewer(struct late_job *job, bool missed)
+{
+    struct job_counting *counting = job->counting;
+    counting->highest_lot[missed] /= 2;
+    guint left = 0;
+    for (guint i = 0; i < job->recorded->len; i++) {
+        const struct late_run *run = late_run_at(job, i);
+        if (lot_of(run) <= counting->highest_lot[late_missed(run)])
+            g_array_index(job->recorded, struct late_run, left++) = *run;
+    }
+    counting->kept[missed] -= job->recorded->len - left;
+    g_array_set_size(job->recorded, left);
+}
+
+static void keep(struct late_job *job, const struct late_run *run)
+{
+    struct job_counting *counting = job->counting;
+    bool missed = late_missed(run);
+    if (lot_of(run) > counting->highest_lot[missed])
+        return;
+    g_array_append_val(job->recorded, *run);
+    if (++counting->kept[missed] > counting->most_kept)
+        keep_fewer(job, missed);
+}
+
+/* Of two that are equally long, the earlier. Any run is longer than none. */
+static bool is_longer(const struct late_run *run, const struct late_run *than)
+{
+    if (!late_run_exists(than))
+        return true;
+    return late_response(run) != late_response(than) ? late_response(run) > late_response(than)
+                                                     : run->release < than->release;
+}
+
+static void add_miss(struct late_job *job, const struct late_run *run, bool whole)
+{
+    job->missed++;
+    if (whole && is_longer(run, &job->worst_whole_miss))
+        job->worst_whole_miss = *run;
+    GArray *longest = job->longest_misses;
+    guint at = longest->len;
+    while (at > 0 && is_longer(run, &g_array_index(longest, struct late_run, at - 1)))
+        at--;
+    if (at < LATE_MISSES_LISTED) {
+        g_array_insert_val(longest, at, *run);
+        g_array_set_size(longest, MIN(longest->len, LATE_MISSES_LISTED));
+    }
+}
+
+static int64_t backlog_of(const struct late_run *run, const struct late_run *before)
+{
+    bool leads = late_run_exists(before) && before->thread == run->thread &&
+                 before->release < run->release && before->end <= run->end;
+    return leads ? MAX(before->end - run->release, 0) : 0;
+}
+
+void job_add_run(struct late_job *job, struct late_run run, bool whole)
+{
+    struct job_counting *counting = job->counting;
+    run.backlog_ns = backlog_of(&run, &counting->previous);
+    if (run.unfinished) {
+        job->overdue = late_missed(&run) ? run : job->overdue;
+        return;
+    }
+    counting->previous = run;
+    durations_add(&counting->responses, late_response(&run));
+    keep(job, &run);
+    if (late_missed(&run))
+        add_miss(job, &run, whole);
+    if (is_longer(&run, &job->worst))
+        job->worst = run;
+    if (counting->counts && run.release == counting->counts->worst_release)
+        counting->counted_worst = run;
+}
+
+/* The ring keeps the worst miss on purpose, so it would skew a few runs' percentiles. */
+static void spread_survivors(struct late_job *job)
+{
+    struct job_counting *counting = job->counting;
+    if (late_run_exists(&counting->counted_worst) && late_missed(&job->worst))
+        durations_remove(&counting->responses, late_response(&counting->counted_worst));
+    struct spread spread = spread_of(&counting->responses);
+    job->median_ns = spread.median;
+    job->p90_ns = spread.count >= 10 ? spread.p90 : UNKNOWN_TIME;
+    job->p99_ns = spread.count >= 100 ? spread.p99 : UNKNOWN_TIME;
+}
+
+static void take_counts(struct late_job *job, const struct job *counts)
+{
+    if (!counts->runs || counts->runs < job->runs)
+        return;
+    job->whole_run = true;
+    job->runs = counts->runs;
+    job->missed = counts->missed;
+    job->best_ns = counts->best_ns;
+    job->worst_ns = counts->worst_ns;
+    job->mean_ns =
+        counts->total_ns < 0 ? UNKNOWN_TIME : (int64_t)((uint64_t)counts->total_ns / counts->runs);
+    bool undated = counts->worst_release == UNKNOWN_TIME;
+    job->worst = job->counting->counted_worst;
+    if (!late_run_exists(&job->worst))
+        job->worst = (struct late_run){.release = undated ? -2 * MAX_TIME : counts->worst_release,
+                                       .begin = UNKNOWN_TIME,
+                                       .deadline_ns = job->deadline_ns,
+                                       .thread = job->thread,
+                                       .cpu = NO_CPU,
+                                       .undated = undated};
+    job->worst.end = job->worst.release + MAX(counts->worst_ns, 0);
+    if (job->recorded_runs < job->runs)
+        spread_survivors(job);
+}
+
+static gint earliest_first(gconstpointer a, gconstpointer b)
+{
+    int64_t first = ((const struct late_run *)a)->release;
+    int64_t second = ((const struct late_run *)b)->release;
+    return (first > second) - (first < second);
+}
+
+void job_end(struct late_job *job, bool use_counts)
+{
+    g_array_sort(job->recorded, earliest_first);
+    struct spread spread = spread_of(&job->counting->responses);
+    job->runs = job->recorded_runs = spread.count;
+    job->best_ns = spread.best;
+    job->mean_ns = spread.mean;
+    job->median_ns = spread.median;
+    job->p90_ns = spread.p90;
+    job->p99_ns = spread.p99;
+    job->worst_ns = spread.worst;
+    if (use_counts)
+        take_counts(job, job->counting->counts);
+    durations_clear(&job->counting->responses);
+    g_clear_pointer(&job->counting, g_free);
+}
+
+void job_clear(struct late_job *job)
+{
+    g_array_unref(job->recorded);
+    g_array_unref(job->longest_misses);
+    for (size_t i = 0; i < G_N_ELEMENTS(job->compared); i++)
+        g_clear_pointer(&job->compared[i], g_ptr_array_unref);
+}
+
+static gint longest_first(gconstpointer a, gconstpointer b)
+{
+    const struct late_run *first = *(void *const *)a, *second = *(void *const *)b;
+    return is_longer(second, first) - is_longer(first, second);
+}
+
+GPtrArray *late_misses(const struct late_job *job, guint most)
+{
+    const GArray *runs = most <= LATE_MISSES_LISTED ? job->longest_misses : job->recorded;
+    GPtrArray *misses = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        if (late_missed(&g_array_index(runs, struct late_run, i)))
+            g_ptr_array_add(misses, &g_array_index(runs, struct late_run, i));
+    }
+    g_ptr_array_sort(misses, longest_first);
+    g_ptr_array_set_size(misses, (gint)MIN(misses->len, most));
+    return misses;
+}

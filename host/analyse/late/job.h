@@ -1,0 +1,86 @@
+/* One job's runs. They are counted as they come, and only those worth explaining are kept. */
+#ifndef HOST_ANALYSE_LATE_JOB_H
+#define HOST_ANALYSE_LATE_JOB_H
+
+#include "analyse/schedule/schedule.h"
+#include "analyse/spread.h"
+
+#define LATE_MISSES_LISTED 10
+
+struct late_run {
+    int64_t release;
+    int64_t begin; /* or UNKNOWN_TIME */
+    int64_t end;   /* of the capture, if unfinished */
+    int64_t deadline_ns;
+    uint32_t thread; /* or NO_INDEX */
+    uint16_t cpu;    /* or NO_CPU */
+    bool unfinished;
+    bool undated;       /* only its length is known; it is placed before every event */
+    int64_t backlog_ns; /* from the release, in which the run before was still going */
+};
+
+#define NO_RUN ((struct late_run){.release = UNKNOWN_TIME})
+
+static inline int64_t late_response(const struct late_run *run)
+{
+    return run->end - run->release;
+}
+
+static inline struct window late_window(const struct late_run *run)
+{
+    return (struct window){run->release, run->end};
+}
+
+/* A job without a deadline never misses. */
+static inline bool late_missed(const struct late_run *run)
+{
+    return run->deadline_ns > 0 && late_response(run) > run->deadline_ns;
+}
+
+static inline bool late_run_exists(const struct late_run *run)
+{
+    return run->release != UNKNOWN_TIME;
+}
+
+struct late_job {
+    const char *name;
+    uint32_t thread;
+    int64_t deadline_ns;
+    bool whole_run;        /* the next two lines are the target's counts, not those of the events */
+    uint64_t runs, missed; /* of finished runs */
+    int64_t best_ns, mean_ns, worst_ns; /* or UNKNOWN_TIME, as the next line */
+    int64_t median_ns, p90_ns, p99_ns;  /* of the runs in the events */
+    uint64_t recorded_runs;             /* finished, and in the events */
+
+    /* The arrays hold struct late_run. For the single runs, see late_run_exists(). */
+    GArray *recorded;       /* by release; if there were very many, an even choice among them */
+    GArray *longest_misses; /* longest first */
+    struct late_run worst, overdue;
+    struct late_run worst_whole_miss; /* the longest that no gap touches */
+
+    /* Made when first needed. */
+    GPtrArray *compared[2];    /* of `recorded`, in random order: on time, and late */
+    struct baseline *baseline; /* see late_baseline() */
+
+    struct job_counting *counting; /* until job_end() */
+};
+
+static inline const struct late_run *late_run_at(const struct late_job *job, guint index)
+{
+    return &g_array_index(job->recorded, struct late_run, index);
+}
+
+/* `counts` are the target's for the whole run, or NULL. Up to `most_kept` runs that were on time
+ * are kept, and as many that were late. */
+struct late_job job_begin(const char *name, uint32_t thread, int64_t deadline_ns,
+                          const struct job *counts, guint most_kept);
+/* In order of time. `whole` says that no gap touches the run. */
+void job_add_run(struct late_job *job, struct late_run run, bool whole);
+void job_end(struct late_job *job, bool use_counts);
+
+void job_clear(struct late_job *job);
+
+/* Up to `most` of the recorded runs that missed (struct late_run *), longest first. */
+GPtrArray *late_misses(const struct late_job *job, guint most);
+
+#endif
