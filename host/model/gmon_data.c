@@ -20,7 +20,7 @@ static gboolean same_shape(gconstpointer first, gconstpointer second)
 {
     const struct gmon_histogram *a = first, *b = second;
     return a->low == b->low && a->high == b->high && a->bin_count == b->bin_count &&
-           a->rate == b->rate;
+           a->rate == b->rate && a->scaled_step == b->scaled_step;
 }
 
 static void free_histogram(gpointer pointer)
@@ -166,9 +166,13 @@ struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram)
     double width = (double)range / histogram->bin_count;
     if (range % histogram->bin_count == 0)
         return (struct bin_layout){.width = width};
+    unsigned step = histogram->scaled_step;
+    if (step)
+        return (struct bin_layout){.width = width, .step = step, .phase = histogram->low % step};
     if (gmon_fits_glibc(histogram)) {
         double scale = profil_scale(range, histogram->bin_count);
-        return (struct bin_layout){.width = 2 * PROFIL_ONE_TO_ONE / scale, .by_profil = true};
+        return (struct bin_layout){
+            .width = 2 * PROFIL_ONE_TO_ONE / scale, .by_profil = true, .step = 2};
     }
     /* Firmware shifts the address to get the bin, and the stated end may fall inside the last. */
     double shifted = exp2(round(log2(width)));
@@ -179,7 +183,8 @@ struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram)
 double gmon_bin_start(struct bin_layout layout, uint64_t index)
 {
     double start = (double)index * layout.width;
-    return layout.by_profil ? 2 * ceil(start / 2) : start;
+    return layout.step ? layout.step * ceil((start + layout.phase) / layout.step) - layout.phase
+                       : start;
 }
 
 struct location gmon_location(const struct capture *capture, uint64_t address)

@@ -25,7 +25,10 @@ struct gmon_histogram {
     uint64_t low, high;
     uint32_t bin_count;
     uint32_t rate; /* samples a second; 0 if the file does not say */
-    GArray *bins;  /* struct gmon_bin: those that are not zero, in order */
+    /* Not 0 if a sample's bin is its offset times bin_count over the range, as in OpenOCD. Samples
+     * then lie at multiples of this. */
+    unsigned scaled_step;
+    GArray *bins; /* struct gmon_bin: those that are not zero, in order */
 };
 
 /* An arc, or with `from` zero the executions of the basic block at `to`. */
@@ -76,7 +79,9 @@ void gmon_counts_clear(struct gmon_counts *counts);
 /* Where the bins lie. Runtimes round their ranges, so this is not always a plain division. */
 struct bin_layout {
     double width;   /* in bytes */
-    bool by_profil; /* each bin starts at the next even address */
+    bool by_profil; /* the width is glibc's */
+    /* Unless `step` is 0, each bin starts at the next multiple of it, less `phase`. */
+    unsigned step, phase;
 };
 
 struct bin_layout gmon_bin_layout(const struct gmon_histogram *histogram);

@@ -30,12 +30,13 @@ static gint compare_addresses(gconstpointer first, gconstpointer second)
 }
 
 /* Of several names for one address, the lowest is shown. */
-static unsigned obscurity(const struct code_symbol *symbol, bool beside_function)
+static unsigned obscurity(const struct code_symbol *symbol, bool beside_sized)
 {
     unsigned underscores = MIN(strspn(symbol->name, "_"), 2);
-    bool linker_mark = beside_function && !symbol->typed && !symbol->size;
-    return linker_mark * 32 + symbol->minor * 16 + symbol->local * 8 + !symbol->typed * 4 +
-           underscores;
+    /* Among data, a global label is as likely to be the linker's mark of where the data begins. */
+    bool local = symbol->local && !symbol->among_data;
+    return (beside_sized && !symbol->size) * 32 + symbol->minor * 16 + local * 8 +
+           !symbol->typed * 4 + underscores;
 }
 
 static struct code_symbol merge_aliases(const struct code_symbol *aliases, guint count)
@@ -49,7 +50,7 @@ static struct code_symbol merge_aliases(const struct code_symbol *aliases, guint
         typed |= aliases[i].typed;
     }
     for (guint i = 1; i < count; i++) {
-        if (obscurity(&aliases[i], typed && size) < obscurity(&best, typed && size))
+        if (obscurity(&aliases[i], size) < obscurity(&best, size))
             best = aliases[i];
     }
     best.size = size;
@@ -58,13 +59,40 @@ static struct code_symbol merge_aliases(const struct code_symbol *aliases, guint
     return best;
 }
 
+static uint64_t stated_end(const struct code_symbol *symbol)
+{
+    return symbol->address + MIN(symbol->size, UINT64_MAX - symbol->address);
+}
+
+/* Leaves one symbol for each address at which a function begins. Compilers spell and type their
+ * branch labels in many ways, but none gives them a size. */
+static void keep_functions(GArray *candidates)
+{
+    struct code_symbol *all = (void *)candidates->data;
+    uint64_t sized_end = 0, unsized_end = 0;
+    guint kept = 0;
+    for (guint first = 0, next = 0; first < candidates->len; first = next) {
+        while (next < candidates->len && all[next].address == all[first].address)
+            next++;
+        struct code_symbol symbol = merge_aliases(&all[first], next - first);
+        bool stray_label = symbol.minor && !symbol.typed && !symbol.among_data;
+        if (!symbol.size &&
+            (symbol.address < sized_end || (stray_label && symbol.address < unsized_end)))
+            continue;
+        sized_end = MAX(sized_end, stated_end(&symbol));
+        unsized_end = symbol.size || stray_label ? 0 : symbol.section_end;
+        all[kept++] = symbol;
+    }
+    g_array_set_size(candidates, kept);
+}
+
 /* Without a size, code runs to the next symbol. With one, only alignment padding is added. */
 static uint64_t end_of(const struct code_symbol *symbol, uint64_t next)
 {
     uint64_t limit = MIN(next, symbol->section_end);
     if (!symbol->size)
         return limit;
-    uint64_t end = symbol->address + MIN(symbol->size, UINT64_MAX - symbol->address);
+    uint64_t end = stated_end(symbol);
     uint64_t alignment = MIN(limit & -limit, MAX(symbol->alignment, LEAST_ALIGNMENT));
     return end < limit && limit - end < alignment ? limit : end;
 }
@@ -104,8 +132,6 @@ static void place(struct placement *placement, const struct code_symbol *symbol,
     const struct open_function *around = advance(placement, symbol->address);
     bool label = around && around->typed && !symbol->typed;
     uint64_t end = end_of(symbol, next);
-    if (around && !symbol->size && end - around->end >= symbol->alignment)
-        end = MIN(end, around->end);
 
     if (!symbol->local || !symbols_options(placement->symbols)->ignore_static) {
         bool inside = label && around->function != NO_INDEX;
@@ -137,16 +163,16 @@ void symbols_place(struct symbols *symbols, uint32_t module, struct symbol_table
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_function));
     struct placement placement = {symbols, table, module, open, 0, NO_INDEX};
     sort_array(candidates, struct code_symbol, compare_addresses); /* stable, for aliases */
-    const struct code_symbol *all = (void *)candidates->data;
-    for (guint first = 0, next = 0; first < candidates->len; first = next) {
-        while (next < candidates->len && all[next].address == all[first].address)
-            next++;
-        struct code_symbol symbol = merge_aliases(&all[first], next - first);
-        /* With -l, gprof gives no number to a last symbol that lies beyond the code. */
-        symbol.minor |= symbols_options(symbols)->by_line && next == candidates->len &&
-                        !table_section(table, symbol.address);
-        place(&placement, &symbol, next < candidates->len ? all[next].address : UINT64_MAX);
-    }
+    keep_functions(candidates);
+    struct code_symbol *all = (void *)candidates->data;
+    /* With -l, gprof gives no number to a last symbol that lies beyond the code. */
+    guint last = candidates->len;
+    while (last && all[last - 1].among_data && all[last - 1].minor)
+        last--;
+    if (last && symbols_options(symbols)->by_line && !table_section(table, all[last - 1].address))
+        all[last - 1].minor = true;
+    for (guint i = 0; i < candidates->len; i++)
+        place(&placement, &all[i], i + 1 < candidates->len ? all[i + 1].address : UINT64_MAX);
     advance(&placement, UINT64_MAX);
     table_make_guide(table);
 }

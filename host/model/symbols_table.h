@@ -56,6 +56,7 @@ struct code_symbol {
     uint32_t alignment;   /* of that section */
     uint32_t ordinal;
     bool local, typed, minor;
+    bool among_data; /* untyped, in a section that is not marked as code */
 };
 
 /* Code from one source line, up to the next piece. */

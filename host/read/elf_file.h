@@ -29,6 +29,9 @@ Elf *elf_map(const char *path, GError **error);
 /* The first section of this type, or NULL. */
 Elf_Scn *elf_section_of_type(Elf *elf, unsigned type);
 
+/* Makes the sections packed with zstd look plain. Returns their bytes, to free after use. */
+GPtrArray *elf_unpack_zstd(Elf *elf);
+
 struct bfd;
 
 /* Adds the file's code symbols to `candidates` and its variables to `table`. */

@@ -16,6 +16,7 @@ struct unit {
 
 struct line_table {
     Dwarf *dwarf;
+    GPtrArray *unpacked; /* the bytes of sections that libelf could not unpack */
     GArray *units;
     GArray *sequences; /* disjoint, in order */
     GArray *rows;
@@ -37,7 +38,16 @@ static const struct line_row *rows_of(const struct line_table *lines,
     return &g_array_index(lines->rows, struct line_row, sequence->first);
 }
 
-/* libdw has uncompressed it in place by now. */
+static const struct line_row *row_at(const struct line_table *lines,
+                                     const struct line_sequence *sequence, uint64_t address)
+{
+    const struct line_row *row = rows_of(lines, sequence);
+    for (uint32_t count = sequence->count; count > 1; count -= count / 2)
+        row += row[count / 2].address <= address ? count / 2 : 0;
+    return row;
+}
+
+/* It has been unpacked in place by now. */
 static struct cursor line_section(const struct object_file *file)
 {
     Elf *elf = object_file_debug(file);
@@ -49,7 +59,7 @@ static struct cursor line_section(const struct object_file *file)
             gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
         if (g_strcmp0(name, ".debug_line") != 0 && g_strcmp0(name, ".zdebug_line") != 0)
             continue;
-        const Elf_Data *data = elf_getdata(section, NULL);
+        const Elf_Data *data = elf_rawdata(section, NULL);
         if (data && data->d_buf)
             return (struct cursor){data->d_buf, data->d_size,
                                    .big_endian = file->table->big_endian};
@@ -115,16 +125,56 @@ static guint choose_at_zero(const struct object_file *file, const struct line_ta
 static void drop_discarded(const struct object_file *file, struct line_table *lines)
 {
     g_array_sort(lines->sequences, compare_sequences);
-    guint at_zero = 0, kept = 0;
+    guint at_zero = 0;
     while (at_zero < lines->sequences->len && sequence_at(lines, at_zero)->start == 0)
         at_zero++;
     guint real = choose_at_zero(file, lines, at_zero);
-    for (guint i = 0; i < lines->sequences->len; i++) {
-        const struct line_sequence *sequence = sequence_at(lines, i);
-        if (i < at_zero ? i == real : !kept || sequence->start >= sequence_at(lines, kept - 1)->end)
-            *sequence_at(lines, kept++) = *sequence;
+    if (real != NO_INDEX)
+        *sequence_at(lines, --at_zero) = *sequence_at(lines, real);
+    if (at_zero)
+        g_array_remove_range(lines->sequences, 0, at_zero);
+}
+
+static bool begins_function(const struct object_file *file, uint64_t address)
+{
+    uint32_t function = table_find(file->table, address);
+    return function != NO_INDEX && symbols_function(file->symbols, function)->address == address;
+}
+
+/* Moves what the `open` sequences cover of [*at, until) to `disjoint`, the last one first. */
+static void cover_until(GArray *open, uint64_t *at, uint64_t until, GArray *disjoint)
+{
+    while (open->len) {
+        struct line_sequence part = g_array_index(open, struct line_sequence, open->len - 1);
+        bool goes_on = part.end > until;
+        part.start = MAX(part.start, *at);
+        part.end = MIN(part.end, until);
+        if (part.start < part.end) {
+            g_array_append_val(disjoint, part);
+            *at = part.end;
+        }
+        if (goes_on)
+            return;
+        g_array_set_size(open, open->len - 1);
     }
-    g_array_set_size(lines->sequences, kept);
+}
+
+/* IAR ends a sequence inside the next function. So one that begins where a function does takes
+ * over from there, and any other gets only what the one before it leaves. */
+static void separate_sequences(const struct object_file *file, struct line_table *lines)
+{
+    g_autoptr(GArray) sorted = lines->sequences;
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct line_sequence));
+    lines->sequences = g_array_sized_new(FALSE, FALSE, sizeof(struct line_sequence), sorted->len);
+    const struct line_sequence *all = (void *)sorted->data;
+    uint64_t at = 0;
+    for (guint i = 0; i < sorted->len; i++) {
+        cover_until(open, &at, all[i].start, lines->sequences);
+        bool takes_over =
+            !open->len || (all[i].start != all[i - 1].start && begins_function(file, all[i].start));
+        g_array_insert_val(open, open->len - !takes_over, all[i]);
+    }
+    cover_until(open, &at, UINT64_MAX, lines->sequences);
 }
 
 static const struct line_table *line_table(struct object_file *file)
@@ -132,7 +182,9 @@ static const struct line_table *line_table(struct object_file *file)
     if (file->lines)
         return file->lines;
     file->lines = g_new(struct line_table, 1);
+    GPtrArray *unpacked = elf_unpack_zstd(object_file_debug(file));
     *file->lines = (struct line_table){
+        .unpacked = unpacked,
         .dwarf = dwarf_begin_elf(object_file_debug(file), DWARF_C_READ, NULL),
         .units = g_array_new(FALSE, FALSE, sizeof(struct unit)),
         .sequences = g_array_new(FALSE, FALSE, sizeof(struct line_sequence)),
@@ -141,6 +193,7 @@ static const struct line_table *line_table(struct object_file *file)
     if (file->lines->dwarf)
         read_units(file, file->lines);
     drop_discarded(file, file->lines);
+    separate_sequences(file, file->lines);
     return file->lines;
 }
 
@@ -152,17 +205,37 @@ void elf_lines_free(struct line_table *lines)
     g_array_unref(lines->sequences);
     g_array_unref(lines->rows);
     dwarf_end(lines->dwarf);
+    g_ptr_array_unref(lines->unpacked);
     g_free(lines);
 }
 
+static bool has_drive(const char *path)
+{
+    return g_ascii_isalpha(path[0]) && path[1] == ':';
+}
+
+/* libdw puts a folder before every name that does not begin with a slash, even C:\src\a.c. */
+static const char *last_root(const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        if (slash[1] == '\\' || (has_drive(slash + 1) && slash[3] && strchr("/\\", slash[3])))
+            path = slash + 1;
+    }
+    return path;
+}
+
+/* With slashes, as every report expects, wherever the compiler ran. */
 static const char *whole_path(const struct object_file *file, struct unit *unit, const char *name)
 {
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
-    bool whole = *name == '/' || (*name && name[1] == ':') || !folder ||
+    name = last_root(name);
+    bool whole = *name == '/' || *name == '\\' || has_drive(name) || !folder ||
                  (g_str_has_prefix(name, folder) && name[strlen(folder)] == '/');
-    g_autofree char *path = whole ? g_strdup(name) : g_strconcat(folder, "/", name, NULL);
-    g_autofree char *printable = text_printable(path, -1);
+    g_autoptr(GString) path = g_string_new(whole ? "" : folder);
+    g_string_append_printf(path, whole ? "%s" : "/%s", name);
+    g_string_replace(path, "\\/", "/", 0);
+    g_autofree char *printable = text_printable(g_strdelimit(path->str, "\\", '/'), -1);
     return symbols_keep(file->symbols, printable);
 }
 
@@ -210,10 +283,7 @@ struct source elf_find_source(struct object_file *file, uint64_t address)
                               : NULL;
     if (!sequence)
         return (struct source){0};
-    const struct line_row *row = rows_of(lines, sequence);
-    for (uint32_t count = sequence->count; count > 1; count -= count / 2)
-        row += row[count / 2].address <= address ? count / 2 : 0;
-    struct source source = source_of(file, sequence, row);
+    struct source source = source_of(file, sequence, row_at(lines, sequence, address));
     source.unindexed = address == sequence->start && follows_thumb_assembler(file, sequence);
     return source;
 }
@@ -278,12 +348,13 @@ GArray *elf_line_pieces(struct object_file *file)
     struct sweep sweep = {scopes, 0, open, g_array_new(FALSE, FALSE, sizeof(struct line_piece))};
     for (guint i = 0; i < lines->sequences->len; i++) {
         const struct line_sequence *sequence = sequence_at(lines, i);
-        const struct line_row *rows = rows_of(lines, sequence);
-        for (uint32_t j = 0; j < sequence->count; j++) {
-            struct source source = source_of(file, sequence, &rows[j]);
+        const struct line_row *last = row_at(lines, sequence, sequence->end - 1);
+        for (const struct line_row *row = row_at(lines, sequence, sequence->start); row <= last;
+             row++) {
+            struct source source = source_of(file, sequence, row);
             if (source.file)
-                add_pieces(&sweep, rows[j].address,
-                           j + 1 < sequence->count ? rows[j + 1].address : sequence->end, source);
+                add_pieces(&sweep, MAX(row->address, sequence->start),
+                           row < last ? row[1].address : sequence->end, source);
         }
     }
     return sweep.pieces;

@@ -48,11 +48,18 @@ static void add_code(const struct symbol_reading *reading, asymbol *symbol, stru
     code.section_end = code.address;
     /* Linker scripts put symbols outside the section that they are said to be in. */
     bool inside = code.address - (section->vma & mask) < section->size;
-    if (code.typed || (inside && section->flags & SEC_CODE))
+    if (code.typed || (inside && section->flags & (SEC_CODE | SEC_LOAD)))
         code.section_end = MAX(code.address, (section->vma & mask) + section->size);
     else
         code.size = 0;
     g_array_append_val(reading->candidates, code);
+}
+
+/* Assembler routines often have no type, and those that run from RAM may lie among the data. */
+static bool may_label_code(const asymbol *symbol)
+{
+    return symbol->section->flags & SEC_LOAD && symbol->value < symbol->section->size &&
+           !g_str_has_prefix(symbol->name, ".L");
 }
 
 static void add_symbol(const struct symbol_reading *reading, asymbol *symbol, const GElf_Sym *raw)
@@ -68,14 +75,16 @@ static void add_symbol(const struct symbol_reading *reading, asymbol *symbol, co
         return;
     if (type == STT_OBJECT && raw->st_size)
         add_variable(reading, symbol, raw->st_size);
+    if (code.local && !code.typed && symbols_options(reading->file->symbols)->ignore_non_functions)
+        return;
 
     int class = bfd_decode_symclass(symbol);
     bool ordinary =
-        class == 'T' || class == 'W' ||
-        (class == 't' && is_ordinary_local(symbol->name) &&
-         (code.typed || !symbols_options(reading->file->symbols)->ignore_non_functions));
+        class == 'T' || class == 'W' || (class == 't' && is_ordinary_local(symbol->name));
     code.minor = !ordinary;
-    if (ordinary || (code.typed && (code.size || raw->st_shndx != SHN_ABS)))
+    code.among_data = !code.typed && !(symbol->section->flags & SEC_CODE);
+    if (ordinary || (code.typed && (code.size || raw->st_shndx != SHN_ABS)) ||
+        (type == STT_NOTYPE && may_label_code(symbol)))
         add_code(reading, symbol, code);
 }
 
@@ -108,6 +117,29 @@ static gint compare_variables(gconstpointer first, gconstpointer second)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+/* Among data, a label covers nothing that a variable does. */
+static void stop_at_variables(const struct symbol_table *table, GArray *candidates)
+{
+    const struct variable *variables = (void *)table->variables->data;
+    for (guint i = 0; i < candidates->len; i++) {
+        struct code_symbol *code = &g_array_index(candidates, struct code_symbol, i);
+        if (!code->among_data)
+            continue;
+        guint low = 0, high = table->variables->len;
+        while (low < high) {
+            guint middle = low + (high - low) / 2;
+            if (variables[middle].address + variables[middle].size > code->address)
+                high = middle;
+            else
+                low = middle + 1;
+        }
+        if (low == table->variables->len)
+            continue;
+        code->section_end = CLAMP(variables[low].address, code->address, code->section_end);
+        code->size = MIN(code->size, code->section_end - code->address);
+    }
+}
+
 bool elf_read_symbols(const struct object_file *file, bfd *program, bfd *debug,
                       struct symbol_table *table, GArray *candidates, GError **error)
 {
@@ -122,6 +154,7 @@ bool elf_read_symbols(const struct object_file *file, bfd *program, bfd *debug,
     if (table->stripped)
         add_symbols(&reading, dynamic, dynamic_count, program, SHT_DYNSYM);
     g_array_sort(table->variables, compare_variables);
+    stop_at_variables(table, candidates);
 
     g_autofree asymbol *stubs = NULL; /* such as memcpy@plt */
     long stub_count = bfd_get_synthetic_symtab(program, debug == program ? count : 0, symbols,

@@ -3,6 +3,7 @@
 
 #include "model/gmon_data.h"
 #include "read/elf.h"
+#include "read/gmon_openocd.h"
 #include "read/reader.h"
 #include "support/cursor.h"
 #include "support/error.h"
@@ -17,6 +18,7 @@ struct gmon_reading {
     struct capture *capture;
     struct gmon_data *data;
     unsigned pointer_bytes;
+    const struct openocd_file *openocd; /* or NULL */
     struct gmon_file file;
     GHashTable *saturated; /* histograms whose latest record has a full bin */
     bool full_arc;
@@ -61,6 +63,11 @@ static bool add_histogram(struct gmon_reading *reading, struct gmon_histogram hi
     struct cursor bins = cursor_slice(&reading->cursor, 2 * (size_t)histogram.bin_count);
     if (reading->cursor.overrun || !histogram.bin_count)
         return true;
+    if (reading->openocd) {
+        bins.big_endian = reading->openocd->big_endian_bins;
+        if (!openocd_interpret(reading->capture, reading->file.name, &histogram))
+            return true;
+    }
     if (histogram.high <= histogram.low)
         return fail(error, "a histogram from 0x%" PRIx64 " to 0x%" PRIx64 " covers no code",
                     histogram.low, histogram.high);
@@ -71,6 +78,7 @@ static bool add_histogram(struct gmon_reading *reading, struct gmon_histogram hi
 
     histogram.bins = g_array_new(FALSE, FALSE, sizeof(struct gmon_bin));
     bool full = read_bins(bins, histogram.bins);
+    histogram.scaled_step = openocd_step(reading->capture, &histogram, reading->openocd);
     gpointer sum = (gpointer)gmon_add_histogram(data, histogram);
     if (full) /* unless another record carries the rest */
         g_hash_table_add(reading->saturated, sum);
@@ -83,7 +91,7 @@ static bool add_histogram(struct gmon_reading *reading, struct gmon_histogram hi
 
 static bool read_histogram(struct gmon_reading *reading, GError **error)
 {
-    struct gmon_histogram histogram;
+    struct gmon_histogram histogram = {0};
     histogram.low = read_pointer(reading);
     histogram.high = read_pointer(reading);
     histogram.bin_count = read_word(reading);
@@ -270,6 +278,16 @@ static bool read_gmon(const struct input *input, const struct read_options *opti
 
     g_autoptr(GHashTable) saturated = g_hash_table_new(NULL, NULL);
     struct gmon_reading reading = begin_reading(input, elf_facts(capture));
+    struct openocd_file openocd = {0};
+    if (gnu && openocd_examine(input, capture, &openocd)) {
+        reading.openocd = &openocd;
+        reading.pointer_bytes = OPENOCD_POINTER_BYTES;
+    }
+    g_autoptr(GByteArray) repaired = openocd.repaired;
+    if (repaired) {
+        reading.cursor.data = repaired->data;
+        reading.cursor.size = repaired->len;
+    }
     reading.capture = capture;
     reading.data = capture->gmon;
     reading.saturated = saturated;

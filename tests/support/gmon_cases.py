@@ -63,3 +63,32 @@ def flat_rows(text: str) -> dict[str, tuple[float, int]]:
     row = r"^ *[\d.]+ +[\d.]+ +([\d.]+)(?: +(\d+) +[\d.]+ +[\d.]+)? +(\S.*)$"
     return {name: (float(seconds), int(calls or 0))
             for seconds, calls, name in re.findall(row, text.split("\f")[0], re.M)}
+
+
+def openocd(samples: dict[int, int], release: str, order: str = "<",
+            bounds: tuple[int, int] | None = None) -> bytes:
+    """A whole file as `profile` writes it in "0.12" or in "current", at 100 samples a second."""
+    def record(low: int, high: int, bins: list[int]) -> bytes:
+        return (struct.pack(order + "BIIII15sc", 0, low, high % 2**32, len(bins), 100, b"seconds",
+                            b"s") + struct.pack(f"<{len(bins)}H", *bins))
+
+    out = struct.pack(order + "4sI12x", b"gmon", 1)
+    samples = {address % 2**32: count for address, count in samples.items()}
+    if release == "0.12":
+        low, high = bounds or (min(samples), min(max(samples) + 1, 2**32 - 1))
+        bins = [0] * min((high - low) // 2, 128 * 1024)
+        for address, count in samples.items():
+            if low <= address < high:
+                bins[(address - low) * len(bins) // (high - low)] += count
+        return out + record(low, high, bins)
+    clusters: list[list[int]] = []
+    for address in sorted(samples):
+        if not clusters or address - clusters[-1][-1] >= 32:
+            clusters.append([])
+        clusters[-1].append(address)
+    for cluster in clusters:
+        starts = range(cluster[0], cluster[-1] + 1, 2)
+        out += record(starts[0], starts[-1] + 2,
+                      [(samples.get(start, 0) + samples.get(start + 1, 0)) * (start + 2 < 2**32)
+                       for start in starts])
+    return out

@@ -82,18 +82,23 @@ static struct survey survey_addresses(const struct capture *capture, uint64_t sh
     return survey;
 }
 
-/* A histogram's range is normally that of the code, or runs from the start of the image. */
+/* Only a histogram that is as long as the code, or as the image up to the code's end, shows where
+ * that was. OpenOCD's runs from the lowest sample to the highest, which says nothing. */
 static char *offset_to_try(const struct capture *capture, struct range code)
 {
-    if (capture->gmon && capture->gmon->histograms->len) {
-        const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[0];
-        uint64_t given = capture_module_at(capture, PROGRAM_MODULE)->load_offset;
-        uint64_t by_ends = histogram->high - code.high;
-        uint64_t from_zero = histogram->low, by_starts = histogram->low - code.low;
-        bool nearer =
-            llabs((int64_t)(by_ends - from_zero) / 2) < llabs((int64_t)(by_ends - by_starts) / 2);
-        uint64_t offset = nearer ? from_zero : by_starts;
-        if (survey_addresses(capture, offset - given).stray == 0)
+    if (!capture->gmon || !capture->gmon->histograms->len)
+        return g_strdup("ADDRESS");
+    const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[0];
+    uint64_t given = capture_module_at(capture, PROGRAM_MODULE)->load_offset;
+    uint64_t rounding =
+        (uint64_t)CLAMP(ceil(gmon_bin_layout(histogram).width), GLIBC_ROUNDING, 0x1p32);
+    uint64_t offsets[] = {histogram->low - code.low, histogram->low};
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        uint64_t offset = offsets[i];
+        /* eCos states the last byte, and others round the end up. */
+        bool ends_agree = histogram->high + 1 - (code.high + offset) <= rounding;
+        bool start_is_exact = (offset & (((uint64_t)1 << g_bit_storage(rounding - 1)) - 1)) == 0;
+        if (ends_agree && start_is_exact && survey_addresses(capture, offset - given).stray == 0)
             return (int64_t)offset < 0 ? g_strdup_printf("-0x%" PRIx64, -offset)
                                        : g_strdup_printf("0x%" PRIx64, offset);
     }

@@ -1,0 +1,26 @@
+/* What OpenOCD's `profile` writes is a gmon file only roughly, and nothing in it names OpenOCD. */
+#ifndef HOST_READ_GMON_OPENOCD_H
+#define HOST_READ_GMON_OPENOCD_H
+
+#include "model/gmon_data.h"
+#include "read/reader.h"
+
+/* Addresses have 32 bits, whatever the target. */
+#define OPENOCD_POINTER_BYTES 4
+
+struct openocd_file {
+    GByteArray *repaired; /* to read in place of the input, or NULL; the caller frees it */
+    bool big_endian_bins;
+};
+
+/* False unless the whole input has the shape that OpenOCD gives. Needs the program's ELF. */
+bool openocd_examine(const struct input *input, struct capture *capture, struct openocd_file *file);
+
+/* Makes a histogram's header say what OpenOCD meant. False if it is one to leave out. */
+bool openocd_interpret(struct capture *capture, const char *name, struct gmon_histogram *histogram);
+
+/* The histogram's `scaled_step`, once its bins are read. */
+unsigned openocd_step(const struct capture *capture, const struct gmon_histogram *histogram,
+                      bool in_openocd_file);
+
+#endif
