@@ -36,7 +36,7 @@ static inline bool selection_has_thread(const struct selection *selection,
     if (!selection_narrows_threads(selection))
         return true;
     if (thread == NO_INDEX || selection->thread != NO_INDEX)
-        return thread == selection->thread;
+        return thread != NO_INDEX && thread == selection->thread;
     const struct thread *candidate = capture_thread_at(capture, thread);
     return g_str_equal(candidate->name, selection->thread_name) ||
            g_str_equal(candidate->id, selection->thread_name);

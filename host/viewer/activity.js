@@ -36,8 +36,8 @@ export class Activity {
     /** @param {number[]} wanted */
     const inStates = (...wanted) =>
       groupSpans(states, (row) => (wanted.includes(states.state[row]) ? states.thread[row] : null));
-    this.interrupted = inStates(STATE.interrupted);
-    this.ready = inStates(STATE.preempted, STATE.ready);
+    /** Could run and did not. */
+    this.preempted = inStates(STATE.interrupted, STATE.preempted, STATE.ready);
     this.blocked = inStates(STATE.blocked);
 
     /** A handler or idle thread may run on several CPUs at once, so it has Spans for each. */
@@ -59,8 +59,7 @@ export class Activity {
     );
     this.misses = selectSpans(report.runs, (row) => report.runs.missed[row] > 0);
 
-    this.cpuGaps = groupSpans(gaps, (row) => (gaps.cpu[row] < 0 ? null : gaps.cpu[row]));
-    this.cpus = report.cpus;
+    this.gaps = selectSpans(gaps, (row) => gaps.cpu[row] >= 0 && report.cpus === 1);
     /** @type {Load} */
     this.load = this.cores.size
       ? { cpus: this.cores.size, busy: [...this.busy.values()], threads: this.running }
@@ -76,19 +75,11 @@ export class Activity {
   }
 
   /**
-   * @param {number} thread
-   * @param {Period} period
-   */
-  runningTime(thread, period) {
-    return totalCovered(this.running[thread], period);
-  }
-
-  /**
-   * The period's length, without the gaps of a mean CPU.
+   * The period's length, without the gaps if there is one CPU: others may run through a gap.
    * @param {Period} period
    */
   recordedTime(period) {
-    return period.end - period.begin - totalCovered(this.cpuGaps.values(), period) / this.cpus;
+    return period.end - period.begin - this.gaps.covered(period);
   }
 
   /**
@@ -97,9 +88,8 @@ export class Activity {
    * @param {Period} period
    */
   awayTime(thread, period) {
-    const waits = [this.interrupted, this.ready, this.blocked];
     return totalCovered(
-      waits.flatMap((wait) => wait.get(thread) ?? []),
+      [this.preempted, this.blocked].flatMap((wait) => wait.get(thread) ?? []),
       period,
     );
   }

@@ -4,7 +4,7 @@ import { countUpTo, selectSpans } from "./spans.js";
 import { colors } from "./theme.js";
 /** @import { Pen } from "./canvas.js" */
 /** @import { Lanes } from "./lanes.js" */
-/** @import { Period, Report } from "./report.js" */
+/** @import { Session } from "./session.js" */
 
 // Closer together than this, arrows would hide the lanes.
 const PIXELS_PER_ARROW = 10;
@@ -12,10 +12,12 @@ const MOST_ARROWS_TRIED = 20000;
 
 export class Arrows {
   /**
-   * @param {Report} report
+   * @param {Session} session
    * @param {Lanes} lanes
    */
-  constructor({ arrows }, lanes) {
+  constructor(session, lanes) {
+    const { arrows } = session.report;
+    this.session = session;
     this.table = arrows;
     this.lanes = lanes;
     this.spans = selectSpans(arrows, (row) =>
@@ -24,34 +26,33 @@ export class Arrows {
   }
 
   /**
-   * The rows to draw, or null if there are too many.
-   * @param {Period} view
+   * The rows to draw, or null if there are too many. Of the arrows between two lanes, no two lie
+   * side by side: those of a long queue would make a solid band.
    * @param {number} width
    */
-  inView(view, width) {
-    const { spans } = this;
+  inView(width) {
+    const { spans, session } = this;
+    const { view } = session;
+    const { from, to, message } = this.table;
     const most = width / PIXELS_PER_ARROW;
+    const spacing = (view.end - view.begin) / most;
     const last = countUpTo(spans.begins, view.end);
     const first = Math.max(spans.firstFrom(view.begin), last - MOST_ARROWS_TRIED);
+    /** @type {Map<string, number>} where the latest drawn of each kind begins */
+    const drawn = new Map();
     const rows = [];
-    for (let index = last - 1; index >= first && rows.length <= most; index--)
-      if (spans.ends[index] >= view.begin) rows.push(spans.rows[index]);
-    return rows.length > most ? null : this.thinOut(rows, (view.end - view.begin) / most);
-  }
-
-  /**
-   * Leaves out each arrow that would lie on top of one like it.
-   * @param {number[]} rows latest first
-   * @param {number} spacing
-   */
-  thinOut(rows, spacing) {
-    const { begin, from, to, message } = this.table;
-    /** @type {Map<string, number>} */
-    const kept = new Map();
-    return rows.filter((row) => {
+    let wanted = 0;
+    for (let index = last - 1; index >= first && wanted <= most; index--) {
+      const [row, begin, end] = [spans.rows[index], spans.begins[index], spans.ends[index]];
+      const endInView = end >= view.begin && (begin >= view.begin || end <= view.end);
+      if (!endInView || !(session.hasThread(from[row]) || session.hasThread(to[row]))) continue;
+      wanted++;
       const kind = [from[row], to[row], message[row]].join();
-      return (kept.get(kind) ?? Infinity) - begin[row] >= spacing && kept.set(kind, begin[row]);
-    });
+      if ((drawn.get(kind) ?? Infinity) < Math.max(begin + spacing, end)) continue;
+      drawn.set(kind, begin);
+      rows.push(row);
+    }
+    return wanted > most ? null : rows;
   }
 
   /**

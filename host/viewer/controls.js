@@ -7,8 +7,8 @@ import { ZOOM_STEP } from "./timeline-input.js";
 /** @import { Session } from "./session.js" */
 
 /** @param {Session} session */
-export function showHeader({ report }) {
-  const missed = report.jobs.reduce((sum, job) => sum + job.missed, 0);
+export function showHeader({ report, missed }) {
+  const where = report.jobs.whole_run.includes(1) ? "missed in the run" : "missed in these events";
   /** @type {(figure: string, words: string, className?: string) => HTMLElement} */
   const fact = (figure, words, className = "") =>
     make("li", { className }, make("b", {}, figure), ` ${words}`);
@@ -23,10 +23,10 @@ export function showHeader({ report }) {
     ...counted(report.events, "event"),
     ...counted(report.threads.filter(({ kind }) => kind === "thread").length, "thread"),
     ...counted(report.functions.length, "function"),
-    ...(report.jobs.length ? [fact(formatCount(missed), "missed", missed ? "bad" : "")] : []),
+    ...(report.jobs.rows ? [fact(formatCount(missed), where, missed ? "bad" : "")] : []),
   );
 
-  find("#lost").textContent = report.lost ? `Lost: ${report.lost}.` : "";
+  find("#lost").textContent = report.lost ? `Lost in the run: ${report.lost}.` : "";
   const { warnings } = report;
   find("#warnings").hidden = !warnings.length;
   find("#warnings summary").append(
@@ -76,57 +76,45 @@ export function startRangeControls(session) {
   refresh();
 }
 
-/**
- * Says what the figures are of, and how they were got.
- * @param {Session} session
- */
-function describeScope(session) {
-  const { report, range, basis, thread } = session;
-  const everything =
-    basis === "sampled" && report.sampled?.whole_run ? "the whole run" : "the whole timeline";
-  const when = range ? `${formatInstant(range.begin)} to ${formatInstant(range.end)}` : everything;
-  if (!basis) return `Threads in ${when}. No functions were sampled or traced.`;
-  const { time, estimated } = session.profile;
-  const who = thread < 0 ? "" : ` of ${report.threads[thread].name}`;
-  const caveat = estimated ? " Totals and stacks are estimated from call counts." : "";
-  return `${BASIS_NAMES[basis]}${who} in ${when}: ${formatDuration(time)}.${caveat}`;
-}
-
 /** @param {Session} session */
 export function startScopeControls(session) {
   const { threads } = session.report;
   const thread = findAs("#thread", HTMLSelectElement);
   const basis = findAs("#basis", HTMLSelectElement);
   const search = findAs("#search", HTMLInputElement);
-  thread.append(new Option("All threads"));
-  for (const { name } of threads) thread.append(new Option(name));
+  /** @type {Map<string | null, string>} what each choice is called, by its word for `--thread` */
+  const choices = new Map([[null, "All threads"]]);
+  threads.forEach(({ name, id }, index) => {
+    const shared = session.threadWords[index] !== name;
+    choices.set(name, shared ? `${name} (all)` : name);
+    if (shared || id === session.thread) choices.set(id, `${name} (${id})`);
+  });
+  const words = [...choices.keys()];
+  for (const label of choices.values()) thread.append(new Option(label));
   basis.append(...session.bases.map((name) => new Option(BASIS_NAMES[name], name)));
+  basis.value = session.basis;
   thread.hidden = !threads.length;
-  basis.hidden = session.bases.length < 2;
-  thread.onchange = basis.onchange = () => {
-    session.thread = thread.selectedIndex - 1;
+  thread.onchange = () => session.chooseThread(words[thread.selectedIndex]);
+  basis.onchange = () => {
     session.basis = session.bases[basis.selectedIndex];
     session.tell("scope");
   };
-  search.oninput = () => {
-    session.search = search.value.trim().toLowerCase();
-    session.tell("search");
-  };
+  search.oninput = () => session.setSearch(search.value);
+  search.onkeydown = (event) => dispatchKey(event, { Enter: () => session.tell("first") });
 
-  const refresh = () => {
-    thread.selectedIndex = session.thread + 1;
-    basis.value = session.basis;
-    find("#scope").textContent = describeScope(session);
-  };
-  session.on(["scope"], refresh);
-  refresh();
+  session.on(["tab", "thread", "search"], () => {
+    thread.selectedIndex = words.indexOf(session.thread);
+    basis.hidden = session.bases.length < 2 || !["functions", "flame"].includes(session.tab);
+    if (search.value.trim() && !session.search) search.value = "";
+  });
 }
 
 /**
  * @param {Session} session
- * @param {string[]} panels the ids of those that apply
+ * @param {Map<string, () => string>} footers by the id of each panel that applies
  */
-export function startTabs(session, panels) {
+export function startTabs(session, footers) {
+  const panels = [...footers.keys()];
   /** @param {string} panel */
   const tabOf = (panel) => find(`[aria-controls="${panel}"]`);
   /** @param {string} chosen */
@@ -137,6 +125,8 @@ export function startTabs(session, panels) {
       tabOf(panel).ariaSelected = String(panel === chosen);
       tabOf(panel).tabIndex = panel === chosen ? 0 : -1;
     }
+    session.tab = chosen;
+    session.tell("tab");
   };
   /** @param {number} index */
   const reach = (index) => () => {
@@ -151,6 +141,10 @@ export function startTabs(session, panels) {
       dispatchKey(event, { ArrowLeft: reach(index - 1), ArrowRight: reach(index + 1) });
   });
   session.on(["miss"], () => session.miss >= 0 && open("deadlines"));
+  session.on(
+    ["tab", "scope"],
+    () => (find("#scope").textContent = footers.get(session.tab)?.() ?? ""),
+  );
   open(panels[0]);
   return Object.fromEntries(panels.map((_, index) => [index + 1, reach(index)]));
 }

@@ -1,7 +1,8 @@
 // The flame graph, with callers above their callees.
 import { drawLabel, oncePerFrame, startDrawing } from "./canvas.js";
 import { clamp, dispatchKey, find, findAs, hideTooltip, showTooltip, speak } from "./dom.js";
-import { formatDuration, formatShare } from "./format.js";
+import { abbreviate, formatDuration, formatShare } from "./format.js";
+import { describeProfile } from "./functions.js";
 import { threadName } from "./report.js";
 import { colors } from "./theme.js";
 import { functionColor, paintNamedBox } from "./tracks.js";
@@ -77,7 +78,7 @@ function layOutFrames(zoomed, width) {
   return boxes;
 }
 
-export class FlameGraph {
+class FlameGraph {
   canvas = findAs("#flame canvas", HTMLCanvasElement);
   redraw = oncePerFrame(() => this.draw());
   /** @type {FrameBox[]} */
@@ -90,6 +91,7 @@ export class FlameGraph {
     const { canvas } = this;
     this.session = session;
     session.on(["scope", "search", "theme"], this.redraw);
+    session.whileOpen(["flame"], ["tab", "function"], () => this.showChosen());
     new ResizeObserver(this.redraw).observe(find("#flame"));
     canvas.addEventListener("pointermove", (event) => {
       const frame = this.frameAt(event);
@@ -122,10 +124,42 @@ export class FlameGraph {
     for (const { frame, x, y, width } of this.boxes) {
       const color = frame.function < 0 ? colors.line : functionColor(this.session, frame.function);
       const share = width > 120 ? `  ${formatShare(frame.total / root.total)}` : "";
-      paintNamedBox(pen, color, frame.name + share, x, y, width);
-      pen.strokeStyle = colors.text;
-      if (frame === cursor && frame !== root) pen.strokeRect(x + 0.5, y + 0.5, width - 1.5, 15);
+      paintNamedBox(pen, color, abbreviate(frame.name) + share, x, y, width);
+      const chosen = frame.function >= 0 && frame.function === this.session.function;
+      pen.strokeStyle = chosen ? colors.accent : colors.text;
+      pen.lineWidth = chosen ? 2 : 1;
+      if (chosen || (frame === cursor && frame !== root))
+        pen.strokeRect(x + 0.5, y + 0.5, width - 1.5, 15);
     }
+  }
+
+  /** Brings the chosen function's widest frame into view, zooming out if the zoom hides them all. */
+  showChosen() {
+    const { tree, session } = this;
+    if (session.function < 0 || tree.cursor.function === session.function) return;
+    for (const zoomed of [tree.zoomed, tree.root]) {
+      tree.zoomed = zoomed;
+      this.draw();
+      const boxes = this.boxes.filter(({ frame }) => frame.function === session.function);
+      if (!boxes.length) continue;
+      this.reach(boxes.reduce((widest, box) => (box.width > widest.width ? box : widest)));
+      return;
+    }
+  }
+
+  /** @param {FrameBox} box */
+  reach({ frame, y }) {
+    const panel = find("#flame");
+    panel.scrollTop = clamp(panel.scrollTop, y + 2 * FRAME_HEIGHT - panel.clientHeight, y);
+    this.choose(frame);
+  }
+
+  /** @param {Frame} frame */
+  choose(frame) {
+    this.tree.cursor = frame;
+    if (frame.function >= 0 && frame.function !== this.session.function)
+      this.session.chooseFunction(frame.function);
+    this.redraw();
   }
 
   /** @param {MouseEvent} event */
@@ -156,22 +190,19 @@ export class FlameGraph {
   /** @param {Frame | null | undefined} frame */
   zoomTo(frame) {
     if (!frame) return;
-    this.tree.zoomed = this.tree.cursor = frame;
+    this.tree.zoomed = frame;
     hideTooltip();
-    this.redraw();
+    this.choose(frame);
   }
 
   /** @param {Frame | null | undefined} frame */
   moveTo(frame) {
     const box = this.boxes.find((candidate) => candidate.frame === frame);
     if (!box) return;
-    const panel = find("#flame");
-    panel.scrollTop = clamp(panel.scrollTop, box.y + 2 * FRAME_HEIGHT - panel.clientHeight, box.y);
+    this.reach(box);
     const { left, top } = this.canvas.getBoundingClientRect();
-    this.tree.cursor = box.frame;
     showTooltip(this.describe(box.frame), left + box.x, top + box.y + 8);
     speak(this.describe(box.frame));
-    this.redraw();
   }
 
   /** @param {KeyboardEvent} event */
@@ -192,4 +223,10 @@ export class FlameGraph {
       Backspace: () => this.zoomTo(zoomed.parent),
     });
   }
+}
+
+/** @param {Session} session */
+export function startFlame(session) {
+  new FlameGraph(session);
+  return () => describeProfile(session);
 }

@@ -8,6 +8,8 @@ const TIME_UNITS = [
   ["ns", 1],
 ];
 
+const LONGEST_NAME = 50;
+
 /** @param {number} ns */
 function unitFor(ns) {
   return TIME_UNITS.find(([, size]) => Math.abs(ns) >= size) ?? TIME_UNITS[3];
@@ -20,7 +22,7 @@ export function formatDuration(ns) {
 }
 
 /**
- * An instant, with enough digits to tell it from one `step` away.
+ * An instant as `--from` takes it, with enough digits to tell it from one `step` away.
  * @param {number} ns
  * @param {number} [step]
  * @param {number} [largest] the time that chooses the unit
@@ -29,7 +31,7 @@ export function formatInstant(ns, step = 1, largest = ns) {
   const [name, size] = unitFor(largest);
   const digits = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
   const text = (ns / size).toFixed(digits);
-  return `${step === 1 && digits ? text.replace(/\.?0+$/, "") : text} ${name}`;
+  return `${step === 1 && digits ? text.replace(/\.?0+$/, "") : text}${name}`;
 }
 
 /**
@@ -40,6 +42,20 @@ export function parseDuration(text) {
   const match = /^\s*(\d+\.?\d*|\.\d+)\s*(s|ms|us|ns|)\s*$/.exec(text.replace("µ", "u"));
   const unit = TIME_UNITS.find(([name]) => name === (match?.[2] || "s"));
   return match && unit ? Math.round(Number(match[1]) * unit[1]) : NaN;
+}
+
+/**
+ * Leaves the template arguments and then the parameters out of a long C++ name.
+ * @param {string} name
+ */
+export function abbreviate(name) {
+  // Innermost brackets first. The stand-ins let the next round match the pair around them.
+  for (const [pair, standIn] of /** @type {const} */ ([
+    [/(?<=\w)(?<!operator)<[^<>]*>/g, "‹…›"],
+    [/(?<=\S)\([^()]+\)/g, "❨…❩"],
+  ]))
+    while (name.length > LONGEST_NAME && name.search(pair) >= 0) name = name.replace(pair, standIn);
+  return name.replaceAll("‹…›", "<…>").replaceAll("❨…❩", "(…)");
 }
 
 /** @param {number} count */

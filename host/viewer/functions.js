@@ -1,9 +1,11 @@
 // The flat profile, and the chosen function's callers and callees.
 import { find, make } from "./dom.js";
 import { formatCount, formatDuration, formatShare, plural } from "./format.js";
-import { Table } from "./table.js";
+import { BASIS_NAMES } from "./profile.js";
+import { nameBox, Table } from "./table.js";
 /** @import { Arc } from "./profile.js" */
 /** @import { Session } from "./session.js" */
+/** @import { Column } from "./table.js" */
 
 const MOST_RELATIVES = 500;
 
@@ -23,8 +25,8 @@ function listRelatives(session, heading, arcs, side) {
     };
     return make(
       "button",
-      { title: name, disabled: arc[side] < 0, onclick },
-      make("span", {}, name),
+      { disabled: arc[side] < 0, onclick },
+      nameBox(name),
       make("span", {}, plural(arc.calls, "call")),
       make("span", {}, arc.caller === arc.callee ? "recursive" : formatDuration(arc.time)),
     );
@@ -54,40 +56,54 @@ function describeRelatives(session) {
   ];
 }
 
+/**
+ * Says what the figures are of, and how they were got.
+ * @param {Session} session
+ */
+export function describeProfile(session) {
+  const { report, range, basis, thread } = session;
+  if (!basis) return "No functions were sampled or traced.";
+  const wholeRun = !range && basis === "sampled" && report.sampled?.whole_run;
+  const when = wholeRun ? `in ${session.runText}` : session.spanText;
+  const { time, estimated } = session.profile;
+  const who = thread === null ? "" : ` of ${thread}`;
+  const caveat = estimated ? " Totals and stacks are estimated from call counts." : "";
+  return `${BASIS_NAMES[basis]}${who} ${when}: ${formatDuration(time)}.${caveat}`;
+}
+
 /** @param {Session} session */
 export function startFunctions(session) {
   const { functions } = session.report;
+  const tabs = ["functions", "flame"];
   let whole = 0;
   /** @param {number} row */
   const total = (row) => (session.profile.hasCalls ? session.profile.total[row] : NaN);
-  const table = new Table(
-    find("#function-table"),
-    [
-      { title: "Function", text: (row) => functions[row].name },
-      { title: "Self %", value: (row) => session.profile.self[row] / whole, format: formatShare },
-      { title: "Self", value: (row) => session.profile.self[row], format: formatDuration },
-      { title: "Total %", value: (row) => total(row) / whole, format: formatShare },
-      { title: "Total", value: total, format: formatDuration },
-      { title: "Calls", value: (row) => session.profile.calls[row] || NaN, format: formatCount },
-    ],
-    { column: 2, descending: true },
-    (row) => session.chooseFunction(row),
-  );
-
-  const showChosen = () => {
-    table.reveal(session.function);
+  /** @type {Column<number>[]} */
+  const columns = [
+    { title: "Function", code: true, text: (row) => functions[row].name },
+    { title: "Self %", value: (row) => session.profile.self[row] / whole, format: formatShare },
+    { title: "Self", value: (row) => session.profile.self[row], format: formatDuration },
+    { title: "Total %", value: (row) => total(row) / whole, format: formatShare },
+    { title: "Total", value: total, format: formatDuration },
+    { title: "Calls", value: (row) => session.profile.calls[row] || NaN, format: formatCount },
+  ];
+  const table = new Table(session, {
+    frame: "#function-table",
+    tabs,
+    columns,
+    order: { column: 2, descending: true },
+    list() {
+      whole = session.profile.time;
+      return [...functions.keys()].filter((row) => session.profile.seen[row]);
+    },
+    whenEmpty: "No functions were recorded for this thread and time.",
+    choose: (row) => session.chooseFunction(row),
+    isChosen: (row) => row === session.function,
+  });
+  session.on(["tab"], () => (find("#relatives").hidden = !tabs.includes(session.tab)));
+  session.whileOpen(tabs, ["tab", "scope", "function"], () => {
+    if (session.function < 0) table.choose(table.rows[0]);
     find("#relatives").replaceChildren(...describeRelatives(session));
-  };
-  const refresh = () => {
-    const { profile } = session;
-    whole = profile.time;
-    const rows = [...functions.keys()].filter((row) => profile.seen[row]);
-    const what = session.basis === "sampled" ? "samples" : "calls";
-    table.show(rows, session.search, `No ${what} were recorded for this thread and time.`);
-    showChosen();
-  };
-  session.on(["scope", "search"], refresh);
-  session.on(["function"], showChosen);
-  refresh();
-  if (table.rows.length) session.chooseFunction(table.rows[0]);
+  });
+  return () => describeProfile(session);
 }

@@ -48,10 +48,10 @@ function byKey(groups) {
 
 /** @param {Session} session */
 function jobLanes(session) {
-  const { runs, jobs } = session.report;
+  const { runs, jobs, texts } = session.report;
   const misses = groupSpans(runs, (row) => (runs.missed[row] ? runs.job[row] : null));
   return byKey(groupSpans(runs, (row) => runs.job[row])).map(([job, spans]) =>
-    newLane(jobs[job].name, "job", [jobTrack(session, spans, misses.get(job))]),
+    newLane(texts[jobs.name[job]], "job", [jobTrack(session, spans, misses.get(job))]),
   );
 }
 
@@ -114,7 +114,6 @@ function threadLanes(session) {
   const sampleSpans = groupSpans(samples, (row) => samples.thread[row]);
   const markSpans = groupSpans(marks, (row) => marks.thread[row]);
   const gapSpans = groupSpans(gaps, (row) => (gaps.cpu[row] < 0 ? gaps.thread[row] : null));
-  const cpuGaps = selectSpans(gaps, (row) => gaps.cpu[row] >= 0 && session.report.cpus === 1);
   const calls = callTracks(session);
   /** @type {(groups: Map<number, Spans>, thread: number) => Spans[]} */
   const of = (groups, thread) => [groups.get(thread) ?? []].flat();
@@ -131,7 +130,7 @@ function threadLanes(session) {
     lane.thread = thread;
     lane.calls = calls.get(thread) ?? [];
     lane.folded = lane.calls.length > DEEPEST_UNFOLDED;
-    lane.gaps = [cpuGaps, ...of(gapSpans, thread)];
+    lane.gaps = [session.activity.gaps, ...of(gapSpans, thread)];
     return lane;
   });
 }

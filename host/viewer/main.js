@@ -7,12 +7,13 @@ import {
   startTabs,
 } from "./controls.js";
 import { find } from "./dom.js";
-import { FlameGraph } from "./flame.js";
+import { startFlame } from "./flame.js";
 import { startFunctions } from "./functions.js";
-import { startDeadlines, startLog, startThreads } from "./lists.js";
+import { startDeadlines, startLog } from "./lists.js";
 import { loadReport } from "./report.js";
 import { Session } from "./session.js";
 import { setTheme } from "./theme.js";
+import { startLatency, startMessages, startThreads, startWaits } from "./threads.js";
 import { listenToTimeline } from "./timeline-input.js";
 import { Timeline } from "./timeline.js";
 import { startOverview } from "./usage.js";
@@ -30,26 +31,30 @@ function startTimeline(timeline) {
   startRangeControls(session);
   const needed = timeline.lanesTop + timeline.lanes.height + TRACE_TRIMMINGS;
   startSplitter()(Math.min(needed, 0.62 * find("main").clientHeight));
+  timeline.showChosenThread();
   timeline.canvas.focus(/** @type {FocusOptions} */ ({ focusVisible: false }));
 }
 
 /**
- * Starts the panels that the report has something for.
+ * Starts the panels that the report has something for. Returns what gives each one's footer.
  * @param {Session} session
  */
 function startPanels(session) {
-  const { report, bases } = session;
-  /** @type {[string, unknown, (session: Session) => void][]} */
+  const { report, bases, activity } = session;
+  /** @type {[string, unknown, (session: Session) => () => string][]} */
   const panels = [
     ["functions", bases.length || !report.states.rows, startFunctions],
-    ["flame", bases.length, () => new FlameGraph(session)],
+    ["flame", bases.length, startFlame],
     ["threads", report.threads.length, startThreads],
-    ["deadlines", report.jobs.length, startDeadlines],
+    ["deadlines", report.jobs.rows, startDeadlines],
     ["log", report.marks.rows, startLog],
+    ["latency", report.delays.rows, startLatency],
+    ["waits", activity.blocked.size, startWaits],
+    ["messages", report.routes.rows, startMessages],
   ];
-  const wanted = panels.filter(([, applies]) => applies);
-  for (const [, , start] of wanted) start(session);
-  return wanted.map(([id]) => id);
+  return new Map(
+    panels.filter(([, applies]) => applies).map(([id, , start]) => [id, start(session)]),
+  );
 }
 
 const status = find("#status");

@@ -61,8 +61,7 @@ function addUntracedCallers(profile) {
  */
 export function sumCalls(profile, session) {
   const { calls, call_stacks: stacks, hooks } = session.report;
-  const { period, whole } = session;
-  const limit = period.end < whole.end ? period.end : Infinity;
+  const { period, limit } = session;
   const self = new Float64Array(stacks.rows);
   // What the callees of the call now open on each stack have taken: as clocked, and net.
   const clockedBelow = new Float64Array(stacks.rows);
@@ -75,7 +74,7 @@ export function sumCalls(profile, session) {
     const thread = stacks.thread[stack];
     const entered = begin >= period.begin ? calls.entered[row] : 0;
     if (begin >= limit || (!entered && end <= period.begin)) continue;
-    if (session.thread >= 0 && thread !== session.thread) continue;
+    if (!session.hasThread(thread)) continue;
 
     const clocked = clockedTime(session, row, thread);
     const pairs = (entered + Number(calls.ending[row] === CALL_RETURNED && end < limit)) / 2;

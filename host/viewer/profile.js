@@ -63,8 +63,8 @@ export function buildProfile(session) {
   const { report, range, thread, basis } = session;
   const profile = new Profile(report.functions.length);
   if (basis === "cpu" || basis === "elapsed") sumCalls(profile, session);
-  else if (range) sumFlat(profile, samplesIn(report, range), thread);
-  else if (thread >= 0) sumFlat(profile, samplesOf(report.thread_stacks), thread);
+  else if (range) sumFlat(profile, samplesIn(report, range), session);
+  else if (thread !== null) sumFlat(profile, samplesOf(report.thread_stacks), session);
   else copySampled(profile, report);
   return profile;
 }
@@ -119,9 +119,9 @@ function samplesOf(stacks) {
  * Samples have no callers: each stack is a thread and one function.
  * @param {Profile} profile
  * @param {Samples} samples
- * @param {number} onlyThread
+ * @param {Session} session
  */
-function sumFlat(profile, samples, onlyThread) {
+function sumFlat(profile, samples, session) {
   /** @type {Record<keyof Stacks, number[]>} */
   const stacks = { parent: [], thread: [], function: [], self: [] };
   /** @type {Map<number, number>} */
@@ -138,7 +138,7 @@ function sumFlat(profile, samples, onlyThread) {
     return stacks.self.push(0) - 1;
   };
   samples((thread, index, time) => {
-    if (onlyThread >= 0 && thread !== onlyThread) return;
+    if (!session.hasThread(thread)) return;
     stacks.self[nodeFor(thread, index)] += time;
     profile.seen[index] = 1;
     profile.self[index] += time;

@@ -7,15 +7,15 @@ import { find } from "./dom.js";
  * @property {string} name
  * @property {string} id
  * @property {"thread" | "idle" | "interrupt"} kind
- * @property {number | null} priority
- * @property {string | null} process
- * @property {number | null} whole_run its running time, as the target counted it
+ * @property {number} [priority]
+ * @property {string} [process]
  *
  * @typedef {object} Summary
  * @property {string} title
  * @property {string[]} warnings
  * @property {number} begin
  * @property {number} end
+ * @property {boolean} cut by `--from` or `--to`
  * @property {number} events
  * @property {number} cpus in the events
  * @property {number} target_cpus
@@ -25,12 +25,13 @@ import { find } from "./dom.js";
  * @property {string[]} texts
  * @property {string[]} state_names
  * @property {string[]} reason_names
- * @property {{name: string, missed: number}[]} jobs
+ * @property {{length: number, recorded: number, partial: boolean, between: boolean}} run
+ * @property {boolean} threads_as_jobs as `--deadline` makes them
  * @property {number} late the text that `rtgprof late` prints
  * @property {{inside: number, pair: number}} hooks the cost of tracing a call
  * @property {("cpu" | "elapsed")[]} measured the kinds of time that timed calls can give
  * @property {{calls: boolean, whole_run: boolean} | null} sampled
- * @property {{thread: number, basis: string}} start
+ * @property {{thread: string | null, basis: string}} start
  * @property {Record<string, {rows: number, columns: string[]}>} tables
  */
 
@@ -49,6 +50,13 @@ import { find } from "./dom.js";
  * @property {Columns<"begin" | "length" | "cpu" | "thread">} cores
  * @property {Columns<"begin" | "length" | "cpu" | "thread" | "stopped" | "lost">} gaps
  * @property {Columns<"begin" | "length" | "from" | "to" | "message">} arrows
+ * @property {Columns<"thread" | "share" | "running" | "preempted" | "blocked" | "switches" |
+ *   "whole_run" | "stack_free">} usage what `rtgprof threads` says; the share is in billionths
+ * @property {Columns<"begin" | "thread">} switches
+ * @property {Columns<"begin" | "length" | "thread">} delays wake-ups and interrupts
+ * @property {Columns<"from" | "to" | "messages" | "replies" | "object" | "more_objects">} routes
+ * @property {Columns<"begin" | "from" | "to" | "kind">} message_ends
+ * @property {Columns<"name" | "whole_run" | "missed">} jobs
  * @property {Columns<"begin" | "thread" | "text">} marks
  * @property {Columns<"begin" | "thread" | "function" | "weight">} samples
  * @property {Columns<"begin" | "length" | "job" | "thread" | "deadline" | "missed" |

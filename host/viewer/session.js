@@ -1,5 +1,6 @@
 import { Activity } from "./activity.js";
 import { clamp } from "./dom.js";
+import { formatDuration, formatInstant } from "./format.js";
 import { availableBases, buildProfile } from "./profile.js";
 /** @import { Period, Report } from "./report.js" */
 /** @import { Profile } from "./profile.js" */
@@ -8,7 +9,9 @@ const NARROWEST_VIEW_NS = 20;
 
 /**
  * What the user has chosen. `scope` is what a profile is of: the range, thread and basis.
- * @typedef {"view" | "scope" | "search" | "function" | "miss" | "theme"} Change
+ * `first` asks for the first row that the search found.
+ * @typedef {"view" | "scope" | "thread" | "search" | "first" | "function" | "miss" | "tab" |
+ *   "theme"} Change
  */
 
 /**
@@ -24,7 +27,7 @@ function firstView({ gaps, runs }, whole) {
   if (gap < 0) return whole;
   const before = { begin: whole.begin, end: gaps.begin[gap] };
   const after = { begin: before.end + gaps.length[gap], end: whole.end };
-  const worst = runs.missed.indexOf(1); // misses are listed longest first
+  const worst = runs.missed.indexOf(1); // misses are listed latest first
   const side = runs.begin[worst] < before.end || after.begin >= after.end ? before : after;
   const margin = (side.end - side.begin) / 20;
   if (margin <= 0) return whole;
@@ -34,11 +37,22 @@ function firstView({ gaps, runs }, whole) {
   };
 }
 
+/**
+ * What chooses each thread: its name, or its id if others have that name too.
+ * @param {Report} report
+ */
+function threadWords({ threads }) {
+  const counts = new Map();
+  for (const { name } of threads) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return threads.map(({ name, id }) => (counts.get(name) > 1 ? id : name));
+}
+
 /** The state that the parts of the page share. They talk only through it. */
 export class Session {
   /** @type {Period | null} */
   range = null;
   search = "";
+  tab = "";
   function = -1;
   miss = -1;
   /** @type {Profile | null} */
@@ -51,7 +65,12 @@ export class Session {
     this.activity = new Activity(report);
     this.whole = { begin: report.begin, end: Math.max(report.end, report.begin + 1) };
     this.view = firstView(report, this.whole);
+    /** A name or an id, as `--thread` takes it. */
     this.thread = report.start.thread;
+    this.threadWords = threadWords(report);
+    const counted = report.jobs.missed.reduce((sum, count) => sum + count, 0);
+    this.missed = report.cut ? this.activity.misses.count : counted;
+    this.runText = report.run.between ? "the time between the snapshots" : "the whole run";
     this.bases = availableBases(report);
     this.basis = this.bases.find((basis) => basis === report.start.basis) ?? this.bases[0];
   }
@@ -62,6 +81,15 @@ export class Session {
    */
   on(changes, listener) {
     for (const change of changes) this.changes.addEventListener(change, listener);
+  }
+
+  /**
+   * @param {string[]} tabs
+   * @param {Change[]} changes
+   * @param {() => void} listener
+   */
+  whileOpen(tabs, changes, listener) {
+    this.on(changes, () => tabs.includes(this.tab) && listener());
   }
 
   /** @param {Change} change */
@@ -76,6 +104,37 @@ export class Session {
 
   get period() {
     return this.range ?? this.whole;
+  }
+
+  /** Events count if they come before this; the timeline's very last ones do. */
+  get limit() {
+    return this.period.end < this.whole.end ? this.period.end : Infinity;
+  }
+
+  /** What figures from the events are of. */
+  get spanText() {
+    const { range, report } = this;
+    if (range) return `from ${formatInstant(range.begin)} to ${formatInstant(range.end)}`;
+    return `in the recorded events, which cover ${formatDuration(report.run.recorded)}`;
+  }
+
+  /** @param {number} index of a thread, or -1 */
+  hasThread(index) {
+    const thread = this.report.threads[index];
+    return this.thread === null || thread?.name === this.thread || thread?.id === this.thread;
+  }
+
+  /** @param {string | null} word */
+  chooseThread(word) {
+    this.thread = word;
+    this.tell("scope");
+    this.tell("thread");
+  }
+
+  /** @param {string} text */
+  setSearch(text) {
+    this.search = text.trim().toLowerCase();
+    this.tell("search");
   }
 
   /**
@@ -129,6 +188,7 @@ export class Session {
   /** @param {number} index */
   chooseFunction(index) {
     this.function = index;
+    if (!this.report.functions[index].name.toLowerCase().includes(this.search)) this.setSearch("");
     this.tell("function");
   }
 

@@ -1,42 +1,67 @@
-import { clamp, dispatchKey, make } from "./dom.js";
-import { formatShare } from "./format.js";
+import { clamp, dispatchKey, find, make } from "./dom.js";
+import { abbreviate, formatInstant, formatShare } from "./format.js";
+/** @import { Session } from "./session.js" */
 
-const TABLE_ROW_HEIGHT = 25; // as in panels.css
+const ROW_HEIGHT = 25; // as in panels.css
 const SPARE_ROWS = 8;
 // Browsers cannot scroll through much more than 16 million pixels.
 const MOST_ROWS = 500000;
+const WIDTHS = new Map([
+  [formatShare, "percent"],
+  [formatInstant, "instant"],
+]);
 
 /**
- * A column has either `text`, or `value` and `format`. Rows are known by number.
+ * A column has either `text`, or `value` and `format`.
+ * @template Row
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: number) => string} [text]
- * @property {(row: number) => number} [value] NaN leaves the cell blank
+ * @property {(row: Row) => string} [text]
+ * @property {boolean} [code] the text is a function's name
+ * @property {(row: Row) => number} [value] NaN leaves the cell blank
  * @property {(value: number) => string} [format] formatShare also draws a bar
+ * @property {(text: string, row: Row) => string} [mark] adds what the figure's basis is
  */
 
-/** A sortable, searchable table that builds only the rows in view. */
+/**
+ * @template Row
+ * @typedef {object} Listing
+ * @property {string} frame the selector of the element that scrolls
+ * @property {string[]} tabs the rows are listed only while one of these is open
+ * @property {Column<Row>[]} columns
+ * @property {{column: number, descending: boolean}} order
+ * @property {() => Row[]} list the rows of the session's scope
+ * @property {string} whenEmpty
+ * @property {(row: Row) => void} [choose]
+ * @property {(row: Row) => boolean} [isChosen] without it, the row that was chosen here
+ */
+
+/**
+ * A sortable table that follows the scope and the search, and builds only the rows in view.
+ * @template Row
+ */
 export class Table {
-  /** @type {number[]} */
+  /** @type {Row[]} */
   rows = [];
-  chosen = -1;
+  /** @type {Row | undefined} */
+  cursor = undefined;
 
   /**
-   * @param {HTMLElement} frame the element that scrolls
-   * @param {Column[]} columns
-   * @param {{column: number, descending: boolean}} order
-   * @param {(row: number) => void} onChoose
+   * @param {Session} session
+   * @param {Listing<Row>} listing
    */
-  constructor(frame, columns, order, onChoose) {
-    this.frame = frame;
-    this.columns = columns;
-    this.order = order;
-    this.onChoose = onChoose;
-    this.headings = columns.map((column, index) => {
+  constructor(session, listing) {
+    const frame = (this.frame = find(listing.frame));
+    this.session = session;
+    this.listing = listing;
+    this.order = listing.order;
+    this.isChosen = listing.isChosen ?? ((row) => row === this.cursor);
+    this.headings = listing.columns.map((column, index) => {
       const button = make("button", { onclick: () => this.sortBy(index) }, column.title);
-      return make("th", { className: column.value ? "number" : "", scope: "col" }, button);
+      const className = column.format ? `number ${WIDTHS.get(column.format) ?? ""}` : "";
+      return make("th", { className, scope: "col" }, button);
     });
-    this.body = make("tbody", { onclick: (event) => this.click(event) });
+    this.body = make("tbody", {});
     const head = make("thead", {}, make("tr", {}, ...this.headings));
     this.table = make("table", { role: "grid" }, head, this.body);
     this.note = make("p", { className: "empty" });
@@ -45,28 +70,29 @@ export class Table {
     frame.addEventListener("scroll", () => this.draw());
     frame.addEventListener("keydown", (event) => this.press(event));
     new ResizeObserver(() => this.draw()).observe(frame);
+    session.whileOpen(listing.tabs, ["tab", "scope", "search"], () => this.refresh());
+    session.whileOpen(listing.tabs, ["function", "miss"], () => this.reveal());
+    session.whileOpen(listing.tabs, ["first"], () => this.choose(this.rows[0]));
   }
 
-  /**
-   * @param {number[]} rows
-   * @param {string} search in lower case; keeps the rows that have it in a text column
-   * @param {string} whenEmpty
-   */
-  show(rows, search, whenEmpty) {
-    /** @param {number} row */
-    const matches = (row) =>
-      this.columns.some(({ text }) => text?.(row).toLowerCase().includes(search));
+  refresh() {
+    const { columns, list, whenEmpty } = this.listing;
+    const { search } = this.session;
+    /** @param {Row} row */
+    const matches = (row) => columns.some(({ text }) => text?.(row).toLowerCase().includes(search));
+    const rows = list();
     this.rows = search ? rows.filter(matches) : rows;
     this.note.hidden = this.rows.length > 0 && this.rows.length <= MOST_ROWS;
     if (this.rows.length) this.note.textContent = "There are more: search, or select a range.";
     else this.note.textContent = rows.length ? "Nothing matches the search." : whenEmpty;
     this.sort();
+    this.reveal();
   }
 
   /** @param {number} column */
   sortBy(column) {
     const again = column === this.order.column;
-    const descending = again ? !this.order.descending : !this.columns[column].text;
+    const descending = again ? !this.order.descending : !this.listing.columns[column].text;
     this.order = { column, descending };
     this.frame.scrollTop = 0;
     this.sort();
@@ -74,7 +100,7 @@ export class Table {
 
   sort() {
     const { column, descending } = this.order;
-    const { text, value } = this.columns[column];
+    const { text, value } = this.listing.columns[column];
     const sign = descending ? -1 : 1;
     const { compare } = new Intl.Collator("en", { numeric: true });
     if (text) this.rows.sort((a, b) => sign * compare(text(a), text(b)));
@@ -86,8 +112,8 @@ export class Table {
 
   draw() {
     const count = Math.min(this.rows.length, MOST_ROWS);
-    const fitting = Math.ceil(this.frame.clientHeight / TABLE_ROW_HEIGHT) + 2 * SPARE_ROWS;
-    const top = Math.floor(this.frame.scrollTop / TABLE_ROW_HEIGHT) - SPARE_ROWS;
+    const fitting = Math.ceil(this.frame.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
+    const top = Math.floor(this.frame.scrollTop / ROW_HEIGHT) - SPARE_ROWS;
     const first = clamp(top, 0, count - fitting);
     const last = Math.min(first + fitting, count);
     this.table.ariaRowCount = String(count + 1);
@@ -98,46 +124,41 @@ export class Table {
     );
   }
 
-  /** @param {number} row */
+  /** @param {Row} row */
   buildRow(row) {
-    const cells = this.columns.map((column) => buildCell(column, row));
-    const element = make("tr", { ariaSelected: String(row === this.chosen) }, ...cells);
-    element.dataset.row = String(row);
-    return element;
+    const cells = this.listing.columns.map((column) => buildCell(column, row));
+    const ariaSelected = String(this.isChosen(row));
+    return make("tr", { ariaSelected, onclick: () => this.choose(row) }, ...cells);
   }
 
-  /**
-   * Marks a row and scrolls to it.
-   * @param {number} row
-   */
-  reveal(row) {
-    this.chosen = row;
-    const top = this.rows.indexOf(row) * TABLE_ROW_HEIGHT;
-    const least = top + 2 * TABLE_ROW_HEIGHT - this.frame.clientHeight;
-    if (top >= 0) this.frame.scrollTop = Math.min(Math.max(this.frame.scrollTop, least), top);
+  /** Where the chosen row is, or -1. Several may be marked, as threads that share a name are. */
+  get position() {
+    const { cursor, rows } = this;
+    const at = cursor !== undefined && this.isChosen(cursor) ? rows.indexOf(cursor) : -1;
+    return at < 0 ? rows.findIndex(this.isChosen) : at;
+  }
+
+  reveal() {
+    const top = this.position * ROW_HEIGHT;
+    const least = top + 2 * ROW_HEIGHT - this.frame.clientHeight;
+    if (top >= 0) this.frame.scrollTop = clamp(this.frame.scrollTop, least, top);
     this.draw();
   }
 
-  /** @param {number} row */
+  /** @param {Row | undefined} row */
   choose(row) {
-    this.reveal(row);
-    this.onChoose(row);
-  }
-
-  /** @param {MouseEvent} event */
-  click({ target }) {
-    const row = target instanceof Element ? target.closest("tr")?.dataset.row : undefined;
-    if (row) this.choose(Number(row));
+    if (row === undefined) return;
+    this.cursor = row;
+    this.listing.choose?.(row);
+    this.reveal();
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (!this.rows.length) return;
-    const page = Math.floor(this.frame.clientHeight / TABLE_ROW_HEIGHT) - 1;
+    const page = Math.floor(this.frame.clientHeight / ROW_HEIGHT) - 1;
     const last = Math.min(this.rows.length, MOST_ROWS) - 1;
     /** @param {number} step */
-    const move = (step) => () =>
-      this.choose(this.rows[clamp(this.rows.indexOf(this.chosen) + step, 0, last)]);
+    const move = (step) => () => this.choose(this.rows[clamp(this.position + step, 0, last)]);
     dispatchKey(event, {
       ArrowDown: move(1),
       ArrowUp: move(-1),
@@ -152,18 +173,29 @@ export class Table {
 /** @param {number} rows */
 function spacerRow(rows) {
   const row = make("tr", { ariaHidden: "true" });
-  row.style.height = `${rows * TABLE_ROW_HEIGHT}px`;
+  row.style.height = `${rows * ROW_HEIGHT}px`;
   return row;
 }
 
 /**
- * @param {Column} column
- * @param {number} row
+ * A name that loses its beginning, not its end, where there is no room for it.
+ * @param {string} name
  */
-function buildCell({ text, value, format }, row) {
+export function nameBox(name) {
+  return make("div", { className: "name", title: name }, make("bdi", {}, abbreviate(name)));
+}
+
+/**
+ * @template Row
+ * @param {Column<Row>} column
+ * @param {Row} row
+ */
+function buildCell({ text, code, value, format, mark }, row) {
+  if (text && code) return make("td", {}, nameBox(text(row)));
   if (text) return make("td", { title: text(row) }, text(row));
   const number = value?.(row) ?? NaN;
-  const cell = make("td", { className: "number" }, format && !isNaN(number) ? format(number) : "");
+  const figure = format && !isNaN(number) ? format(number) : "";
+  const cell = make("td", { className: "number" }, figure && (mark?.(figure, row) ?? figure));
   if (format === formatShare && number > 0) {
     cell.classList.add("share");
     cell.style.setProperty("--share", formatShare(Math.min(number, 1)));

@@ -45,7 +45,7 @@ function describeLane(timeline, y) {
   const thread = lane && timeline.session.report.threads[lane.thread];
   if (!thread) return null;
   const facts = { ID: thread.id, Process: thread.process, Priority: thread.priority };
-  const known = Object.entries(facts).filter(([, value]) => value !== null);
+  const known = Object.entries(facts).filter(([, value]) => value !== undefined);
   return { title: thread.name, facts: known.map(([name, value]) => [name, String(value)]) };
 }
 
@@ -140,9 +140,7 @@ function stepTrack(timeline, step) {
   const at = tracks.findIndex(({ track }) => track === timeline.cursor?.track);
   const placed = tracks[clamp(at + step, 0, tracks.length - 1)];
   if (!placed) return;
-  const { scroller, lanesTop } = timeline;
-  const least = placed.top + placed.track.height + lanesTop + 8 - scroller.clientHeight;
-  scroller.scrollTop = clamp(scroller.scrollTop, least, placed.top - 8);
+  timeline.scrollTo(placed.top - 8, placed.track.height + 16);
   timeline.cursor = { ...placed, index: -1 };
   speak({ title: placed.lane.name, facts: [] });
 }

@@ -1,7 +1,7 @@
 // Draws the timeline. timeline-input.js moves it.
 import { Arrows } from "./arrows.js";
 import { drawClipped, drawLabel, fillBox, hatching, oncePerFrame, startDrawing } from "./canvas.js";
-import { find, findAs } from "./dom.js";
+import { clamp, find, findAs } from "./dom.js";
 import { formatDuration, formatInstant } from "./format.js";
 import { LANE_PADDING, Lanes } from "./lanes.js";
 import { colorOf, colors } from "./theme.js";
@@ -30,9 +30,10 @@ export class Timeline {
   constructor(session) {
     this.session = session;
     this.lanes = new Lanes(session);
-    this.arrows = new Arrows(session.report, this.lanes);
+    this.arrows = new Arrows(session, this.lanes);
     this.lanesTop = RULER_HEIGHT + (session.activity.load.busy.length ? CHART_HEIGHT : 0);
     session.on(["view", "scope", "search", "theme"], this.redraw);
+    session.on(["thread"], () => this.showChosenThread());
     this.scroller.addEventListener("scroll", this.redraw);
     new ResizeObserver(this.redraw).observe(this.canvas);
     this.fitScroller();
@@ -40,6 +41,27 @@ export class Timeline {
 
   fitScroller() {
     find("#lane-scroll > div").style.height = `${this.lanesTop + this.lanes.height}px`;
+  }
+
+  /**
+   * Scrolls no further than it must, and prefers the top of what does not fit.
+   * @param {number} top
+   * @param {number} height
+   */
+  scrollTo(top, height) {
+    const { scroller } = this;
+    const least = Math.min(top + height + this.lanesTop - scroller.clientHeight, top);
+    scroller.scrollTop = clamp(scroller.scrollTop, least, top);
+  }
+
+  /** @param {Lane} lane */
+  isChosen({ thread }) {
+    return this.session.thread !== null && this.session.hasThread(thread);
+  }
+
+  showChosenThread() {
+    const lane = this.lanes.all.find((candidate) => this.isChosen(candidate));
+    if (lane) this.scrollTo(lane.top, lane.height);
   }
 
   /** @param {Lane} lane */
@@ -103,7 +125,7 @@ export class Timeline {
     fillBox(pen, colors.line, 0, lanesTop - 1, clientWidth, 1);
     fillBox(pen, colors.line, LABEL_WIDTH - 1, 0, 1, clientHeight);
 
-    const arrows = this.arrows.inView(this.session.view, width);
+    const arrows = this.arrows.inView(width);
     if (!arrows) drawLabel(pen, "Zoom in to see arrows", 14, 12, LABEL_WIDTH, colors.faint);
     pen.translate(LABEL_WIDTH, 0);
     drawClipped(pen, 0, 0, width, clientHeight, () => {
@@ -128,7 +150,7 @@ export class Timeline {
   drawName(pen, lane) {
     const { report, activity } = this.session;
     const { clientWidth } = this.canvas;
-    if (lane === this.cursor?.lane)
+    if (lane === this.cursor?.lane || this.isChosen(lane))
       fillBox(pen, colors.tint, 0, lane.top, LABEL_WIDTH, lane.height);
     fillBox(pen, colors.line, 0, lane.top + lane.height - 1, clientWidth, 1);
     // The name of a tall lane stays in view.

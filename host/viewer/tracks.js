@@ -1,7 +1,7 @@
 // The kinds of row on the timeline: how each is painted, and what it says on hover.
 import { STATE } from "./activity.js";
 import { drawLabel, fillBox } from "./canvas.js";
-import { formatCount, formatDuration, formatInstant } from "./format.js";
+import { abbreviate, formatCount, formatDuration, formatInstant } from "./format.js";
 import { threadName } from "./report.js";
 import { colorOf, colors } from "./theme.js";
 /** @import { Pen } from "./canvas.js" */
@@ -146,22 +146,16 @@ export function stateTrack(session, spans, thread) {
         if (size > 90 && states.reason[row])
           drawLabel(pen, stateName(session, row), x + 6, y + 7, size - 9, colors.faint);
       });
-      for (const waiting of [activity.ready.get(thread), activity.interrupted.get(thread)]) {
-        waiting?.visit(
-          view,
-          width,
-          (_, x, size) => fillBox(pen, colors.ready, x, y + BAR, size, -READY_BAR),
-          (_, x, period) =>
-            fillBox(
-              pen,
-              colors.ready,
-              x,
-              y + BAR,
-              1,
-              -Math.min(crowdHeight(waiting, period), READY_BAR),
-            ),
-        );
-      }
+      const waiting = activity.preempted.get(thread);
+      waiting?.visit(
+        view,
+        width,
+        (_, x, size) => fillBox(pen, colors.ready, x, y + BAR, size, -READY_BAR),
+        (_, x, period) => {
+          const height = Math.min(crowdHeight(waiting, period), READY_BAR);
+          fillBox(pen, colors.ready, x, y + BAR, 1, -height);
+        },
+      );
       const color = report.threads[thread].kind === "idle" ? colors.line : colors.running;
       running?.visit(
         view,
@@ -201,7 +195,14 @@ export function callTrack(session, spans) {
     paint(pen, y, width) {
       spans.visit(session.view, width, (row, x, size) => {
         const index = called(row);
-        paintNamedBox(pen, functionColor(session, index), functions[index].name, x, y, size);
+        paintNamedBox(
+          pen,
+          functionColor(session, index),
+          abbreviate(functions[index].name),
+          x,
+          y,
+          size,
+        );
       });
     },
     describe: (row) =>
@@ -294,7 +295,7 @@ export function jobTrack(session, spans, misses) {
       });
     },
     describe: (row) =>
-      describeRow(report.jobs[runs.job[row]].name, runs, row, {
+      describeRow(report.texts[report.jobs.name[runs.job[row]]], runs, row, {
         Deadline: runs.deadline[row] > 0 && formatDuration(runs.deadline[row]),
         "Late by": runs.missed[row] > 0 && `${lateness(row)}; click to see why`,
         End: runs.unfinished[row] > 0 && "not seen",

@@ -76,8 +76,9 @@ class Page:
                                return found.hidden ? "" : found.innerText;""", selector))
 
     def rows(self, panel: str) -> Any:
-        return self.run("""return [...document.querySelectorAll(`${arguments[0]} tr[data-row]`)]
-                             .map((row) => [...row.cells].map((cell) => cell.innerText))""", panel)
+        return self.run("""
+            return [...document.querySelectorAll(`${arguments[0]} tr[aria-selected]`)]
+              .map((row) => [...row.cells].map((cell) => cell.innerText))""", panel)
 
     def actions(self) -> Any:
         return import_module("selenium.webdriver").ActionChains(self.driver, duration=0)

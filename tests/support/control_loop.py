@@ -3,7 +3,7 @@
 Every 1000 us an interrupt wakes `control`, which computes and sends to a logger with a hostile
 name. Every fourth run spends 300 us more in `pid`, and misses its deadline.
 """
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import synth
@@ -24,12 +24,14 @@ class ControlLoop:
     logger_name: str = HOSTILE
     hook_pair_cost: int = 0  # in 1/256 us
     lost_period: int = -1
+    renamed: dict[str, str] = field(default_factory=dict)  # functions' symbols
 
     def write(self, folder: Path) -> tuple[Path, Path]:
         """Return the ELF and the snapshot."""
         elf, path = folder / "loop.elf", folder / "snapshot"
         starts = [*ADDRESS.values(), TARGET.base + 64 * len(FUNCTIONS)]
-        synth.link(synth.Program(TARGET, FUNCTIONS, [False] * len(FUNCTIONS), starts), elf, True)
+        names = [self.renamed.get(name, name) for name in FUNCTIONS]
+        synth.link(synth.Program(TARGET, names, [False] * len(FUNCTIONS), starts), elf, True)
         self.snapshot = snapshot = Snapshot()
         snapshot.hook_pair_cost = self.hook_pair_cost
         self.control = snapshot.thread("control", priority=3)

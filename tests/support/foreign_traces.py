@@ -166,6 +166,16 @@ def ftrace_line(us: int, task: Tuple[str, int], event: str, cpu: int = 0) -> str
     return f"{task[0]:>16}-{task[1]:<5} ({task[1]:5}) [{cpu:03}] d..3  100.{us:06}: {event}"
 
 
+def ftrace_crowd(threads: int) -> bytes:
+    """Each of w0, w1, ... is woken in turn, and runs for 7 us. Up to 100,000 of them."""
+    idle, texts = ("swapper/0", 0), []
+    for index in range(threads):
+        task, us = (f"w{index}", 100 + index), 10 * index
+        texts += [ftrace_line(us, idle, f"sched_wakeup: comm={task[0]} pid={task[1]} prio=120"),
+                  ftrace_switch(us + 1, idle, "R", task), ftrace_switch(us + 8, task, "S", idle)]
+    return lines(texts)
+
+
 def ftrace_example() -> bytes:
     """In 1000 us: 'a b:[1]-c' 270, eth0 20, NET_RX 10, worker 200, idle 500."""
     idle, odd, worker = ("swapper/0", 0), ("a b:[1]-c", 7), ("worker", 8)

@@ -1,12 +1,18 @@
 /* The page's table of runs, and the text of `rtgprof late` for those that missed. */
 #include <stdlib.h>
 
+#include "analyse/late/baseline.h"
 #include "report/late/late.h"
 #include "report/page/data.h"
 #include "support/system.h"
 
-/* For each job. Explaining a miss takes time and a kilobyte of the page. */
-#define MISSES_EXPLAINED 1000
+/* Shared among the jobs. Explaining a miss takes time, memory and a kilobyte of the page. */
+#define MISSES_EXPLAINED 5000
+
+struct job_run_row {
+    guint job;
+    const struct late_run *run;
+};
 
 /* One run's text, or without a run the whole report's. */
 static int64_t add_printed(struct page *page, struct late *late, struct late_job *job,
@@ -27,44 +33,109 @@ static int64_t add_printed(struct page *page, struct late *late, struct late_job
     return row;
 }
 
-static void add_run(struct page *page, struct page_table *table, guint job,
-                    const struct late_run *run, int64_t explanation)
+/* Misses first, the latest of them first. */
+static gint compare_lateness(gconstpointer a, gconstpointer b)
 {
-    PAGE_ROW(table, page_time(page, run->release), late_response(run), job, page_index(run->thread),
-             run->deadline_ns, late_missed(run), run->unfinished, explanation);
+    const struct late_run *runs[] = {((const struct job_run_row *)a)->run,
+                                     ((const struct job_run_row *)b)->run};
+    int64_t by[2];
+    for (size_t i = 0; i < 2; i++)
+        by[i] = late_missed(runs[i]) ? late_response(runs[i]) - runs[i]->deadline_ns : 0;
+    return (by[0] < by[1]) - (by[0] > by[1]);
 }
 
-static void add_runs(struct page *page, struct page_table *table, struct late *late, guint index)
+/* The runs (struct job_run_row) that end after `from`, in the order above. */
+static GArray *list_runs(const struct late *late, int64_t from)
 {
-    struct late_job *job = late_job_at(late, index);
-    for (guint i = 0; i < job->recorded->len; i++) {
-        if (!late_missed(late_run_at(job, i)))
-            add_run(page, table, index, late_run_at(job, i), -1);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct job_run_row));
+    for (guint i = 0; late->capture->events->len && i < late->jobs->len; i++) {
+        const struct late_job *job = late_job_at(late, i);
+        guint count = job->recorded->len;
+        for (guint k = 0; k < count + (late_run_exists(&job->overdue) && !job->overdue.undated);
+             k++) {
+            struct job_run_row row = {i, k < count ? late_run_at(job, k) : &job->overdue};
+            if (row.run->end > from)
+                g_array_append_val(rows, row);
+        }
     }
-    g_autoptr(GPtrArray) misses = late_misses(job, G_MAXUINT);
-    if (late_run_exists(&job->overdue) && !job->overdue.undated && page->capture->events->len)
-        g_ptr_array_insert(misses, 0, &job->overdue);
-    for (guint i = 0; i < misses->len; i++)
-        add_run(page, table, index, misses->pdata[i],
-                i < MISSES_EXPLAINED ? add_printed(page, late, job, misses->pdata[i]) : -1);
+    g_array_sort(rows, compare_lateness);
+    return rows;
+}
+
+/* late_analyse() takes the runs that are released in a window. The page must also show a miss that
+ * was under way when its window begins. */
+static int64_t first_release(struct capture *capture, struct selection selection,
+                             int64_t deadline_ns)
+{
+    int64_t first = selection.from;
+    if (first == INT64_MIN)
+        return first;
+    selection.to = first;
+    selection.from = -MAX_TIME;
+    g_autoptr(Late) counts = late_analyse(capture, &selection, deadline_ns);
+    selection.from = first; /* every run is listed only as far back as the longest could reach */
+    for (guint i = 0; i < counts->jobs->len; i++) {
+        const struct late_job *job = late_job_at(counts, i);
+        if (job->missed)
+            selection.from = MIN(selection.from, first - job->worst_ns);
+        if (late_run_exists(&job->overdue))
+            selection.from = MIN(selection.from, job->overdue.release);
+    }
+    g_autoptr(Late) late = late_analyse_every_run(capture, &selection, deadline_ns);
+    g_autoptr(GArray) rows = list_runs(late, first);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct late_run *run = g_array_index(rows, struct job_run_row, i).run;
+        first = late_missed(run) ? MIN(first, run->release) : first;
+    }
+    return first;
+}
+
+static uint64_t count_misses(const struct late_job *job)
+{
+    return job->missed + late_run_exists(&job->overdue);
+}
+
+static void add_runs(struct page *page, struct late *late)
+{
+    struct page_table *table =
+        page_table(page, "runs", "begin length job thread deadline missed unfinished explanation");
+    g_autoptr(GArray) rows = list_runs(late, page->shown.from);
+    g_autofree guint *explained = g_new0(guint, late->jobs->len);
+    guint late_jobs = 0, left = MISSES_EXPLAINED;
+    for (guint i = 0; i < late->jobs->len; i++)
+        late_jobs += count_misses(late_job_at(late, i)) > 0;
+    for (guint i = 0; i < rows->len; i++) {
+        struct job_run_row row = g_array_index(rows, struct job_run_row, i);
+        const struct late_run *run = row.run;
+        struct late_job *job = late_job_at(late, row.job);
+        uint64_t share = MIN(count_misses(job), MAX(MISSES_EXPLAINED / MAX(late_jobs, 1), 1));
+        int64_t explanation = -1;
+        if (late_missed(run) && left && explained[row.job] < share) {
+            explanation = add_printed(page, late, job, run);
+            left--;
+            if (++explained[row.job] == share)
+                g_clear_pointer(&job->baseline, baseline_free);
+        }
+        PAGE_ROW(table, page_time(page, run->release), late_response(run), row.job,
+                 page_index(run->thread), run->deadline_ns, late_missed(run), run->unfinished,
+                 explanation);
+    }
 }
 
 void page_add_jobs(struct page *page, const struct selection *selection, int64_t deadline_ns)
 {
-    struct page_table *table =
-        page_table(page, "runs", "begin length job thread deadline missed unfinished explanation");
-    json_t *jobs = json_array();
-    json_object_set_new(page->summary, "jobs", jobs);
-    g_autoptr(Late) late =
-        late_analyse_every_run(page->capture, deadline_ns ? selection : &page->shown, deadline_ns);
+    struct selection chosen = deadline_ns ? *selection : page->shown;
+    chosen.from = first_release(page->capture, chosen, deadline_ns);
+    g_autoptr(Late) late = late_analyse_every_run(page->capture, &chosen, deadline_ns);
     if (deadline_ns && !late->jobs->len)
         capture_warn(page->capture, "--deadline: no chosen thread both wakes and waits again");
+    struct page_table *jobs = page_table(page, "jobs", "name whole_run missed");
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
-        json_int_t missed = (json_int_t)job->missed + late_run_exists(&job->overdue);
-        json_array_append_new(jobs, json_pack("{ss sI}", "name", job->name, "missed", missed));
-        add_runs(page, table, late, i);
+        PAGE_ROW(jobs, page_text(page, job->name), job->whole_run, (int64_t)count_misses(job));
     }
-    json_object_set_new(page->summary, "late",
-                        json_integer(late->jobs->len ? add_printed(page, late, NULL, NULL) : -1));
+    add_runs(page, late);
+    int64_t text = late->jobs->len ? add_printed(page, late, NULL, NULL) : -1;
+    json_object_update_new(page->summary, json_pack("{sI sb}", "late", (json_int_t)text,
+                                                    "threads_as_jobs", deadline_ns > 0));
 }

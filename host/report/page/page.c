@@ -12,36 +12,14 @@ static const unsigned char viewer[] = {
 #include "viewer.inc"
     0};
 
-static json_t *threads_summary(const struct capture *capture)
-{
-    static const char *const kinds[] = {
-        [THREAD_ORDINARY] = "thread", [THREAD_IDLE] = "idle", [THREAD_INTERRUPT] = "interrupt"};
-    json_t *threads = json_array();
-    for (uint32_t i = 0; i < capture->threads->len; i++) {
-        const struct thread *thread = capture_thread_at(capture, i);
-        json_t *priority =
-            thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
-        json_t *running = thread->running_ns < 0 ? NULL : json_integer(thread->running_ns);
-        json_t *summary = json_pack("{ss ss ss so? ss? so?}", "name", thread->name, "id",
-                                    thread->id, "kind", kinds[thread->kind], "priority", priority,
-                                    "process", thread->process_name, "whole_run", running);
-        json_array_append_new(threads, summary);
-    }
-    return threads;
-}
-
-static json_t *start_summary(const struct capture *capture, const struct selection *selection)
+static json_t *start_summary(const struct selection *selection)
 {
     static const char *const bases[] = {[BASIS_BEST] = "cpu",
                                         [BASIS_CPU] = "cpu",
                                         [BASIS_SAMPLED] = "sampled",
                                         [BASIS_ELAPSED] = "elapsed"};
-    int thread = -1;
-    for (uint32_t i = capture->threads->len; selection_narrows_threads(selection) && i-- > 0;) {
-        if (selection_has_thread(selection, capture, i))
-            thread = (int)i;
-    }
-    return json_pack("{si ss}", "thread", thread, "basis", bases[selection->basis]);
+    return json_pack("{ss? ss}", "thread", selection->thread_name, "basis",
+                     bases[selection->basis]);
 }
 
 static json_t *warnings_summary(const struct capture *capture)
@@ -72,20 +50,21 @@ bool page_write(FILE *out, struct capture *capture, const struct selection *sele
 
     g_autoptr(Page) page = page_new(capture, selection);
     page_add_timeline(page);
+    page_add_threads(page);
     page_add_profiles(page);
     page_add_jobs(page, selection, deadline_ns);
     g_autofree char *lost = losses_describe(&capture->lost);
-    json_object_update_new(page->summary, json_pack("{ss? si}", "lost", lost, "target_cpus",
-                                                    (int)MAX(capture->run.cpus, 1)));
+    json_object_update_new(page->summary,
+                           json_pack("{sb ss? si}", "cut", selection_has_window(selection), "lost",
+                                     lost, "target_cpus", (int)MAX(capture->run.cpus, 1)));
     struct window window = schedule_window(capture, selection);
     int64_t origin = capture->events->len ? capture->begin : 0;
     json_object_update_new(
         page->summary,
-        json_pack("{ss sI sI si si so so so}", "title", capture_text(capture, title, -1), "begin",
+        json_pack("{ss sI sI si si so so}", "title", capture_text(capture, title, -1), "begin",
                   (json_int_t)(window.begin - origin), "end", (json_int_t)(window.end - origin),
-                  "events", (int)events, "cpus", (int)capture->cpus, "threads",
-                  threads_summary(capture), "start", start_summary(capture, selection), "warnings",
-                  warnings_summary(capture)));
+                  "events", (int)events, "cpus", (int)capture->cpus, "start",
+                  start_summary(selection), "warnings", warnings_summary(capture)));
 
     const char *html = (const char *)viewer;
     const char *ending = g_strrstr(html, "</body>");

@@ -3,6 +3,8 @@ import pytest
 from control_loop import ControlLoop
 from product import rtgprof
 
+pytest.register_assert_rewrite("page_agreement")
+
 
 @pytest.fixture(scope="session")
 def loop(tmp_path_factory):

@@ -4,8 +4,8 @@ import foreign_traces
 import pytest
 import synth
 from control_loop import ADDRESS, HOSTILE, ControlLoop
-from product import by_name, rtgprof, rtgprof_json
-from snapshot_writer import Event, Snapshot
+from product import SAMPLES, needs_samples, rtgprof, rtgprof_json
+from snapshot_writer import IDLE, Event, Snapshot, Wait
 
 pytestmark = pytest.mark.heavy
 
@@ -17,18 +17,23 @@ def hover(page, lane, track, time_us):
     return " ".join(page.text("#tooltip").split())
 
 
+def select_range(page, begin, end):
+    page.find("#from").send_keys(CONTROL, "a", CONTROL, begin)
+    page.find("#to").send_keys(CONTROL, "a", CONTROL, end, ENTER)
+
+
 def test_hovering_tells_what_each_lane_holds(show, tmp_path):
     page = show(*ControlLoop(lost_period=5).write(tmp_path))
     assert page.run("return rtgprof.timeline.lanes.all.map((lane) => lane.name)") == [
         "regulate", "Gaps", "CPU 0", "IRQ 20", "IRQ 15", "control", HOSTILE, "idle"]
-    assert hover(page, "CPU 0", 0, 100) == "control At 10 us Duration 260.000 us CPU 0"
+    assert hover(page, "CPU 0", 0, 100) == "control At 10us Duration 260.000 us CPU 0"
     assert "Duration 734.000 us State blocked Waits for sleep In main+0x1e Woken by IRQ 15" in (
         hover(page, "control", 0, 600))
-    assert hover(page, "control", 3, 2300) == "pid At 2.14 ms Duration 400.000 us Caller step"
-    assert hover(page, HOSTILE, 2, 910) == "<!--<script> At 910 us"
+    assert hover(page, "control", 3, 2300) == "pid At 2.14ms Duration 400.000 us Caller step"
+    assert hover(page, HOSTILE, 2, 910) == "<!--<script> At 910us"
     assert "Off the CPU 20.000 us" in hover(page, HOSTILE, 3, 700)
     assert hover(page, "Gaps", 0, 5500).endswith("Duration 1.050 ms CPU 0 Events 30")
-    assert page.text("#lost") == "Lost: 30 events dropped or overwritten."
+    assert page.text("#lost") == "Lost in the run: 30 events dropped or overwritten."
     assert page.run("return [...rtgprof.report.arrows.message].sort().join('')") == (
         "0" * 14 + "1" * 7)
 
@@ -37,9 +42,9 @@ def test_names_stay_text(show, loop):
     page = show(*loop, "--thread", HOSTILE)
     assert f"of {HOSTILE} in" in page.text("#scope")
     page.press("3")
-    assert page.rows("#threads")[0][:3] == [HOSTILE, "3", "4.680 ms"]
+    assert page.rows("#threads")[0][:4] == [HOSTILE, "3", "58.5%", "4.680 ms"]
     page.press("5")
-    assert page.rows("#log")[0] == ["910 us", "<!--<script>", HOSTILE]
+    assert page.rows("#log")[0] == ["910us", "<!--<script>", HOSTILE]
     assert page.run("return document.querySelectorAll('script, main b').length") == 4
 
 
@@ -50,9 +55,9 @@ def test_a_click_on_a_miss_shows_what_late_says(show, loop):
     assert heading.startswith("regulate took 560.000 us; its deadline is 400.000 us")
     late = rtgprof("late", *loop).stdout
     assert "Own code: control" in explanation and explanation in late
-    assert "2 ms to 2.56 ms" in page.text("#scope")
+    assert "2ms to 2.56ms" in page.text("#scope")
     page.press("n")
-    assert "6 ms to 6.56 ms" in page.text("#scope")
+    assert "6ms to 6.56ms" in page.text("#scope")
     page.press(ESCAPE)
     assert page.text("#explanation").strip() == late.strip()
 
@@ -60,42 +65,14 @@ def test_a_click_on_a_miss_shows_what_late_says(show, loop):
 def test_a_deadline_makes_jobs_of_a_threads_runs(show, loop):
     page = show(*loop, "--thread", "control", "--deadline", "300us")
     page.press("4")
-    assert [row[1:3] for row in page.rows("#deadlines")] == [["2.004 ms", "566.000 us"],
-                                                             ["6.004 ms", "566.000 us"]]
-
-
-def assert_same_profile(page, report):
-    shown = page.run("""
-        const { profile, report } = rtgprof;
-        return report.functions.map(({ name }, row) => (
-          { name, self: profile.self[row], total: profile.total[row], calls: profile.calls[row] }
-        )).filter((_, row) => profile.seen[row])""")
-    expected = by_name(report["functions"])
-    assert {row["name"] for row in shown} == set(expected) and expected
-    for row in shown:
-        function = expected[row["name"]]
-        total = function["total_seconds"] or function["self_seconds"]
-        assert [row["self"], row["total"], row["calls"]] == pytest.approx(
-            [function["self_seconds"] * 1e9, total * 1e9, function["calls"] or 0], abs=1)
-
-
-@pytest.mark.parametrize("choice", [[], ["--elapsed"], ["--sampled"], ["--thread", HOSTILE]],
-                         ids=lambda words: "".join(words[:1]))
-def test_a_range_gets_the_commands_figures(show, tmp_path, choice):
-    inputs = ControlLoop(hook_pair_cost=3 * 256, lost_period=5).write(tmp_path)
-    page = show(*choice, *inputs)
-    assert_same_profile(page, rtgprof_json(*choice, *inputs))
-    for begin, end in [("160us", "810us"), ("600us", "2540us"), ("3700us", "6200us")]:
-        page.find("#from").send_keys(CONTROL, "a", CONTROL, begin)
-        page.find("#to").send_keys(CONTROL, "a", CONTROL, end, ENTER)
-        assert_same_profile(page, rtgprof_json(*choice, "--from", begin, "--to", end, *inputs))
+    assert [row[1:3] for row in page.rows("#deadlines")] == [["2.004ms", "266.000 us"],
+                                                             ["6.004ms", "266.000 us"]]
 
 
 def test_a_page_cut_to_a_window_keeps_its_times(show, loop):
     window = ["--from", "2100us", "--to", "3ms"]
     page = show(*window, *loop)
-    assert_same_profile(page, rtgprof_json(*window, *loop))
-    assert hover(page, "control", 1, 2300).startswith("step At 2.1 ms Duration 450.000 us")
+    assert hover(page, "control", 1, 2300).startswith("step At 2.1ms Duration 450.000 us")
 
 
 def test_the_mouse_zooms_pans_and_selects(show, loop):
@@ -115,9 +92,9 @@ def test_the_mouse_zooms_pans_and_selects(show, loop):
 def test_the_keyboard_reaches_the_timeline_and_the_theme(show, loop):
     page = show(*loop)
     page.press(DOWN * 7 + "..")
-    assert page.text("#spoken").startswith("step, At 1.02 ms, Duration 230.000 us")
+    assert page.text("#spoken").startswith("step, At 1.02ms, Duration 230.000 us")
     page.press(ENTER + "z")
-    assert "1.02 ms to 1.25 ms: 230.000 us" in page.text("#scope")
+    assert "1.02ms to 1.25ms: 230.000 us" in page.text("#scope")
     assert page.run("return rtgprof.view.end - rtgprof.view.begin") == pytest.approx(299000)
     page.press("2" + TAB * 4 + DOWN * 3)
     assert page.text("#spoken").startswith("filter, Total 100.000 us (43.5%)")
@@ -135,7 +112,7 @@ def test_the_flat_profile_sorts_searches_and_links(show, loop):
         "filter", "format", "main", "pid", "step"]
     page.press("/FIL")
     assert page.rows("#functions") == [["filter", "37.5%", "36.000 ms", "37.5%", "36.000 ms", "24"]]
-    page.find("#functions tr[data-row] td").click()
+    page.find("#functions tr[aria-selected] td").click()
     assert "pid 16 calls 24.000 ms step 8 calls 12.000 ms" in " ".join(
         page.text("#relatives").split())
     page.find("#relatives button").click()
@@ -147,26 +124,161 @@ def test_a_gmon_file_gets_the_parts_that_apply(show, tmp_path):
     page = show(*inputs)
     assert page.text("#tabs").split("\n") == ["Functions", "Flame graph"]
     assert page.text("#trace") == ""
-    assert_same_profile(page, rtgprof_json(*inputs))
     page.press("2t")
     assert "estimated from call counts" in page.text("#scope")
-
-
-def test_a_kernel_trace_gets_its_threads(show, tmp_path):
-    (tmp_path / "trace").write_bytes(foreign_traces.ftrace_example())
-    page = show(tmp_path / "trace")
-    assert page.text("#tabs").startswith("Threads")
-    shown = page.run("""return Object.fromEntries(rtgprof.report.threads.map(
-        ({ name }, row) => [name, rtgprof.activity.runningTime(row, rtgprof.whole) / 1e9]))""")
-    assert shown == pytest.approx({thread["name"]: thread["running_seconds"]
-                                   for thread in rtgprof_json(tmp_path / "trace")["threads"]})
 
 
 def test_calls_without_switches_are_not_called_cpu_time(show, tmp_path):
     (tmp_path / "trace").write_bytes(foreign_traces.ptrace_example())
     page = show(tmp_path / "trace")
     assert page.text("#scope").startswith("Measured elapsed time")
-    assert_same_profile(page, rtgprof_json(tmp_path / "trace"))
+
+
+def test_a_window_inside_a_miss_shows_it(show, loop):
+    page = show("--from", "2100us", "--to", "2400us", *loop)
+    assert "1 missed in these events" in page.text("#facts")
+    page.press("n")
+    assert page.rows("#deadlines") == [["regulate", "2ms", "160.000 us"]]
+    assert "Own code: control" in page.text("#explanation")
+    page = show("--from", "2600us", "--to", "6ms", *loop)
+    assert "0 missed in these events" in page.text("#facts")
+    page = show(*loop)
+    assert "2 missed in the run" in page.text("#facts")
+    select_range(page, "2100us", "2400us")
+    page.find("[aria-controls=deadlines]").click()
+    assert page.text("#scope") == "1 missed from 2.1ms to 2.4ms."
+
+
+def test_the_threads_tab_is_of_the_whole_run_and_marks_what_is_not(show, tmp_path):
+    """`busy` ran for 9 s, and the ring holds only the fetch that followed."""
+    snapshot = Snapshot()
+    busy, tftp = snapshot.thread("busy"), snapshot.thread("tftp")
+    idle = snapshot.thread("idle", flags=IDLE)
+    core = snapshot.stream(thread=tftp)
+    core.lose(1000)
+    core.add(9_990_000, Event.SAMPLE)
+    core.add(9_996_000, Event.BLOCK, Wait.SLEEP)
+    core.add(9_996_000, Event.SWITCH, idle)
+    core.add(10_000_000, Event.SAMPLE)
+    snapshot.threads[busy].running = 9_000_000
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    page = show(tmp_path / "snapshot")
+    page.find("[aria-controls=threads]").click()
+    assert [row[:1] + row[2:6] for row in page.rows("#threads")[:2]] == [
+        ["busy", "90.0%", "9.000 s", "", ""], ["tftp", "0.1%", "6.000 ms", "0 ns*", "4.000 ms*"]]
+    assert page.text("#scope") == ("Threads in the whole run of 10.000 s. "
+                                   "* Only in the recorded events, which cover 10.000 ms.")
+
+
+def test_threads_that_share_a_name_are_chosen_together_or_by_id(show, tmp_path):
+    inputs = ControlLoop(logger_name="control").write(tmp_path)
+    page = show("--sampled", "--thread", "control", *inputs)
+    assert [row[0] for row in page.rows("#functions")] == ["format", "filter", "pid"]
+    assert page.run("return [...document.querySelector('#thread')].map((e) => e.text)")[:4] == [
+        "All threads", "control (all)", "control (2)", "control (3)"]
+    page.press("3")
+    page.find("#threads tr[aria-selected] td").click()
+    page.press("1")
+    assert [row[0] for row in page.rows("#functions")] == ["format", "filter"]
+
+
+def test_choosing_a_thread_brings_its_lane_into_view(show, tmp_path):
+    (tmp_path / "trace").write_bytes(foreign_traces.ftrace_crowd(100))
+    in_view = """const { timeline } = rtgprof;
+        return timeline.lanes.all.filter(({ top, height }) =>
+          timeline.isVisible(top, 1) && timeline.isVisible(top + height - 1, 1)
+        ).map(({ name }) => name)"""
+    page = show("--thread", "w90", tmp_path / "trace")
+    assert "w90" in page.run(in_view) and "w40" not in page.run(in_view)
+    page.press("/w40" + ENTER)
+    assert "w40" in page.run(in_view) and "w90" not in page.run(in_view)
+
+
+def test_the_table_callers_and_flame_graph_share_one_choice(show, loop):
+    def chosen():
+        return page.text("#relatives h2"), page.text("#functions [aria-selected=true] td")
+
+    page = show("--from", "0ms", *loop)
+    page.press("/pi" + ENTER)
+    assert chosen() == ("pid", "pid")
+    page.find("#relatives button").click()  # a caller that the search does not find
+    assert chosen() == ("step", "step")
+    assert page.run("return document.querySelector('#search').value") == ""
+    page.press("2")
+    page.find("#flame canvas").send_keys(DOWN)  # from where `step` is
+    assert page.text("#relatives h2") == "pid"
+    page.press("/form" + ENTER)
+    page.find("#flame canvas").send_keys(ENTER)
+    assert page.text("#relatives h2") == "format"
+    page.find("[aria-controls=functions]").click()
+    assert chosen() == ("format", "format")
+
+
+def test_a_time_copied_from_the_page_works_in_from(show, loop):
+    page = show(*loop)
+    page.press("n")
+    begin, end = page.run("return ['from', 'to'].map((id) => document.getElementById(id).value)")
+    released = page.rows("#deadlines")[0][1]
+    hovered = hover(page, "regulate", 0, 2300).split()[2]
+    for time in begin, released, hovered:  # split, as a shell would
+        late = rtgprof_json("late", "--from", *time.split(), "--to", *end.split(), *loop)
+        assert [(job["runs"], job["missed"]) for job in late["jobs"]] == [(1, 1)]
+
+
+def cut_off(page, selector):
+    return page.run("""return [...document.querySelectorAll(arguments[0])]
+        .filter((box) => box.scrollWidth > box.clientWidth)
+        .map((box) => box.innerText)""", selector)
+
+
+def test_nothing_is_cut_off_on_a_small_screen(show, tmp_path):
+    name = ("_ZN7gateway6modbus12FrameDecoderISt6vectorIhSaIhEELm256EE6decodeERKSt6vectorIhSaIhEE"
+            "RNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE")
+    inputs = ControlLoop(renamed={"pid": name}).write(tmp_path)
+    page = show("--from", "0ms", *inputs, size=(1280, 720))
+    page.press("/decode" + ENTER)
+    assert page.rows("#functions")[0][0] == "gateway::modbus::FrameDecoder<…>::decode(…)"
+    assert "std::char_traits<char>" in page.text("#relatives h2")
+    assert cut_off(page, "#functions :is(th, td, .name), #relatives, .toolbar, header") == []
+    page = show(*ControlLoop(logger_name="a_long_task_name").write(tmp_path), size=(1280, 720))
+    page.press("n")
+    assert "basis" in page.text("#explanation")
+    assert cut_off(page, "#explanation, #deadlines td") == []
+
+
+def arrow_ink(page, begin_ms, end_ms):
+    """How many pixels arrows change in a column of the timeline: nine in ten have no more."""
+    return page.run("""
+        const { timeline } = rtgprof;
+        const { width, height } = timeline.canvas;
+        rtgprof.setView(arguments[0] * 1e6, (arguments[1] - arguments[0]) * 1e6);
+        const [drawn, bare] = [timeline.arrows.paint, () => {}].map((paint) => {
+          timeline.arrows.paint = paint;
+          timeline.draw();
+          const { data } = timeline.canvas.getContext("2d").getImageData(0, 0, width, height);
+          return new Uint32Array(data.buffer);
+        });
+        const columns = new Array(width).fill(0);
+        drawn.forEach((pixel, at) => (columns[at % width] += pixel !== bare[at]));
+        return columns.sort((a, b) => a - b)[Math.floor(0.9 * width)];""", begin_ms, end_ms)
+
+
+def test_a_long_queues_arrows_leave_the_lanes_visible(show, tmp_path):
+    snapshot = Snapshot()
+    sender, receiver = snapshot.thread("sender"), snapshot.thread("receiver")
+    core = snapshot.stream(thread=sender)
+    for time in range(0, 10000, 200):
+        core.add(time, Event.SEND, 0, 0x2000)
+    core.add(10000, Event.SWITCH, receiver)
+    for time in range(10100, 20000, 200):
+        core.add(time, Event.RECEIVE, 0, 0x2000)
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    assert 0 < arrow_ink(show(tmp_path / "snapshot"), 9, 11) <= 6
+
+
+@needs_samples
+def test_arrows_leave_the_lanes_of_the_threadx_demo_visible(show):
+    assert 0 < arrow_ink(show(SAMPLES / "tracex/demo_threadx.trx"), 19, 21) <= 6
 
 
 def test_samples_give_cpu_use_without_context_switches(show, loop, tmp_path):
@@ -193,3 +305,12 @@ def test_drawing_a_million_events_takes_work_by_the_pixel(show, tmp_path):
         timeline.draw();
         return [boxes, timeline.width * timeline.lanes.tracks.length];""")
     assert pixels / 2 < boxes < 4 * pixels
+
+
+def test_a_miss_that_the_page_does_not_explain_names_the_command(show, tmp_path):
+    (tmp_path / "trace").write_bytes(foreign_traces.ftrace_crowd(5002))
+    page = show("--deadline", "2us", tmp_path / "trace")
+    page.press("p")
+    command = page.text("#explanation").split("rtgprof ")[1].split()[:-1]
+    jobs = rtgprof_json(*command, tmp_path / "trace")["jobs"]
+    assert [(job["name"], job["missed"]) for job in jobs] == [("w5001", 1)]

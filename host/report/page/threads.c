@@ -1,0 +1,118 @@
+/* The page's tables behind `rtgprof threads`: its totals, and what a range needs to redo them. */
+#include "analyse/names.h"
+#include "analyse/schedule/messages.h"
+#include "analyse/schedule/usage.h"
+#include "report/page/data.h"
+
+static void add_threads(struct page *page)
+{
+    static const char *const kinds[] = {
+        [THREAD_ORDINARY] = "thread", [THREAD_IDLE] = "idle", [THREAD_INTERRUPT] = "interrupt"};
+    json_t *threads = json_array();
+    for (uint32_t i = 0; i < page->capture->threads->len; i++) {
+        const struct thread *thread = capture_thread_at(page->capture, i);
+        json_t *priority =
+            thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
+        json_array_append_new(threads,
+                              json_pack("{ss ss ss so* ss*}", "name", thread->name, "id",
+                                        thread->id, "kind", kinds[thread->kind], "priority",
+                                        priority, "process", thread->process_name));
+    }
+    json_object_set_new(page->summary, "threads", threads);
+}
+
+static void add_usage(struct page *page)
+{
+    g_autoptr(Usage) usage = usage_new(page->capture, &page->shown);
+    struct page_table *table = page_table(page, "usage",
+                                          "thread share running preempted blocked switches "
+                                          "whole_run stack_free");
+    for (guint i = 0; i < usage->threads->len; i++) {
+        const struct thread_usage *row = &g_array_index(usage->threads, struct thread_usage, i);
+        int whole_run = row->running.whole_run | row->preempted.whole_run << 1 |
+                        row->blocked.whole_run << 2 | row->switches.whole_run << 3;
+        PAGE_ROW(table, row->thread, page_amount(row->cpu_share * 1e9), row->running.value,
+                 row->preempted.value, row->blocked.value, row->switches.value, whole_run,
+                 capture_thread_at(page->capture, row->thread)->stack_free_bytes);
+    }
+    json_object_set_new(page->summary, "run",
+                        json_pack("{sI sI sb sb}", "length", (json_int_t)usage->run_ns, "recorded",
+                                  (json_int_t)usage->recorded_ns, "partial", usage->partial,
+                                  "between", usage->between));
+}
+
+/* The kinds of row in the table of message ends; as in host/viewer/threads.js. */
+enum {
+    END_RECEIVED,
+    END_REPLY,
+    END_ADDRESSED
+};
+
+struct turns {
+    struct page *page;
+    struct page_table *switches, *delays, *ends;
+    uint32_t switched; /* by the event now being applied, or NO_INDEX */
+};
+
+static void note_switch(void *context, uint32_t thread, uint16_t cpu G_GNUC_UNUSED)
+{
+    ((struct turns *)context)->switched = thread;
+}
+
+static void add_event(void *context, const struct schedule *schedule G_GNUC_UNUSED,
+                      const struct event *event)
+{
+    struct turns *turns = context;
+    if (turns->switched != NO_INDEX)
+        PAGE_ROW(turns->switches, page_time(turns->page, event->time), turns->switched);
+    turns->switched = NO_INDEX;
+    /* A send that names its receiver counts even if no receipt is recorded. */
+    if (event->kind == EVENT_SEND && event->peer != NO_INDEX &&
+        event->time >= turns->page->shown.from)
+        PAGE_ROW(turns->ends, page_time(turns->page, event->time), page_index(event->thread),
+                 event->peer, END_ADDRESSED);
+}
+
+static void add_delay(void *context, uint32_t thread, int64_t begin, int64_t end)
+{
+    struct turns *turns = context;
+    PAGE_ROW(turns->delays, page_time(turns->page, begin), end - begin, thread);
+}
+
+static void add_turns(struct page *page, struct page_table *ends)
+{
+    struct turns turns = {page, .ends = ends, .switched = NO_INDEX};
+    turns.switches = page_table(page, "switches", "begin thread");
+    turns.delays = page_table(page, "delays", "begin length thread");
+    schedule_walk(page->capture, &page->shown,
+                  &(struct schedule_visitor){&turns, .switched = note_switch, .event = add_event,
+                                             .woke = add_delay, .handled = add_delay});
+}
+
+static void add_messages(struct page *page, struct page_table *ends)
+{
+    struct page_table *table =
+        page_table(page, "routes", "from to messages replies object more_objects");
+    g_autoptr(GArray) routes = messages_routes(page->capture, &page->shown);
+    for (guint i = 0; i < routes->len; i++) {
+        const struct message_route *route = &g_array_index(routes, struct message_route, i);
+        PAGE_ROW(table, page_index(route->sender), page_index(route->receiver), route->messages,
+                 route->replies, page_text(page, object_name(page->capture, route->object)),
+                 route->more_objects);
+    }
+    g_autoptr(GArray) messages = messages_list(page->capture, &page->shown);
+    for (guint i = 0; i < messages->len; i++) {
+        const struct message *message = &g_array_index(messages, struct message, i);
+        PAGE_ROW(ends, page_time(page, message->received), message->sender, message->receiver,
+                 message->reply ? END_REPLY : END_RECEIVED);
+    }
+}
+
+void page_add_threads(struct page *page)
+{
+    add_threads(page);
+    add_usage(page);
+    struct page_table *ends = page_table(page, "message_ends", "begin from to kind");
+    add_turns(page, ends);
+    add_messages(page, ends);
+}

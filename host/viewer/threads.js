@@ -1,0 +1,263 @@
+// The tables of `rtgprof threads`. Each function starts a tab, and returns what its footer says.
+import { totalCovered } from "./activity.js";
+import { find, findAs } from "./dom.js";
+import { formatCount, formatDuration, formatInstant, formatShare } from "./format.js";
+import { threadName } from "./report.js";
+import { countUpTo, groupSpans } from "./spans.js";
+import { Table } from "./table.js";
+/** @import { Period } from "./report.js" */
+/** @import { Session } from "./session.js" */
+/** @import { Spans } from "./spans.js" */
+/** @import { Column } from "./table.js" */
+
+// In the order of the bits of report.usage.whole_run.
+const FIGURES = /** @type {const} */ (["running", "preempted", "blocked", "switches"]);
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => number} value
+ * @param {(value: number) => string} [format]
+ * @returns {Column<Row>}
+ */
+function figure(title, value, format = formatDuration) {
+  return { title, value: (row) => (value(row) < 0 ? NaN : value(row)), format };
+}
+
+/**
+ * What report.usage holds for the whole run, for a range. A figure that is unknown is -1.
+ * @param {Session} session
+ * @param {Map<number, Spans>} switches
+ * @param {number} row of report.usage
+ */
+function usageInRange({ activity, report, period, limit }, switches, row) {
+  const thread = report.usage.thread[row];
+  const times = switches.get(thread)?.begins ?? new Float64Array();
+  const running = totalCovered(activity.running[thread], period);
+  const preempted = activity.preempted.get(thread)?.covered(period) ?? 0;
+  const blocked = activity.blocked.get(thread)?.covered(period) ?? 0;
+  const entered = countUpTo(times, limit - 1) - countUpTo(times, period.begin - 1);
+  const { kind } = report.threads[thread];
+  // A handler may have no hooks, so that it is not in the events does not mean that it did not run.
+  const known = report.cpus > 0 && (kind !== "interrupt" || running + entered > 0);
+  const waits = known && kind === "thread" && running + preempted + blocked > 0;
+  return {
+    share: known ? (1e9 * running) / activity.recordedTime(period) : -1,
+    running: known ? running : -1,
+    preempted: waits ? preempted : -1,
+    blocked: waits ? blocked : -1,
+    switches: known ? entered : -1,
+  };
+}
+
+/** @param {Session} session */
+export function startThreads(session) {
+  const { usage, threads, run, switches } = session.report;
+  const switchesOf = groupSpans(switches, (row) => switches.thread[row]);
+  /** @type {(name: FIGURES[number] | "share") => (row: number) => number} */
+  const valueOf = (name) => (row) =>
+    session.range ? usageInRange(session, switchesOf, row)[name] : usage[name][row];
+  /** @type {(bit: number) => (text: string, row: number) => string} */
+  const star = (bit) => (text, row) =>
+    run.partial && !session.range && !((usage.whole_run[row] >> bit) & 1) ? `${text}*` : text;
+  /** @param {number} row */
+  const threadOf = (row) => threads[usage.thread[row]];
+  const titles = ["Running", "Pre-empted", "Blocked", "Switches"];
+  /** @type {Column<number>[]} */
+  const columns = [
+    { title: "Thread or interrupt", text: (row) => threadOf(row).name },
+    { title: "ID", text: (row) => threadOf(row).id },
+    { ...figure("CPU", (row) => valueOf("share")(row) / 1e9, formatShare), mark: star(0) },
+    ...FIGURES.map((name, bit) => ({
+      ...figure(titles[bit], valueOf(name), name === "switches" ? formatCount : formatDuration),
+      mark: star(bit),
+    })),
+  ];
+  if (usage.stack_free.some((bytes) => bytes >= 0))
+    columns.push(figure("Stack free", (row) => usage.stack_free[row], formatCount));
+  new Table(session, {
+    frame: "#thread-table",
+    tabs: ["threads"],
+    columns,
+    order: { column: 2, descending: true },
+    list: () => [...usage.thread.keys()],
+    whenEmpty: "",
+    choose: (row) => session.chooseThread(session.threadWords[usage.thread[row]]),
+    isChosen: (row) => session.thread !== null && session.hasThread(usage.thread[row]),
+  });
+  return () => {
+    if (session.range || !run.length) return `Threads ${session.spanText}.`;
+    const note = run.partial ? ` * Only ${session.spanText}.` : "";
+    return `Threads in ${session.runText} of ${formatDuration(run.length)}.${note}`;
+  };
+}
+
+/** @typedef {{thread: number, lengths: Float64Array, worst: Period}} Delays lengths are sorted */
+
+/**
+ * @param {Session} session
+ * @returns {Delays[]}
+ */
+function listDelays(session) {
+  const { delays } = session.report;
+  const { period, limit } = session;
+  const groups = groupSpans(delays, (row) => {
+    const [thread, begin] = [delays.thread[row], delays.begin[row]];
+    const inside = begin >= period.begin && begin + delays.length[row] < limit;
+    return inside && session.hasThread(thread) ? thread : null;
+  });
+  return [...groups].map(([thread, { begins, ends }]) => {
+    const lengths = ends.map((end, index) => end - begins[index]);
+    const at = lengths.reduce(
+      (worst, length, index) => (length > lengths[worst] ? index : worst),
+      0,
+    );
+    return { thread, lengths: lengths.sort(), worst: { begin: begins[at], end: ends[at] } };
+  });
+}
+
+/** @param {Session} session */
+export function startLatency(session) {
+  /** @type {(percent: number) => (row: Delays) => number} */
+  const percentile = (percent) => (row) =>
+    row.lengths[Math.ceil((row.lengths.length * percent) / 100) - 1];
+  const { threads } = session.report;
+  /** @param {Delays} row */
+  const kind = (row) =>
+    threads[row.thread].kind === "interrupt"
+      ? "interrupt, from entry to exit"
+      : "wake-up, from ready to running";
+  /** @type {Column<Delays>[]} */
+  const columns = [
+    { title: "Thread or interrupt", text: (row) => threads[row.thread].name },
+    { title: "Time of each", text: kind },
+    figure("Count", (row) => row.lengths.length, formatCount),
+    figure("Median", percentile(50)),
+    figure("99%", percentile(99)),
+    figure("Worst", percentile(100)),
+    figure("Worst at", (row) => row.worst.begin, formatInstant),
+  ];
+  new Table(session, {
+    frame: "#latency-table",
+    tabs: ["latency"],
+    columns,
+    order: { column: 5, descending: true },
+    list: () => listDelays(session),
+    whenEmpty: "No wake-ups or interrupts were recorded here.",
+    choose: ({ worst }) => session.zoomTo(worst),
+  });
+  return () => `Wake-ups and interrupts ${session.spanText}.`;
+}
+
+/** @typedef {{row: number, count: number, total: number, longest: Period}} Waits of one kind */
+
+/**
+ * @param {Session} session
+ * @param {boolean} bySite
+ */
+function listWaits(session, bySite) {
+  const { reason, object, site } = session.report.states;
+  const { period } = session;
+  /** @type {Map<string, Waits>} */
+  const totals = new Map();
+  for (const [thread, { rows, begins, ends }] of session.activity.blocked) {
+    if (!session.hasThread(thread)) continue;
+    rows.forEach((row, index) => {
+      const [begin, end] = [
+        Math.max(begins[index], period.begin),
+        Math.min(ends[index], period.end),
+      ];
+      if (end <= begin || (bySite && site[row] < 0)) return;
+      const key = `${thread} ${reason[row]} ${object[row]} ${bySite && site[row]}`;
+      const waits = totals.get(key) ?? { row, count: 0, total: 0, longest: { begin, end } };
+      totals.set(key, waits);
+      waits.count++;
+      waits.total += end - begin;
+      if (end - begin > waits.longest.end - waits.longest.begin) waits.longest = { begin, end };
+    });
+  }
+  return [...totals.values()];
+}
+
+/** @param {Session} session */
+export function startWaits(session) {
+  const { report } = session;
+  const { states, texts } = report;
+  const bySite = findAs("#by-site input", HTMLInputElement);
+  /** @type {Column<Waits>[]} */
+  const columns = [
+    { title: "Thread", text: ({ row }) => threadName(report, states.thread[row]) },
+    { title: "Wait", text: ({ row }) => report.reason_names[states.reason[row]] },
+    { title: "Object", text: ({ row }) => texts[states.object[row]] ?? "" },
+    {
+      title: "Call site",
+      code: true,
+      text: ({ row }) => (bySite.checked ? texts[states.site[row]] : ""),
+    },
+    figure("Waits", (waits) => waits.count, formatCount),
+    figure("Total", (waits) => waits.total),
+    figure("Longest", ({ longest }) => longest.end - longest.begin),
+  ];
+  const table = new Table(session, {
+    frame: "#wait-table",
+    tabs: ["waits"],
+    columns,
+    order: { column: 5, descending: true },
+    list: () => listWaits(session, bySite.checked),
+    whenEmpty: "No waits were recorded here.",
+    choose: ({ longest }) => session.zoomTo(longest),
+  });
+  bySite.onchange = () => table.refresh();
+  const hasSites = states.site.some((site) => site >= 0);
+  session.on(["tab"], () => (find("#by-site").hidden = session.tab !== "waits" || !hasSites));
+  return () => `Blocked time ${session.spanText}.`;
+}
+
+/**
+ * Messages and replies by route. Either end of a message may be recorded, or both.
+ * @param {Session} session
+ */
+function countMessages({ report: { routes, message_ends: ends }, period, limit }) {
+  const counts = [0, 1, 2].map(() => new Float64Array(routes.rows));
+  const [received, replies, addressed] = counts;
+  const rowOf = new Map(Array.from(routes.from, (from, row) => [`${from} ${routes.to[row]}`, row]));
+  ends.begin.forEach((time, row) => {
+    if (time < period.begin || time >= limit) return;
+    const [from, to, count] = [ends.from[row], ends.to[row], counts[ends.kind[row]]];
+    count[rowOf.get(count === replies ? `${to} ${from}` : `${from} ${to}`) ?? -1]++;
+  });
+  return { messages: received.map((count, row) => Math.max(count, addressed[row])), replies };
+}
+
+/** @param {Session} session */
+export function startMessages(session) {
+  const { routes, threads, texts } = session.report;
+  let counts = { messages: routes.messages, replies: routes.replies };
+  /** @param {number} row */
+  const through = (row) => {
+    if (!routes.more_objects[row]) return texts[routes.object[row]] ?? "";
+    return `${texts[routes.object[row]]} ${session.range ? "or" : "and"} others`;
+  };
+  new Table(session, {
+    frame: "#message-table",
+    tabs: ["messages"],
+    columns: /** @type {Column<number>[]} */ ([
+      { title: "From", text: (row) => threads[routes.from[row]]?.name ?? "(not recorded)" },
+      { title: "To", text: (row) => threads[routes.to[row]]?.name ?? "(not recorded)" },
+      { title: "Through", text: through },
+      figure("Messages", (row) => counts.messages[row], formatCount),
+      figure("Replies", (row) => counts.replies[row] || -1, formatCount),
+    ]),
+    order: { column: 3, descending: true },
+    list() {
+      counts = session.range ? countMessages(session) : routes;
+      return [...routes.from.keys()].filter(
+        (row) =>
+          counts.messages[row] + counts.replies[row] > 0 &&
+          (session.hasThread(routes.from[row]) || session.hasThread(routes.to[row])),
+      );
+    },
+    whenEmpty: "No messages were recorded here.",
+  });
+  return () => `Messages ${session.range ? "with both ends known " : ""}${session.spanText}.`;
+}

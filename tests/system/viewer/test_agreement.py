@@ -1,0 +1,74 @@
+"""The page against the terminal, for ranges and threads of every kind of input."""
+from collections import Counter
+
+import foreign_traces
+import pytest
+import synth
+from control_loop import ControlLoop
+from page_agreement import assert_agreement, windows
+from product import ROOT, SAMPLES, needs_samples
+
+pytestmark = pytest.mark.heavy
+
+MOST_THREADS = 6
+
+
+def compare_all(page, words, most_threads=MOST_THREADS):
+    """Returns the tabs that had rows to compare."""
+    threads = page.run("""const { usage, threads } = rtgprof.report;
+        return [...new Set([...usage.thread].flatMap((row) =>
+          [threads[row].name, rtgprof.threadWords[row]]))]""")[:most_threads]
+    parts = windows(page)
+    compared = Counter()
+    for window in [None, *parts]:
+        for thread in [None, *(threads if window in [None, *parts[1:2]] else [])]:
+            compared.update(assert_agreement(page, words, window, thread))
+    return set(+compared)
+
+
+@pytest.mark.parametrize("choice, loop", [
+    ([], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
+    (["--elapsed"], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
+    (["--sampled"], ControlLoop(logger_name="control")),
+    ([], ControlLoop(calls=False))], ids=["traced", "elapsed", "shared name", "sampled"])
+def test_a_planted_snapshot(show, tmp_path, choice, loop):
+    words = [*choice, *loop.write(tmp_path)]
+    assert compare_all(show(*words), words) == {
+        "functions", "threads", "latency", "waits", "sites", "messages"}
+
+
+def test_a_page_cut_to_a_window(show, loop):
+    words = ["--from", "2100us", "--to", "5ms", *loop]
+    assert all(assert_agreement(show(*words), words).values())
+
+
+@pytest.mark.parametrize("driver", ["chromium"], indirect=True)
+class TestOtherInputs:
+    def test_a_gmon_file(self, show, tmp_path):
+        words = synth.generate(tmp_path / "graph", 100)
+        assert compare_all(show(*words), words) == {"functions"}
+
+    @pytest.mark.parametrize("write", [
+        foreign_traces.ftrace_example, foreign_traces.ptrace_example,
+        foreign_traces.systemview_example, foreign_traces.tracex_example,
+        foreign_traces.qnx_example().kev, foreign_traces.qnx_example().text],
+        ids=lambda write: write.__name__)
+    def test_another_tools_trace(self, show, tmp_path, write):
+        (tmp_path / "trace").write_bytes(write())
+        assert "threads" in compare_all(show(tmp_path / "trace"), [tmp_path / "trace"])
+
+    @pytest.mark.parametrize("name", [
+        "system/kernels/ecos-tftp.snapshot", "system/kernels/freertos11-chain.snapshot",
+        "system/kernels/threadx-inheritance.log", "released/1/cortex-m3.memory",
+        "released/1/rv32.snapshot", "released/1/x86-64.snapshot"])
+    def test_a_real_capture(self, show, name):
+        path = ROOT / "tests" / name
+        assert {"functions", "threads"} <= compare_all(show(path), [path])
+
+    @needs_samples
+    @pytest.mark.parametrize("name", [
+        "ftrace/trace-android-sched-irq.txt", "systemview/heap_log_mcore.svdat",
+        "tracex/demo_threadx.trx", "traceprinter/qnx8-header-plus-middle.txt",
+        "ptrace/forum-arm.ptrace"])
+    def test_a_public_trace(self, show, name):
+        assert "threads" in compare_all(show(SAMPLES / name), [SAMPLES / name], 2)
