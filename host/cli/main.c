@@ -66,10 +66,19 @@ static void exit_on_glib_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED G
     _Exit(STATUS_FAILED);
 }
 
+/* For the few failures that cannot be returned, such as a file that vanishes while it is read. */
+static void exit_on_own_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                              const char *message, G_GNUC_UNUSED gpointer unused)
+{
+    fprintf(stderr, "rtgprof: %s\n", message);
+    _Exit(STATUS_FAILED);
+}
+
 int main(int count, char **words)
 {
     system_survive_failed_writes();
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_on_glib_error, NULL);
+    g_log_set_handler(NULL, G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_on_own_error, NULL);
     expandargv(&count, &words); /* @file */
 
     g_autoptr(GError) error = NULL;

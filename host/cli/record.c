@@ -65,6 +65,7 @@ static void print_summary(const struct record_progress *progress, const char *na
                                "events and counts may be missing",
         [RECORD_TARGET_RESTARTED] = "warning: the target rebooted or was reset; the recording ends "
                                     "before that",
+        [RECORD_FULL] = "warning: the recording ends here, since no report could read more events",
     };
     if (progress->ending != RECORD_AS_ASKED)
         fprintf(stderr, "rtgprof: %s\n", endings[progress->ending]);
@@ -115,8 +116,13 @@ static enum exit_status run_record(const struct arguments *arguments, GError **e
     bool recorded = record(target, &request, store, show_progress, &display, &progress, error);
     fputs(display.terminal ? ERASE_LINE : "", stderr);
     const char *name = recorded ? store_commit(store, error) : NULL;
-    if (!name)
+    if (!name) {
+        const char *kept = store_salvage(store);
+        if (kept)
+            g_prefix_error(error, "the first %.1f s are kept in %s, but ",
+                           (double)progress.elapsed_ns / NS_PER_SECOND, kept);
         return STATUS_FAILED;
+    }
     print_summary(&progress, name);
     if (!path)
         puts(name);

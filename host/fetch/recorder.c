@@ -11,9 +11,13 @@
 #define KNOCK_NS (50 * MS)
 /* Now and then it is left for longer, in case the target is only slow. */
 #define KNOCKS_PER_LONG_ONE 200
-/* Counts are saved now and then in case the target dies, and less often as time goes on. */
+/* Counts are saved often, since a target that reboots takes them with it. They get a small part
+ * of the link's time, and a long recording can do without its last half percent. */
 #define MIN_COUNTS_PERIOD_NS (200 * MS)
-#define COUNTS_PERIOD_DIVISOR 8
+#define COUNTS_PERIOD_PER_COST 10
+#define COUNTS_PERIOD_DIVISOR 200
+/* Readers add events of their own, at gaps. */
+#define MAX_RECORDED_EVENTS (MAX_EVENTS / 4 * 3)
 /* With more than this part of the ring filled in one round, there is no time for a pause. */
 #define HURRY_DIVISOR 16
 
@@ -27,6 +31,7 @@ struct recorder {
 
     uint32_t ring_blocks;
     int64_t counts_due_ns;
+    int64_t events_took_ns, counts_took_ns; /* the latest request of each kind */
     uint32_t sequence; /* blocks that were complete before it are not asked for */
     struct snapshot_summary latest;
     bool handed_over; /* it is a paused process, and we have its counts */
@@ -174,8 +179,19 @@ static bool lose_target(struct recorder *recorder, GError *cause, GError **error
 static bool is_over(const struct recorder *recorder)
 {
     const struct record_request *request = recorder->request;
-    return system_interrupted() || (request->wait && !recorder->latest.tracing) ||
+    return system_interrupted() || recorder->progress->ending == RECORD_FULL ||
+           (request->wait && !recorder->latest.tracing) ||
            (request->length_ns && recorder->progress->elapsed_ns >= request->length_ns);
+}
+
+/* The ring goes on filling while the counts are sent. Once it has overflowed, waiting saves
+ * nothing. */
+static bool counts_would_cause_gap(const struct recorder *recorder,
+                                   const struct snapshot_summary *before, uint32_t filled)
+{
+    double round_ns = (double)(recorder->latest.now - before->now);
+    return !recorder->tally->gaps &&
+           (double)filled * (double)recorder->counts_took_ns > recorder->ring_blocks * round_ns;
 }
 
 /* Decides whether the next request is for the counts too, and pauses if there is time. */
@@ -186,22 +202,29 @@ static bool pace(struct recorder *recorder, const struct snapshot_summary *befor
     /* A program that is ending pauses, and waits a moment for its counts to be fetched. */
     if (now->state == RTGPROF_PAUSED && before->state != RTGPROF_PAUSED)
         return true;
-    /* The counts take time to send, which a ring that is filling fast cannot spare. */
-    if (now->next_sequence - before->next_sequence > recorder->ring_blocks / HURRY_DIVISOR)
-        return false;
-    if (elapsed_ns < recorder->counts_due_ns) {
+    uint32_t filled = now->next_sequence - before->next_sequence;
+    if (elapsed_ns >= recorder->counts_due_ns && !counts_would_cause_gap(recorder, before, filled))
+        return true;
+    if (filled <= recorder->ring_blocks / HURRY_DIVISOR)
         system_sleep(PAUSE_NS);
-        return false;
-    }
-    recorder->counts_due_ns =
-        elapsed_ns + MAX(MIN_COUNTS_PERIOD_NS, elapsed_ns / COUNTS_PERIOD_DIVISOR);
-    return true;
+    return false;
+}
+
+static void note_request(struct recorder *recorder, bool counts, int64_t took_ns)
+{
+    *(counts ? &recorder->counts_took_ns : &recorder->events_took_ns) = took_ns;
+    int64_t elapsed_ns = recorder->progress->elapsed_ns;
+    int64_t cost_ns = took_ns - recorder->events_took_ns;
+    if (counts)
+        recorder->counts_due_ns =
+            elapsed_ns + MAX(MAX(MIN_COUNTS_PERIOD_NS, COUNTS_PERIOD_PER_COST * cost_ns),
+                             elapsed_ns / COUNTS_PERIOD_DIVISOR);
 }
 
 static bool drain(struct recorder *recorder, GError **error)
 {
     int64_t began = system_now();
-    for (bool counts = false, last = false; !last;) {
+    for (bool counts = true, last = false; !last;) {
         bool begun = recorder->tally->begun;
         recorder->progress->elapsed_ns = system_now() - began;
         last = begun && is_over(recorder);
@@ -221,8 +244,11 @@ static bool drain(struct recorder *recorder, GError **error)
             recorder->progress->ending = RECORD_TARGET_RESTARTED;
             return true;
         }
+        note_request(recorder, counts, system_now() - began - recorder->progress->elapsed_ns);
         if (!keep(recorder, bytes, &now, error))
             return false;
+        if (recorder->progress->events > MAX_RECORDED_EVENTS)
+            recorder->progress->ending = RECORD_FULL;
         enter(recorder, RECORD_RECORDING);
         counts = !last && pace(recorder, &before);
     }

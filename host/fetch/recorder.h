@@ -24,6 +24,7 @@ enum record_ending {
     RECORD_TARGET_ENDED, /* the program ended after handing over all that it had */
     RECORD_TARGET_LOST,  /* it fell silent or turned profiling off, so the end may be missing */
     RECORD_TARGET_RESTARTED,
+    RECORD_FULL, /* more events could not be read */
 };
 
 struct record_progress {
@@ -36,7 +37,8 @@ struct record_progress {
 
 typedef void record_watcher(const struct record_progress *progress, void *context);
 
-/* Fails if nothing could be recorded or the file cannot be written. The caller commits `store`. */
+/* Fails if nothing could be recorded or the file cannot be written. The caller commits or salvages
+ * `store`. */
 bool record(struct target *target, const struct record_request *request, struct store *store,
             record_watcher *watch, void *context, struct record_progress *progress, GError **error);
 

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "support/error.h"
+#include "support/system.h"
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define MEMORY_LEVEL 8
@@ -14,6 +15,7 @@ struct store {
     enum output_policy policy;
     char *date; /* if the name is ours to choose */
     bool gzipped;
+    int64_t whole_bytes; /* of the file, up to the end of the last whole snapshot */
     z_stream gzip;
 };
 
@@ -60,18 +62,18 @@ bool store_write(struct store *store, GBytes *bytes, GError **error)
     size_t size;
     const void *data = g_bytes_get_data(bytes, &size);
     if (store->gzipped)
-        write_gzipped(store, data, size, Z_NO_FLUSH);
+        write_gzipped(store, data, size, Z_SYNC_FLUSH);
     else
         fwrite(data, 1, size, store->output->stream);
-    return !ferror(store->output->stream) ||
-           fail(error, "%s: cannot write: %s", store->output->path, g_strerror(errno));
+    if (fflush(store->output->stream) != 0 || ferror(store->output->stream))
+        return fail(error, "%s: cannot write: %s", store->output->path, g_strerror(errno));
+    store->whole_bytes = ftello(store->output->stream);
+    return true;
 }
 
-const char *store_commit(struct store *store, GError **error)
+static const char *commit(struct store *store, GError **error)
 {
     struct output *output = store->output;
-    if (store->gzipped)
-        write_gzipped(store, NULL, 0, Z_FINISH);
     /* The name is claimed only by committing, since another fetch may end in the same second. */
     for (unsigned number = 2; !output_commit(output, store->policy, error); number++) {
         if (!store->date || !g_file_test(output->path, G_FILE_TEST_EXISTS))
@@ -81,6 +83,23 @@ const char *store_commit(struct store *store, GError **error)
         output->path = dated_name(store->date, number);
     }
     return output->path;
+}
+
+const char *store_commit(struct store *store, GError **error)
+{
+    if (store->gzipped)
+        write_gzipped(store, NULL, 0, Z_FINISH);
+    return commit(store, error);
+}
+
+const char *store_salvage(struct store *store)
+{
+    FILE *stream = store->output->stream;
+    if (!store->output->temporary || store->whole_bytes <= 0 ||
+        !system_truncate(stream, store->whole_bytes))
+        return NULL;
+    clearerr(stream);
+    return commit(store, NULL);
 }
 
 void store_free(struct store *store)

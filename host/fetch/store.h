@@ -1,4 +1,4 @@
-/* The file that fetched snapshots go into. It appears whole or not at all. */
+/* The file that fetched snapshots go into. It appears only when committed or salvaged. */
 #ifndef HOST_FETCH_STORE_H
 #define HOST_FETCH_STORE_H
 
@@ -14,6 +14,10 @@ bool store_write(struct store *store, GBytes *bytes, GError **error);
 
 /* Returns the file's name, which lasts as long as the store. */
 const char *store_commit(struct store *store, GError **error);
+
+/* After a failure, such as a full disk: commits the snapshots that were written whole. Returns the
+ * file's name, or NULL if there are none. */
+const char *store_salvage(struct store *store);
 
 void store_free(struct store *store);
 

@@ -147,16 +147,18 @@ static bool load_file(struct capture *capture, const struct load_request *reques
     struct input input = {.name = g_str_equal(path, "-") ? "standard input" : path,
                           .number = number};
     bool cut_off = false;
-    g_autoptr(GBytes) bytes = file_read(path, &cut_off, error);
+    g_autoptr(LongFile) whole = NULL;
+    g_autoptr(GBytes) bytes = file_read(path, &cut_off, &whole, error);
     if (!bytes) {
         g_prefix_error(error, "%s: ", input.name);
         return false;
     }
     input.owner = bytes;
+    input.long_file = whole;
     input.data = g_bytes_get_data(bytes, &input.size);
     if (cut_off)
         capture_warn(capture, "%s: " GZIP_CUT_OFF "; the %zu bytes before that are used",
-                     input.name, input.size);
+                     input.name, whole ? (size_t)whole->size : input.size);
     return load_named(capture, request, &input, cut_off ? GZIP_CUT_OFF "; in what is left, " : "",
                       error);
 }

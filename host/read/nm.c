@@ -41,7 +41,7 @@ static bool is_code(const struct listed *symbol)
 static GBytes *open_listing(const char *path, struct input *input, GError **error)
 {
     bool cut_off = false;
-    g_autoptr(GBytes) bytes = file_read(path, &cut_off, error);
+    g_autoptr(GBytes) bytes = file_read(path, &cut_off, NULL, error);
     if (bytes && cut_off)
         error_set(error, "the gzip data is cut off");
     if (!bytes || cut_off) {

@@ -11,6 +11,7 @@ struct input {
     size_t size;
     unsigned number; /* its position among the inputs, from 0 */
     GBytes *owner;   /* of `data`, for a reader that keeps it; if NULL, it makes a copy */
+    struct long_file *long_file; /* if set, `data` is only the start of this recording */
 };
 
 struct read_options {

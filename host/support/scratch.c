@@ -35,5 +35,6 @@ bool scratch_write(FILE *scratch, uint64_t offset, const void *data, size_t size
 void scratch_read(FILE *scratch, uint64_t offset, void *data, size_t size)
 {
     if (fseeko(scratch, (off_t)offset, SEEK_SET) != 0 || fread(data, 1, size, scratch) != size)
-        g_error("cannot read a temporary file in %s: %s", g_get_tmp_dir(), g_strerror(errno));
+        g_error("a file could not be read again: %s",
+                ferror(scratch) ? g_strerror(errno) : "it has become shorter");
 }

@@ -13,7 +13,7 @@ FILE *scratch_open(GError **error);
 
 bool scratch_write(FILE *scratch, uint64_t offset, const void *data, size_t size, GError **error);
 
-/* Ends the program if what was written cannot be read back. */
+/* For any file whose size is known. Ends the program if the bytes are no longer there. */
 void scratch_read(FILE *scratch, uint64_t offset, void *data, size_t size);
 
 #endif

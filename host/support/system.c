@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -27,6 +28,13 @@ void system_keep_freed_memory(void)
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
 }
 
+void system_allow_many_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 bool system_same_file(const char *first, const char *second)
 {
     struct stat a, b;
@@ -42,6 +50,11 @@ bool system_is_stdout(const char *path)
 char *system_real_path(const char *path)
 {
     return realpath(path, NULL);
+}
+
+bool system_truncate(FILE *stream, int64_t size)
+{
+    return ftruncate(fileno(stream), size) == 0;
 }
 
 FILE *system_memory_stream(char **text, size_t *size)

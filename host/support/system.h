@@ -13,6 +13,9 @@ void system_survive_failed_writes(void);
 /* Each stage of a report frees what the next can use, which is cheaper than fresh pages. */
 void system_keep_freed_memory(void);
 
+/* Long inputs stay open, and there may be thousands. */
+void system_allow_many_files(void);
+
 /* Whether both name one regular file. Either may be NULL. */
 bool system_same_file(const char *first, const char *second);
 
@@ -21,6 +24,8 @@ bool system_is_stdout(const char *path);
 
 /* The file that a path leads to through any links, for free(); NULL if there is none. */
 char *system_real_path(const char *path);
+
+bool system_truncate(FILE *stream, int64_t size);
 
 /* After fclose(), `text` holds what was written, for free(). */
 FILE *system_memory_stream(char **text, size_t *size);

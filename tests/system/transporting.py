@@ -31,7 +31,7 @@ class Child:
 
 
 class Worker(Child):
-    """transports/worker.c."""
+    """tests/programs/posix/worker.c."""
 
     def __init__(self, port=None, **settings):
         self.port = port or free_port()
@@ -54,10 +54,10 @@ class Worker(Child):
 
 
 class Recording(Child):
-    def __init__(self, target, folder, *flags):
-        self.path = folder / "run"
+    def __init__(self, target, folder, *flags, name="run", **options):
+        self.path = folder / name
         self.process = subprocess.Popen([RTGPROF, "record", target, "-o", self.path, *flags],
-                                        stderr=subprocess.PIPE, text=True)
+                                        stderr=subprocess.PIPE, text=True, **options)
 
     def says(self, text):
         assert any(text in line for line in self.process.stderr)

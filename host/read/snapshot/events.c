@@ -1,8 +1,11 @@
 /* Merges the streams in time order, so that no sort is needed, and marks where events are missing.
  */
+#include <inttypes.h>
+
 #include "read/snapshot/log.h"
 #include "read/snapshot/streams.h"
 #include "support/error.h"
+#include "support/heap.h"
 #include "support/text.h"
 #include "target/include/rtgprof/profile.h"
 
@@ -32,7 +35,7 @@ static void resume(struct ring *ring, struct stream *stream, int64_t time)
     if (stream->cpu != NO_CPU || thread != NO_INDEX)
         capture_add_event(run->capture, event_make(EVENT_RESUME, time, stream->cpu, thread));
     bool sees_exits = stream->cpu != NO_CPU && !(run->latest->shut_classes & PROFILE_INTERRUPTS);
-    for (unsigned depth = sees_exits ? stream->block->depth : 0; depth; depth--)
+    for (unsigned depth = sees_exits ? stream->block.depth : 0; depth; depth--)
         capture_add_event(run->capture,
                           event_make(EVENT_IRQ_ENTER, time, stream->cpu,
                                      run_interrupt(run, RTGPROF_CONTEXT_UNKNOWN)->thread));
@@ -41,7 +44,7 @@ static void resume(struct ring *ring, struct stream *stream, int64_t time)
 
 static void enter_block(struct ring *ring, struct stream *stream, int64_t time)
 {
-    const struct snapshot_block *block = stream->block;
+    const struct snapshot_block *block = &stream->block;
     if (block->resumed && stream->started) /* and the STOP event was overwritten */
         begin_gap(ring, stream, stream->last_time, GAP_STOPPED, 0);
     bool fresh = !stream->started || stream->in_gap;
@@ -62,10 +65,10 @@ static bool had_successor(const struct ring *ring, const struct snapshot_block *
 
 static void leave_block(struct ring *ring, struct stream *stream)
 {
-    const struct snapshot_block *block = stream->block++;
-    bool more = stream->block < stream->end;
+    const struct snapshot_block *block = &stream->block;
+    bool more = ++stream->listed < stream->end;
     uint64_t reached = block->first_event + block->events;
-    uint64_t next = more ? stream->block->first_event : stream->written;
+    uint64_t next = more ? stream->listed->first_event : stream->written;
     if (next > reached || (!more && had_successor(ring, block)))
         begin_gap(ring, stream, stream->last_time, GAP_LOST, next - MIN(next, reached));
     stream->in_block = false;
@@ -85,9 +88,10 @@ static bool advance(struct ring *ring, struct stream *stream)
     }
     if (stream->in_block)
         leave_block(ring, stream);
-    if (stream->block == stream->end)
+    if (stream->listed == stream->end)
         return false;
-    stream->ticks = stream->block->start;
+    ring_read_block(ring, stream);
+    stream->ticks = stream->block.start;
     return true;
 }
 
@@ -109,29 +113,17 @@ static bool step(struct ring *ring, struct stream *stream, GError **error)
     else if (stream->word % (1U << RTGPROF_TYPE_BITS) == RTGPROF_EVENT_STOP)
         stop_all(ring, time);
     else if (!ring_decode(ring, stream, time))
-        return fail(error, "%s: offset %td: the snapshot is damaged: a block ends inside an event",
-                    stream->block->snapshot->file,
-                    stream->words.data + stream->words.size -
-                        stream->block->snapshot->sections.data);
+        return fail(
+            error, "%s: offset %" PRIu64 ": the snapshot is damaged: a block ends inside an event",
+            stream->block.snapshot->file, stream->listed->offset + stream->listed->record_bytes);
     stream->last_time = time;
     return true;
 }
 
-static bool earlier(const struct stream *a, const struct stream *b)
+static bool earlier(const void *first, const void *second)
 {
+    const struct stream *a = first, *b = second;
     return a->ticks != b->ticks ? a->ticks < b->ticks : a->number < b->number;
-}
-
-static void sift_down(struct stream **heap, guint count, guint at)
-{
-    for (guint child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && earlier(heap[child + 1], heap[child]);
-        if (!earlier(heap[child], heap[at]))
-            return;
-        struct stream *parent = heap[at];
-        heap[at] = heap[child];
-        heap[child] = parent;
-    }
 }
 
 /* While one stream's record has begun and another's has been overwritten, the second has a gap. */
@@ -139,10 +131,10 @@ static void mark_overwritten(struct ring *ring, uint64_t first_ticks)
 {
     for (guint i = 0; i < ring->streams->len; i++) {
         struct stream *stream = stream_at(ring, i);
-        uint64_t lost = stream->block ? stream->block->first_event : stream->written;
-        if (stream->block)
-            stream->thread_slot = stream->block->thread;
-        if (lost && (!stream->block || stream->ticks > first_ticks))
+        uint64_t lost = stream->listed ? stream->listed->first_event : stream->written;
+        if (stream->listed)
+            stream->thread_slot = stream->block.thread;
+        if (lost && (!stream->listed || stream->ticks > first_ticks))
             begin_gap(ring, stream, snapshot_ns(ring->run->latest, first_ticks), GAP_LOST, lost);
     }
 }
@@ -150,22 +142,21 @@ static void mark_overwritten(struct ring *ring, uint64_t first_ticks)
 static bool merge(struct ring *ring, GError **error)
 {
     struct capture *capture = ring->run->capture;
-    g_autofree struct stream **heap = g_new(struct stream *, ring->streams->len);
+    g_autofree void **heap = g_new(void *, ring->streams->len);
     guint count = 0;
     for (guint i = 0; i < ring->streams->len; i++) {
         if (advance(ring, stream_at(ring, i)))
             heap[count++] = stream_at(ring, i);
     }
-    for (guint i = count; i--;)
-        sift_down(heap, count, i);
+    heap_make(heap, count, earlier);
     if (count)
-        mark_overwritten(ring, heap[0]->ticks);
+        mark_overwritten(ring, ((struct stream *)heap[0])->ticks);
     while (count && !capture->exceeded) {
         if (!step(ring, heap[0], error))
             return false;
         if (!advance(ring, heap[0]))
             heap[0] = heap[--count];
-        sift_down(heap, count, 0);
+        heap_settle(heap, count, 0, earlier);
     }
     return true;
 }

@@ -1,10 +1,15 @@
 /* A file of one snapshot, or of many in a row as `rtgprof record` writes. */
+#include <inttypes.h>
+
+#include "read/file.h"
 #include "read/reader.h"
 #include "read/snapshot.h"
-#include "read/snapshot/parse.h"
+#include "read/snapshot/blocks.h"
+#include "read/snapshot/run.h"
 #include "support/error.h"
 
-#define MAX_SNAPSHOTS 1000000
+#define MAX_RUNS 200000
+#define FIRST_WINDOW_BYTES ((size_t)4 << 20)
 
 static bool recognises(const struct input *input, const struct capture *capture)
 {
@@ -16,7 +21,89 @@ static void free_snapshot(gpointer pointer)
 {
     struct snapshot *snapshot = pointer;
     g_bytes_unref(snapshot->owner);
+    g_clear_pointer(&snapshot->long_file, long_file_unref);
+    g_clear_pointer(&snapshot->blocks, g_array_unref);
     g_free(snapshot);
+}
+
+/* Totals only grow, so a later snapshot says all that an earlier one does, but for its blocks. */
+static bool supersedes(const struct snapshot *later, const struct snapshot *earlier)
+{
+    return snapshots_share_run(later, earlier) && later->now >= earlier->now &&
+           (later->form != RTGPROF_FORM_EVENTS || earlier->form == RTGPROF_FORM_EVENTS);
+}
+
+static void copy_all_but_blocks(struct snapshot *snapshot)
+{
+    GByteArray *copy = g_byte_array_new();
+    for (size_t type = 0; type < G_N_ELEMENTS(snapshot->extents); type++) {
+        size_t from = snapshot->extents[type].from, to = snapshot->extents[type].to;
+        snapshot->extents[type].from = copy->len;
+        if (type != RTGPROF_SECTION_BLOCKS)
+            g_byte_array_append(copy, snapshot->sections.data + from, (guint)(to - from));
+        snapshot->extents[type].to = copy->len;
+    }
+    snapshot->owner = g_byte_array_free_to_bytes(copy);
+    snapshot->sections.data = g_bytes_get_data(snapshot->owner, &snapshot->sections.size);
+}
+
+/* `first` is where this file's snapshots begin in the queue. However long a recording is, only its
+ * last snapshot stays queued, and the last with counts. */
+static void enqueue(GPtrArray *queue, guint first, struct snapshot *snapshot, uint64_t base)
+{
+    snapshot->stands_for = 1;
+    while (queue->len > first && supersedes(snapshot, queue->pdata[queue->len - 1])) {
+        struct snapshot *earlier = queue->pdata[queue->len - 1];
+        if (snapshot->blocks) {
+            g_array_append_vals(earlier->blocks, snapshot->blocks->data, snapshot->blocks->len);
+            g_array_unref(snapshot->blocks);
+        }
+        snapshot->blocks = g_steal_pointer(&earlier->blocks);
+        snapshot->stands_for += earlier->stands_for;
+        g_ptr_array_remove_index(queue, queue->len - 1);
+    }
+    blocks_list(snapshot, base);
+    if (snapshot->long_file)
+        copy_all_but_blocks(snapshot);
+    g_ptr_array_add(queue, g_memdup2(snapshot, sizeof *snapshot));
+}
+
+/* The part of a long file that is in memory. */
+struct window {
+    struct long_file *file;
+    GByteArray *bytes;
+    uint64_t offset;
+};
+
+/* Offsets in the snapshot, and in an error, count from its start. */
+static bool parse_through(struct window *window, uint64_t offset, struct snapshot *snapshot,
+                          GError **error)
+{
+    GByteArray *bytes = window->bytes;
+    size_t most = MIN(window->file->size - offset, (size_t)MAX_FILE_MIB << 20);
+    for (;;) {
+        size_t skipped = offset - window->offset, held = bytes->len - skipped;
+        if (held &&
+            snapshot_parse(bytes->data + skipped, held, 0, snapshot, held >= most ? error : NULL))
+            break;
+        if (held >= most)
+            return false;
+        g_byte_array_set_size(bytes, (guint)MIN(MAX(2 * held, FIRST_WINDOW_BYTES), most));
+        long_file_read(window->file, offset, bytes->data, bytes->len);
+        window->offset = offset;
+    }
+    snapshot->long_file = long_file_ref(window->file);
+    return true;
+}
+
+static bool parse_in(GBytes *owner, size_t offset, struct snapshot *snapshot, GError **error)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(owner, &size);
+    if (!snapshot_parse(data, size, offset, snapshot, error))
+        return false;
+    snapshot->owner = g_bytes_ref(owner);
+    return true;
 }
 
 static bool queue_snapshots(const struct input *input, const struct read_options *options,
@@ -25,23 +112,29 @@ static bool queue_snapshots(const struct input *input, const struct read_options
     (void)options;
     g_autoptr(GBytes) owner =
         input->owner ? g_bytes_ref(input->owner) : g_bytes_new(input->data, input->size);
-    const uint8_t *data = g_bytes_get_data(owner, NULL);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    struct window window = {input->long_file, bytes, 0};
+    uint64_t size = window.file ? window.file->size : input->size;
+    const char *name = capture_text(capture, input->name, -1);
+    guint first = capture->queued ? capture->queued->len : 0;
     struct snapshot snapshot;
-    for (size_t offset = 0; offset < input->size; offset += snapshot.size) {
+    for (uint64_t offset = 0; offset < size; offset += snapshot.size) {
         g_autoptr(GError) damage = NULL;
-        if (!snapshot_parse(data, input->size, offset, &snapshot, offset ? &damage : error)) {
+        GError **cause = offset ? &damage : error;
+        if (window.file ? !parse_through(&window, offset, &snapshot, cause)
+                        : !parse_in(owner, offset, &snapshot, cause)) {
             if (offset)
-                capture_warn(capture, "%s: %s. The first %zu bytes are used", input->name,
-                             damage->message, offset);
+                capture_warn(capture, "%s: %s%s. The first %" PRIu64 " bytes are used", name,
+                             window.file ? "in the last snapshot read, " : "", damage->message,
+                             offset);
             return offset;
         }
         if (!capture->queued)
             capture->queued = g_ptr_array_new_with_free_func(free_snapshot);
-        if (capture->queued->len == MAX_SNAPSHOTS)
-            return fail(error, "past a limit: more than %d snapshots", MAX_SNAPSHOTS);
-        snapshot.file = capture_text(capture, input->name, -1);
-        snapshot.owner = g_bytes_ref(owner);
-        g_ptr_array_add(capture->queued, g_memdup2(&snapshot, sizeof snapshot));
+        snapshot.file = name;
+        enqueue(capture->queued, first, &snapshot, window.file ? offset : 0);
+        if (capture->queued->len > MAX_RUNS)
+            return fail(error, "past a limit: more than %d runs", MAX_RUNS);
     }
     return true;
 }

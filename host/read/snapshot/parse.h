@@ -29,6 +29,10 @@ struct snapshot {
     /* Set by whoever queues it. */
     const char *file;
     GBytes *owner;
+    struct long_file *long_file; /* where the blocks are, or NULL if they are in `sections` */
+    /* It stands for the earlier snapshots of a recording too, of which only the blocks matter. */
+    GArray *blocks; /* struct listed_block */
+    uint32_t stands_for;
 };
 
 /* Reads the snapshot that starts at `offset`. Afterwards every record has its type's fields. */

@@ -26,6 +26,7 @@ struct run_reader {
     GPtrArray *snapshots;          /* struct snapshot, oldest first */
     const struct snapshot *latest; /* whose tables count */
     const struct snapshot *counts; /* the latest that has samples and arcs, or NULL */
+    struct run_reader *alike;      /* an earlier run that started in the same way, or NULL */
     bool runs_the_elf;
     bool on_timeline;     /* its times can stand beside those of the other runs */
     bool shares_timeline; /* with another process */
@@ -47,6 +48,9 @@ struct job_slot {
     uint32_t open_run; /* indexes capture.job_runs, or NO_INDEX */
     uint64_t open_release;
 };
+
+/* runs.c */
+bool snapshots_share_run(const struct snapshot *a, const struct snapshot *b);
 
 /* modules.c */
 bool run_check_program(const struct run_reader *run, GError **error);

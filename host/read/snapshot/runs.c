@@ -5,9 +5,10 @@
 #include "support/error.h"
 #include "support/text.h"
 
-#define MAX_RUNS 4096
+/* Counts that leave out less of the run than this need no warning. */
+#define NOTABLE_SHARE 0.01
 
-static bool same_run(const struct snapshot *a, const struct snapshot *b)
+bool snapshots_share_run(const struct snapshot *a, const struct snapshot *b)
 {
     return a->boot == b->boot && a->number == b->number && a->started == b->started &&
            a->clock_hz == b->clock_hz && a->pointer_bytes == b->pointer_bytes &&
@@ -60,21 +61,36 @@ static void add_to_run(struct run_reader *run, const struct snapshot *snapshot)
         run->counts = snapshot;
 }
 
+/* What all snapshots of one run have in common, and most of different runs do not. */
+static guint hash_start(gconstpointer pointer)
+{
+    const struct snapshot *snapshot = pointer;
+    uint64_t mixed = (snapshot->boot * 31 + snapshot->started) * 31 + snapshot->number;
+    return g_int64_hash(&mixed);
+}
+
+static gboolean start_alike(gconstpointer first, gconstpointer second)
+{
+    const struct snapshot *a = first, *b = second;
+    return a->boot == b->boot && a->started == b->started && a->number == b->number;
+}
+
 static GPtrArray *sort_into_runs(struct capture *capture, const GPtrArray *queue)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func(free_run);
-    for (guint i = 0; i < queue->len && !capture->exceeded; i++) {
-        const struct snapshot *snapshot = queue->pdata[i];
-        guint found = runs->len;
-        while (found && !same_run(((struct run_reader *)runs->pdata[found - 1])->latest, snapshot))
-            found--;
-        if (!found) {
-            g_ptr_array_add(runs, new_run(capture, runs->len));
-            found = runs->len;
+    g_autoptr(GHashTable) newest = g_hash_table_new(hash_start, start_alike);
+    for (guint i = 0; i < queue->len; i++) {
+        struct snapshot *snapshot = queue->pdata[i];
+        struct run_reader *alike = g_hash_table_lookup(newest, snapshot), *run = alike;
+        while (run && !snapshots_share_run(run->latest, snapshot))
+            run = run->alike;
+        if (!run) {
+            run = new_run(capture, runs->len);
+            run->alike = alike;
+            g_ptr_array_add(runs, run);
+            g_hash_table_insert(newest, snapshot, run);
         }
-        add_to_run(runs->pdata[found - 1], snapshot);
-        if (runs->len > MAX_RUNS)
-            capture->exceeded = "more than " G_STRINGIFY(MAX_RUNS) " runs";
+        add_to_run(run, snapshot);
     }
     return runs;
 }
@@ -130,11 +146,23 @@ static void warn_of_form(const struct run_reader *run)
         capture_warn(run->capture, "%s", run_text(run, &each.record));
 }
 
+static void warn_of_early_counts(const struct run_reader *run)
+{
+    int64_t whole = snapshot_ns(run->latest, run->latest->active);
+    int64_t counted = run->counts ? snapshot_ns(run->counts, run->counts->active) : whole;
+    if ((double)(whole - counted) > NOTABLE_SHARE * (double)whole)
+        capture_warn(run->capture,
+                     "%s: the recording was cut short, so samples and calls cover the first %s "
+                     "of its %s",
+                     run->latest->file, text_duration(counted).text, text_duration(whole).text);
+}
+
 static void describe(const struct run_reader *run, const struct run_reader *lead)
 {
     const struct snapshot *snapshot = run->latest;
     struct run *about = &run->capture->run;
-    about->snapshots += run->snapshots->len;
+    for (guint i = 0; i < run->snapshots->len; i++)
+        about->snapshots += ((const struct snapshot *)run->snapshots->pdata[i])->stands_for;
     uint32_t cores = 0;
     FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS)
         cores += snapshot_stream(snapshot, each.record).kind == RTGPROF_STREAM_CORE;
@@ -160,6 +188,7 @@ static void describe(const struct run_reader *run, const struct run_reader *lead
 static bool read_run(struct run_reader *run, const struct run_reader *lead, GError **error)
 {
     warn_of_form(run);
+    warn_of_early_counts(run);
     run_read_modules(run);
     run_read_threads(run);
     run_read_jobs(run);

@@ -5,38 +5,54 @@
 /* By stream and time; of several copies of one block, the fullest and latest comes first. */
 static gint compare_blocks(gconstpointer first, gconstpointer second)
 {
-    const struct snapshot_block *a = first, *b = second;
+    const struct listed_block *a = first, *b = second;
     if (a->stream != b->stream)
         return COMPARE(a->stream, b->stream);
     if (a->first_event != b->first_event)
         return COMPARE(a->first_event, b->first_event);
     if (a->start != b->start)
         return COMPARE(a->start, b->start);
-    if (a->words.size != b->words.size)
-        return COMPARE(b->words.size, a->words.size);
-    return COMPARE(b->snapshot->now, a->snapshot->now);
+    if (a->events != b->events)
+        return COMPARE(b->events, a->events);
+    if (a->source != b->source)
+        return COMPARE(b->source, a->source);
+    return COMPARE(b->offset, a->offset);
+}
+
+/* Takes the lists from the snapshots. */
+static GArray *all_blocks(const struct run_reader *run)
+{
+    GArray *all = NULL;
+    for (guint i = 0; i < run->snapshots->len; i++) {
+        struct snapshot *snapshot = run->snapshots->pdata[i];
+        g_autoptr(GArray) own = g_steal_pointer(&snapshot->blocks);
+        for (guint k = 0; k < own->len; k++)
+            g_array_index(own, struct listed_block, k).source = i;
+        all = all ? g_array_append_vals(all, own->data, own->len) : g_array_ref(own);
+    }
+    return all;
 }
 
 static GArray *distinct_blocks(const struct run_reader *run)
 {
-    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(struct snapshot_block));
-    struct snapshot_block block;
-    for (guint i = 0; i < run->snapshots->len && run->latest->clock_hz; i++) {
-        const struct snapshot *snapshot = run->snapshots->pdata[i];
-        FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_BLOCKS) {
-            if (snapshot_block(snapshot, each.record, &block))
-                g_array_append_val(blocks, block);
-        }
-    }
+    GArray *blocks = all_blocks(run);
     g_array_sort(blocks, compare_blocks);
-    struct snapshot_block *all = (struct snapshot_block *)blocks->data;
+    struct listed_block *all = (struct listed_block *)blocks->data;
     guint kept = 0;
-    for (guint i = 0; i < blocks->len; i++) {
+    for (guint i = 0; i < blocks->len && run->latest->clock_hz; i++) {
         if (!kept || all[i].sequence != all[kept - 1].sequence ||
             all[i].stream != all[kept - 1].stream || all[i].start != all[kept - 1].start)
             all[kept++] = all[i];
     }
     return g_array_set_size(blocks, kept);
+}
+
+void ring_read_block(const struct ring *ring, struct stream *stream)
+{
+    if (!stream->buffer)
+        stream->buffer = g_byte_array_new();
+    stream->block = block_read(ring->run->snapshots->pdata[stream->listed->source], stream->listed,
+                               stream->buffer);
 }
 
 struct ring *ring_gather(struct run_reader *run)
@@ -45,7 +61,7 @@ struct ring *ring_gather(struct run_reader *run)
     ring->run = run;
     ring->blocks = distinct_blocks(run);
     ring->streams = g_array_new(FALSE, FALSE, sizeof(struct stream));
-    const struct snapshot_block *blocks = (const struct snapshot_block *)ring->blocks->data;
+    const struct listed_block *blocks = (const struct listed_block *)ring->blocks->data;
     guint next = 0;
     FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_STREAMS) {
         if (each.slot >= MAX_SLOTS)
@@ -58,7 +74,7 @@ struct ring *ring_gather(struct run_reader *run)
         while (next < ring->blocks->len && blocks[next].stream < each.slot)
             next++;
         for (; next < ring->blocks->len && blocks[next].stream == each.slot; next++) {
-            stream.block = stream.block ? stream.block : &blocks[next];
+            stream.listed = stream.listed ? stream.listed : &blocks[next];
             stream.end = &blocks[next + 1];
             stream.written = MAX(stream.written, blocks[next].first_event + blocks[next].events);
             ring->held += blocks[next].events;
@@ -70,6 +86,8 @@ struct ring *ring_gather(struct run_reader *run)
 
 void ring_free(struct ring *ring)
 {
+    for (guint i = 0; i < ring->streams->len; i++)
+        g_clear_pointer(&g_array_index(ring->streams, struct stream, i).buffer, g_byte_array_unref);
     g_array_unref(ring->blocks);
     g_array_unref(ring->streams);
     g_queue_clear_full(&ring->unfinished, g_free);

@@ -3,6 +3,7 @@
 #ifndef HOST_READ_SNAPSHOT_STREAMS_H
 #define HOST_READ_SNAPSHOT_STREAMS_H
 
+#include "read/snapshot/blocks.h"
 #include "read/snapshot/run.h"
 
 #define PLACE_CACHE_SLOTS 4096
@@ -10,8 +11,10 @@
 struct stream {
     unsigned number;
     struct snapshot_stream record;
-    uint16_t cpu;                             /* NO_CPU for a thread's own stream */
-    const struct snapshot_block *block, *end; /* those still to read */
+    uint16_t cpu;                            /* NO_CPU for a thread's own stream */
+    const struct listed_block *listed, *end; /* those still to read */
+    struct snapshot_block block;             /* the first of them */
+    GByteArray *buffer;
     uint64_t written;
 
     /* Where decoding has got to. */
@@ -25,7 +28,7 @@ struct stream {
 
 struct ring {
     struct run_reader *run;
-    GArray *blocks;  /* struct snapshot_block */
+    GArray *blocks;  /* struct listed_block */
     GArray *streams; /* struct stream */
     uint64_t held;
     GQueue unfinished; /* log messages */
@@ -38,6 +41,8 @@ struct ring {
 /* streams.c */
 struct ring *ring_gather(struct run_reader *run);
 void ring_free(struct ring *ring);
+/* Makes stream->block the one that stream->listed names. */
+void ring_read_block(const struct ring *ring, struct stream *stream);
 
 typedef struct ring Ring;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ring, ring_free)

@@ -1,6 +1,8 @@
 import re
+import resource
 import signal
 import struct
+import threading
 import zlib
 
 import pytest
@@ -96,6 +98,52 @@ def test_a_restart_ends_the_recording_and_mixes_nothing_in(tracing, tmp_path, re
                 said = recording.end()
     assert "rebooted or was reset" in said
     assert recording.marks() == list(range(10))
+    assert calls_in(recording.path) == 99
+
+
+def test_counts_are_saved_while_the_ring_overflows(tracing, tmp_path):
+    """Until the target is killed it logs without a pause, so the recorder is always behind."""
+    counts_seen = threading.Semaphore(0)
+
+    def watch(packet):
+        if packet.startswith(b"\0\1snapshot"):
+            counts_seen.release()
+        return packet
+
+    with Relay(tracing.address, watch) as relay, \
+            Recording(relay.target, tmp_path, "--timeout", "60") as recording:
+        recording.says("recording")
+        tracing.do("call 1")
+        while counts_seen.acquire(blocking=False):
+            pass
+        print("log 2000000000", file=tracing.process.stdin, flush=True)
+        # The second request shows that the answer to the first was saved.
+        assert counts_seen.acquire(timeout=100) and counts_seen.acquire(timeout=100)
+        tracing.process.kill()
+        tracing.process.wait()
+        with Worker(tracing.port) as again:
+            again.do("on")
+            recording.end()
+    assert calls_in(recording.path) == 100
+
+
+@pytest.mark.parametrize("name", ["run", "run.gz"])
+def test_a_full_disk_keeps_what_was_written(tracing, tmp_path, name):
+    def fill_at(size):
+        return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    with Recording(tracing.target, tmp_path, name=name, preexec_fn=fill_at(100)) as recording:
+        assert "kept" not in recording.end(status=1)
+    assert not list(tmp_path.iterdir())
+
+    with Recording(tracing.target, tmp_path, name=name, preexec_fn=fill_at(50_000)) as recording:
+        recording.says("recording")
+        tracing.do("log 50000")
+        assert re.search(f"kept in .*{name}, but .*cannot write", recording.end(status=1))
+    assert list(tmp_path.iterdir()) == [recording.path]
+    marks = recording.marks()
+    assert len(marks) >= 10 and marks == list(range(len(marks)))
+    assert calls_in(recording.path) == 99
 
 
 def test_a_reboot_that_only_the_clock_shows_is_noticed(tracing, tmp_path):
