@@ -60,10 +60,11 @@ $(FIRMWARE)/%/tests/programs/firmware/empty.traced.o: FIRMWARE_CFLAGS += -DNAME=
 
 BENCH_TARGET_INPUTS := $(addprefix $(FIRMWARE)/mps2-an385,-arcs/plain-calls.elf \
     -arcs/counted-calls.elf /hook-costs.elf) \
-    $(foreach name,operations plain-operations,$(OPERATION_VARIANTS:%=$(FIRMWARE)/%/$(name).elf))
+    $(foreach name,operations plain-operations,$(OPERATION_VARIANTS:%=$(FIRMWARE)/%/$(name).elf)) \
+    $(addprefix $(FIRMWARE)/mps2-an385-gateway,/gateway.elf /unprofiled.elf -1048576/gateway.elf)
 HEAVY_TEST_INPUTS += $(BENCH_TARGET_INPUTS)
 
 bench-target:
-	@scripts/install-packages test boards
-	@+$(SUBMAKE) $(BENCH_TARGET_INPUTS)
+	@scripts/install-packages build test boards
+	@+$(SUBMAKE) $(RTGPROF) $(BENCH_TARGET_INPUTS)
 	@$(PYTHON) tests/bench/target.py $(BUILD)

@@ -76,6 +76,9 @@ $(call tidy,target/arch/riscv/% examples/boards/riscv% tests/programs/firmware/t
 $(call tidy,target/timers/stm32.c tests/programs/firmware/stm32_timer.c): \
     FIRMWARE_CPPFLAGS += $(STM32_STAND_IN)
 $(filter $(TIDY)/examples/boards/network/%,$(TIDY_STAMPS)): | $(LWIP)
+GATEWAY_TIDY := $(filter $(call tidy,examples/gateway/% %/sample_witness.c),$(TIDY_STAMPS))
+$(GATEWAY_TIDY): FIRMWARE_CPPFLAGS := $(GATEWAY_CPPFLAGS) $(FIRMWARE_CPPFLAGS)
+$(GATEWAY_TIDY): | $(LWIP) $(MBEDTLS) $(CJSON)
 
 kernel_files = $(call tidy,target/os/$(1)/% tests/unit/kernels/test_$(1).c)
 $(call tidy,tests/unit/kernels/%): TIDY_FLAGS = $(STAND_IN_FLAGS)

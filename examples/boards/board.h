@@ -76,8 +76,12 @@ _Noreturn void board_exit(int status);
 /* Whether `word` is on the command line given to the emulator. */
 bool board_has_argument(const char *word);
 
+/* The number in an argument such as "seconds=10"; 0 if there is none of that name. */
+uint32_t board_argument_value(const char *name);
+
 /* Write a file of that name in the emulator's working directory, or exit with status 1. */
 void board_save_snapshot(const char *name);
 void board_save_gmon(const char *name);
+void board_save_memory(const char *name, const void *bytes, size_t size);
 
 #endif

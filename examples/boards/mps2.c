@@ -28,9 +28,13 @@ static void Timer1_Handler(void)
     run_hooked(handlers[1]);
 }
 
+#pragma weak Gpio0_Handler
+#pragma weak Gpio1_Handler
 #pragma weak Ethernet_Handler
 
 BOARD_VECTORS static void (*const board_vectors[])(void) = {
+    [GPIO0_IRQ] = Gpio0_Handler,
+    [GPIO1_IRQ] = Gpio1_Handler,
     [TIMER0_IRQ] = Timer0_Handler,
     [TIMER1_IRQ] = Timer1_Handler,
     [DUAL_TIMER_IRQ] = RTGPROF_SAMPLE_HANDLER,

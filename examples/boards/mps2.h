@@ -8,13 +8,17 @@
 #define MPS2_COUNTER REGISTER(0x40028018)
 
 enum mps2_irq {
-    TIMER0_IRQ = 8,
+    GPIO0_IRQ = 6,
+    GPIO1_IRQ,
+    TIMER0_IRQ,
     TIMER1_IRQ,
     DUAL_TIMER_IRQ,
     ETHERNET_IRQ = 13,
 };
 
-/* A program that enables ETHERNET_IRQ defines this. */
+/* A program that enables one of these interrupts defines its handler. */
+void Gpio0_Handler(void);
+void Gpio1_Handler(void);
 void Ethernet_Handler(void);
 
 #endif

@@ -9,6 +9,7 @@ enum operation {
     EXIT_EXTENDED = 0x20,
 };
 
+#define COMMAND_LINE_BYTES 96
 #define WRITE_BINARY 5
 #define APPLICATION_EXIT 0x20026
 
@@ -18,37 +19,79 @@ void board_exit(int status)
         board_semihost(EXIT_EXTENDED, (uintptr_t[]){APPLICATION_EXIT, (uintptr_t)status});
 }
 
+/* Copies the command line to `line`, and returns what comes after an argument's `start` and the
+ * `separator`, or NULL. Every argument ends in a space there. */
+static const char *find_argument(char line[COMMAND_LINE_BYTES], const char *start, char separator)
+{
+    line[0] = '\0';
+    board_semihost(GET_COMMAND_LINE, (uintptr_t[]){(uintptr_t)line, COMMAND_LINE_BYTES});
+    size_t line_length = __builtin_strlen(line), length = __builtin_strlen(start);
+    line[line_length] = ' ';
+    for (size_t at = 0; at + length <= line_length; at++) {
+        if ((at == 0 || line[at - 1] == ' ') && __builtin_memcmp(line + at, start, length) == 0 &&
+            line[at + length] == separator)
+            return line + at + length + 1;
+    }
+    return NULL;
+}
+
 bool board_has_argument(const char *word)
 {
-    char line[96] = "";
-    board_semihost(GET_COMMAND_LINE, (uintptr_t[]){(uintptr_t)line, sizeof line});
-    size_t length = __builtin_strlen(word);
-    for (size_t at = 0; at + length < sizeof line; at++) {
-        if ((at == 0 || line[at - 1] == ' ') && __builtin_memcmp(line + at, word, length) == 0 &&
-            (line[at + length] == ' ' || line[at + length] == '\0'))
-            return true;
+    char line[COMMAND_LINE_BYTES];
+    return find_argument(line, word, ' ') != NULL;
+}
+
+uint32_t board_argument_value(const char *name)
+{
+    char line[COMMAND_LINE_BYTES];
+    uint32_t value = 0;
+    for (const char *digit = find_argument(line, name, '=');
+         digit && *digit >= '0' && *digit <= '9'; digit++)
+        value = 10 * value + (uint32_t)(*digit - '0');
+    return value;
+}
+
+static void check_saving(bool good)
+{
+    if (!good) {
+        board_print("could not save the profile\n");
+        board_exit(1);
     }
-    return false;
+}
+
+static uintptr_t create_file(const char *name)
+{
+    uintptr_t file =
+        board_semihost(OPEN, (uintptr_t[]){(uintptr_t)name, WRITE_BINARY, __builtin_strlen(name)});
+    check_saving(file != UINTPTR_MAX);
+    return file;
+}
+
+static void write_file(uintptr_t file, const void *bytes, size_t size)
+{
+    check_saving(board_semihost(WRITE, (uintptr_t[]){file, (uintptr_t)bytes, size}) == 0);
 }
 
 static void save(const char *name, enum rtgprof_content content)
 {
     static struct rtgprof_export source;
-    uintptr_t file =
-        board_semihost(OPEN, (uintptr_t[]){(uintptr_t)name, WRITE_BINARY, __builtin_strlen(name)});
-    bool good = file != UINTPTR_MAX && rtgprof_export_open(&source, content, 0);
+    uintptr_t file = create_file(name);
+    check_saving(rtgprof_export_open(&source, content, 0));
     uint8_t bytes[128];
-    for (int size = sizeof bytes; good && size == sizeof bytes;) {
+    for (int size = sizeof bytes; size == sizeof bytes;) {
         size = rtgprof_export_read(&source, bytes, sizeof bytes);
-        good = size >= 0 &&
-               board_semihost(WRITE, (uintptr_t[]){file, (uintptr_t)bytes, (uintptr_t)size}) == 0;
+        check_saving(size >= 0);
+        write_file(file, bytes, (size_t)size);
     }
     rtgprof_export_close(&source);
     board_semihost(CLOSE, &file);
-    if (!good) {
-        board_print("could not save the profile\n");
-        board_exit(1);
-    }
+}
+
+void board_save_memory(const char *name, const void *bytes, size_t size)
+{
+    uintptr_t file = create_file(name);
+    write_file(file, bytes, size);
+    board_semihost(CLOSE, &file);
 }
 
 void board_save_snapshot(const char *name)

@@ -19,6 +19,23 @@ static void reschedule(void)
         board_request_switch();
 }
 
+__attribute__((weak)) void scheduler_on_switch(struct thread *thread)
+{
+    (void)thread;
+}
+
+__attribute__((weak)) void scheduler_on_idle(void)
+{
+}
+
+static void forget(const struct thread *finished)
+{
+    struct thread *before = &idle_thread;
+    while (before->next != finished)
+        before = before->next;
+    before->next = finished->next;
+}
+
 __attribute__((used)) void *scheduler_switch(void *stack_pointer)
 {
     uint32_t lock = board_lock();
@@ -32,8 +49,11 @@ __attribute__((used)) void *scheduler_switch(void *stack_pointer)
             chosen = thread;
     }
     turn_is_over = false;
+    if (current->state == FINISHED)
+        forget(current);
     current = chosen;
     rtgprof_thread_switch(chosen->profiled);
+    scheduler_on_switch(chosen);
     board_unlock(lock);
     return chosen->stack_pointer;
 }
@@ -139,8 +159,10 @@ void thread_create(struct thread *thread, const char *name, int priority, void (
 
 static void idle(void)
 {
-    for (;;)
+    for (;;) {
         board_idle();
+        scheduler_on_idle();
+    }
 }
 
 void scheduler_start(void)

@@ -47,10 +47,14 @@ struct queue {
     unsigned capacity, first, count;
 };
 
-/* A thread ends by returning from `entry`. */
+/* A thread ends by returning from `entry`. Once it is FINISHED, it may be created again. */
 void thread_create(struct thread *thread, const char *name, int priority, void (*entry)(void),
                    void *stack, size_t stack_bytes);
 _Noreturn void scheduler_start(void);
+
+/* A program may define these, to watch: `thread` has been switched in; idle has gone round once. */
+void scheduler_on_switch(struct thread *thread);
+void scheduler_on_idle(void);
 
 uint32_t scheduler_ticks(void);
 struct thread *thread_current(void);

@@ -11,8 +11,11 @@
 
 FIRMWARE := $(BUILD)/firmware
 LWIP ?= $(BUILD)/lwip
+MBEDTLS ?= $(BUILD)/mbedtls
+CJSON ?= $(BUILD)/cjson
 
-include target/rtgprof.mk examples/boards/boards.mk examples/boards/network/network.mk
+include target/rtgprof.mk examples/boards/boards.mk examples/boards/network/network.mk \
+    examples/gateway/gateway.mk
 
 FIRMWARE_CPPFLAGS := -std=gnu11 $(RTGPROF_CPPFLAGS) -Iexamples/boards -Iexamples/scheduler \
     $(NETWORK_CPPFLAGS)
@@ -67,4 +70,10 @@ $(foreach board,$(BOARDS),$(eval $(call firmware_variant,$(board),$(board))))
 
 $(LWIP):
 	@scripts/fetch-source lwip $@
-$(LWIP_SOURCES): | $(LWIP) ;
+$(MBEDTLS):
+	@scripts/fetch-source mbedtls $@
+$(CJSON):
+	@scripts/fetch-source cjson $@
+$(filter $(LWIP)/%,$(GATEWAY_LIBRARIES)): | $(LWIP) ;
+$(filter $(MBEDTLS)/%,$(GATEWAY_LIBRARIES)): | $(MBEDTLS) ;
+$(filter $(CJSON)/%,$(GATEWAY_LIBRARIES)): | $(CJSON) ;

@@ -4,14 +4,14 @@
 Writes BUILD/bench/target.tsv, and exits with status 1 if a row is over its limit.
 """
 import re
-import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from commands import ROOT, output
+from gateway_cost import gateway_costs
 from masked_paths import masked_stretches
 
-ROOT = Path(__file__).resolve().parents[2]
 OPERATION_LIMITS = {
     "switch": 50, "send": 290, "mutex": 95, "handler_wakes": 310, "tick": 75, "handler_empty": 90,
     "log": 40, "sample": 120, "send_off": 100,
@@ -19,6 +19,7 @@ OPERATION_LIMITS = {
 LIMITS = {
     "call_hot": 25, "call_500_arcs": 30, "call_worst": 150, "call_off": 10, "function_pair": 100,
     "masked_max": 50, "flash_library": 12288, "flash_tftpd": 1536, "ram_default": 24576,
+    "gateway_event": 55, "gateway_share_error": 20,
 }
 STACK_LIMIT = 256
 
@@ -41,14 +42,6 @@ COLUMNS = [
     Column("M0", "microbit", "microbit", "_on_m0", False),
     Column("RV32", "riscv-virt", "riscv-virt", "_on_rv32", False),
 ]
-
-
-def output(*command: str | Path) -> str:
-    result = subprocess.run(command, text=True, stdin=subprocess.DEVNULL, capture_output=True,
-                            timeout=300)
-    if result.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stdout}{result.stderr}")
-    return result.stdout
 
 
 def run(image: Path, board: str = "mps2-an385") -> dict[str, float]:
@@ -147,7 +140,7 @@ def main() -> int:
                  [costs[name] for column, costs in operations.items() if column.limited])
             for name, limit in OPERATION_LIMITS.items()]
     print()
-    rows = other_costs(build / "firmware", folder)
+    rows = other_costs(build / "firmware", folder) | gateway_costs(build, folder)
     over += [show(name, [value], STACK_LIMIT if name.startswith("stack_") else LIMITS.get(name),
                   [value]) for name, value in rows.items()]
     write(build / "bench" / "target.tsv", {name + column.suffix: cost for column in COLUMNS

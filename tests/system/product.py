@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RTGPROF_BUILD", ROOT / "build"))
 RTGPROF = BUILD / "bin" / "rtgprof"
 SAMPLES = ROOT.parent / "shared" / "samples"
+OUTSIDE_MAKE = {name: value for name, value in os.environ.items()
+                if name not in ("MAKEFLAGS", "MFLAGS", "CFLAGS", "CC", "LDFLAGS")}
 
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="../shared/samples is absent")
 

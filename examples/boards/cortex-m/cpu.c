@@ -36,6 +36,15 @@ void Reset_Handler(void)
     start_program();
 }
 
+__attribute__((weak)) void board_on_handler_entry(unsigned exception)
+{
+    (void)exception;
+}
+
+__attribute__((weak)) void board_on_handler_exit(void)
+{
+}
+
 #if __ARM_ARCH_ISA_THUMB == 2
 #define MASK_REGISTER "basepri"
 #define MASKED URGENT_PRIORITY

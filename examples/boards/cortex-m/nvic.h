@@ -31,13 +31,19 @@ static inline void nvic_disable(unsigned irq)
     NVIC_UNPEND = 1U << irq;
 }
 
+/* A program may define these, to watch the handlers that use run_hooked(). */
+void board_on_handler_entry(unsigned exception);
+void board_on_handler_exit(void);
+
 /* The body of a handler that should appear on the timeline. */
 static inline void run_hooked(void (*handler)(void))
 {
     unsigned exception;
     __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
     rtgprof_interrupt_enter(exception);
+    board_on_handler_entry(exception);
     handler();
+    board_on_handler_exit();
     rtgprof_interrupt_exit();
 }
 

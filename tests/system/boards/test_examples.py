@@ -1,17 +1,14 @@
 """The examples, built and used as the documents say."""
-import os
 import shutil
 import time
 
 import pytest
 from emulator import Board, image
-from product import BUILD, ROOT, RTGPROF, by_name, rtgprof, rtgprof_json, run
+from product import BUILD, OUTSIDE_MAKE, ROOT, RTGPROF, by_name, rtgprof, rtgprof_json, run
 from profiles import gprof_flat
 
 pytestmark = pytest.mark.heavy
 BARE_METAL = ROOT / "examples" / "bare-metal"
-OUTSIDE_MAKE = {name: value for name, value in os.environ.items()
-                if name not in ("MAKEFLAGS", "MFLAGS", "CFLAGS", "CC", "LDFLAGS")}
 
 
 def fetch(board, target, samples=300):
