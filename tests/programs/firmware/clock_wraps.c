@@ -11,15 +11,15 @@ int main(void)
     rtgprof_thread steady = rtgprof_thread_create(2, "steady", 1);
     rtgprof_thread marathon = rtgprof_thread_create(3, "marathon", 1);
     MPS2_COUNTER = UINT32_MAX - 5 * MPS2_HZ;
-    CHECK(profile_on(_stext, _etext, 4, 20000) == 0);
+    CHECK(profile_on(_stext, _etext, 4, 10000) == 0);
     profile_trace_classes(0);
     rtgprof_thread_switch(marathon);
     spend(180000000);
     for (int round = 0; round < ROUNDS; round++) {
         rtgprof_thread_switch(brief);
-        spend(20000);
+        spend(30000);
         rtgprof_thread_switch(steady);
-        spend(58000);
+        spend(48000);
     }
     save_and_exit();
 }

@@ -93,12 +93,12 @@ def test_thread_times_across_clock_wraps_and_ring_overwrites(tmp_path):
     report = rtgprof_json("threads", elf, tmp_path / "snapshot")
     threads = by_name(report["threads"])
     assert report["run_seconds"] > 2 * 2**32 / 25e6
-    for name, instructions in {"marathon": 180e6, "brief": 40e6, "steady": 116e6}.items():
+    for name, instructions in {"marathon": 180e6, "brief": 60e6, "steady": 96e6}.items():
         assert threads[name]["running_seconds"] == pytest.approx(instructions * 1024e-9, rel=0.01)
     # What is left in the ring spans the second wrap, and tells the same.
     assert 5 < report["recorded_seconds"] < 30
     recorded = threads["steady"]["recorded"]
-    assert recorded["running_seconds"] / recorded["switches"] == pytest.approx(58000 * 1024e-9,
+    assert recorded["running_seconds"] / recorded["switches"] == pytest.approx(48000 * 1024e-9,
                                                                                rel=0.01)
 
 
