@@ -1,14 +1,14 @@
 # make bench: timed, beside gprof, glibc and uftrace.
 # make bench-target: exact costs on the emulated boards, in $(BUILD)/bench/target.tsv.
 
-BENCHES := bench-gprof bench-calls bench-trace
+BENCHES := bench-gprof bench-calls bench-scaling bench-trace
 GPROF_BENCH := $(BUILD)/bench/gprof
 GOOGLETEST := /usr/src/googletest/googletest
 
 .PHONY: bench bench-target $(BENCHES)
 bench:
 	@scripts/install-packages build test gprof gprof-bench posix-bench trace-bench
-	@+$(SUBMAKE) all $(GPROF_BENCH)/real.gmon
+	@+$(SUBMAKE) all $(GPROF_BENCH)/real.gmon $(BUILD)/tests/worker
 	@$(MAKE) --no-print-directory -j1 $(BENCHES)
 
 # A real program with about 1 MB of code, all of it with line numbers.
@@ -24,6 +24,9 @@ bench-gprof: $(RTGPROF) $(GPROF_BENCH)/real.gmon
 
 bench-calls: $(RTGPROF) $(LIBRARY) $(LIBRARY_PC)
 	@$(PYTHON) tests/bench/call_cost.py $(RTGPROF) $(BUILD)/bench/calls $(LIBRARY_FLAGS)
+
+bench-scaling: $(RTGPROF) $(BUILD)/tests/worker
+	PYTHONPATH=tests/support $(PYTHON) tests/bench/scaling.py $^
 
 bench-trace: $(RTGPROF)
 	PYTHONPATH=tests/support $(PYTHON) tests/bench/trace_speed.py $(RTGPROF)

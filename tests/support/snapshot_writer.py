@@ -7,6 +7,7 @@
     snapshot.sample(0x1000, 25, control)
     path.write_bytes(snapshot.to_bytes())
 """
+import base64
 import struct
 import zlib
 from dataclasses import dataclass, field
@@ -264,3 +265,15 @@ class Snapshot:
             return header + body + bytes(8)
         checked = header + body + self.pack("HHI", Section.END, 4, 1)
         return checked + self.pack("I", zlib.crc32(checked))
+
+
+def console_lines(data: bytes, last: str = ".") -> list[str]:
+    """A second, independent writer of the console format."""
+    lines = []
+    for number, start in enumerate(range(0, len(data) + 1, 45)):
+        piece = data[start:start + 45]
+        mark = ";" if len(piece) == 45 else last
+        check = zlib.crc32(piece, ord(mark) << 16 | number % 65536).to_bytes(4, "little")[:3]
+        digits = base64.b64encode(piece + check).decode().rstrip("=")
+        lines.append(f"#rtg:{number % 65536:04x}:{digits}{mark}")
+    return lines

@@ -1,5 +1,4 @@
 """A profiled program to fetch from, and ways to get between it and its clients, on loopback."""
-import base64
 import json
 import os
 import re
@@ -184,15 +183,3 @@ class Relay(Background):
                 self.backs[sender].bind(("127.0.0.1", 0))
                 self.clients[self.backs[sender]] = sender
             self.backs[sender].sendto(packet, self.server)
-
-
-def console_lines(data, last="."):
-    """A second, independent writer of the console format."""
-    lines = []
-    for number, start in enumerate(range(0, len(data) + 1, 45)):
-        piece = data[start:start + 45]
-        mark = ";" if len(piece) == 45 else last
-        check = zlib.crc32(piece, ord(mark) << 16 | number % 65536).to_bytes(4, "little")[:3]
-        digits = base64.b64encode(piece + check).decode().rstrip("=")
-        lines.append(f"#rtg:{number % 65536:04x}:{digits}{mark}")
-    return lines

@@ -7,7 +7,8 @@ import select
 import pytest
 
 from product import rtgprof
-from transporting import PATIENT, WORKER, Background, calls_in, console_lines, fetched_calls
+from snapshot_writer import console_lines
+from transporting import PATIENT, WORKER, Background, calls_in, fetched_calls
 
 SAVED = {
     "plain": lambda lines: "\n".join(lines) + "\n",
