@@ -29,6 +29,7 @@ struct module {
     const char *build_id; /* in hex, or NULL */
     uint64_t load_offset;
     bool base_unknown; /* the input gives run-time addresses and not where the module was */
+    bool is_marks;     /* its functions are the names of a trace's spans */
 };
 
 enum thread_kind {

@@ -24,7 +24,7 @@ enum event_kind {
                         `detail` is a wait_reason; `object`, `site` and the holder `peer` may be
                         NO_INDEX */
     EVENT_IRQ_ENTER, /* `thread` is the interrupt, a thread of kind THREAD_INTERRUPT */
-    EVENT_IRQ_EXIT,  /* the innermost interrupt on `cpu` ends */
+    EVENT_IRQ_EXIT,  /* the innermost interrupt on `cpu` ends; `detail` may be EXIT_MADE_UP */
     EVENT_THREAD_CREATE,
     EVENT_THREAD_EXIT,
     EVENT_PRIORITY,   /* `thread` now has priority (int32_t)`value`; larger is more urgent */
@@ -58,6 +58,9 @@ enum wait_reason {
     WAIT_SUSPENDED,
     WAIT_IO,
 };
+
+/* The true exit was lost, and this one follows the entry at once. */
+#define EXIT_MADE_UP 1
 
 enum gap_cause {
     GAP_LOST,

@@ -1,5 +1,5 @@
 /* Puts the events of all inputs on one timeline. */
-#include "model/capture.h"
+#include "model/lost_exits.h"
 
 #define MAX_INTERRUPT_DEPTH 32
 
@@ -12,6 +12,9 @@ struct occupancy {
 struct resolving {
     struct capture *capture;
     struct occupancy *cpus;
+    struct lost_exits *lost;
+    bool lost_are_known; /* from a first pass */
+    uint32_t entries;
 };
 
 static uint32_t occupant(const struct occupancy *cpu)
@@ -37,7 +40,7 @@ static void follow(struct occupancy *cpu, const struct event *event)
 
 static void add_resolved(void *context, const struct event *unresolved)
 {
-    const struct resolving *resolving = context;
+    struct resolving *resolving = context;
     struct capture *capture = resolving->capture;
     struct event event = *unresolved;
     struct occupancy *cpu = event.cpu == NO_CPU ? NULL : &resolving->cpus[event.cpu];
@@ -51,6 +54,24 @@ static void add_resolved(void *context, const struct event *unresolved)
         capture->cpus = MAX(capture->cpus, event.cpu + 1U);
     }
     event_store_add(capture->events, &event);
+    if (cpu && !resolving->lost_are_known) {
+        lost_exits_follow(resolving->lost, &event);
+    } else if (cpu && event.kind == EVENT_IRQ_ENTER &&
+               lost_exits_has(resolving->lost, resolving->entries++)) {
+        event.kind = EVENT_IRQ_EXIT;
+        event.detail = EXIT_MADE_UP;
+        follow(cpu, &event);
+        event_store_add(capture->events, &event);
+    }
+}
+
+static void resolve(const struct event_store *events, struct resolving resolving)
+{
+    g_autofree struct occupancy *cpus = g_new0(struct occupancy, MAX_CPUS);
+    for (size_t i = 0; i < MAX_CPUS; i++)
+        cpus[i].thread = NO_INDEX;
+    resolving.cpus = cpus;
+    event_store_visit_in_order(events, add_resolved, &resolving);
 }
 
 void capture_finish(struct capture *capture)
@@ -60,11 +81,13 @@ void capture_finish(struct capture *capture)
         return;
     }
     g_autoptr(EventStore) events = capture_take_events(capture);
-    g_autofree struct occupancy *cpus = g_new0(struct occupancy, MAX_CPUS);
-    for (size_t i = 0; i < MAX_CPUS; i++)
-        cpus[i].thread = NO_INDEX;
-    event_store_visit_in_order(events, add_resolved, &(struct resolving){capture, cpus});
     capture->begin =
         capture->begin == UNKNOWN_TIME ? events->first : MIN(capture->begin, events->first);
     capture->end = MAX(capture->end, events->last);
+    g_autoptr(LostExits) lost = lost_exits_new();
+    resolve(events, (struct resolving){capture, .lost = lost});
+    if (lost_exits_finish(lost, capture)) {
+        event_store_free(capture_take_events(capture));
+        resolve(events, (struct resolving){capture, .lost = lost, .lost_are_known = true});
+    }
 }

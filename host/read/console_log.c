@@ -20,6 +20,21 @@ static bool recognises(const struct input *input, const struct capture *capture)
     return memmem(input->data, input->size, RTGPROF_CONSOLE_PREFIX, strlen(RTGPROF_CONSOLE_PREFIX));
 }
 
+bool console_log_has_dump(const struct input *input)
+{
+    struct lines lines;
+    struct console_line line;
+    lines_begin(&lines, input);
+    for (const char *text; (text = lines_next(&lines)) != NULL;) {
+        bool traced = strstr(text, "tracing_mark_write: ");
+        while (!traced && console_line_find(&text, &line)) {
+            if (line.intact)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void lose_dump(struct log *log, unsigned line, const char *cause)
 {
     if (!log->skipping && log->lost++ == 0)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "read/file.h"
+#include "read/hex_dump.h"
 #include "read/load_steps.h"
 #include "read/snapshot.h"
 #include "support/error.h"
@@ -51,6 +52,9 @@ struct capture *load_begin(const struct load_request *request, GError **error)
 
 static bool refuse_format(const struct input *input, GError **error)
 {
+    g_autofree char *listing = hex_listing_remedy(input);
+    if (listing)
+        return fail(error, "%s", listing);
     g_autoptr(GString) message = g_string_new("offset 0: unknown format");
     for (size_t i = 0; i < G_N_ELEMENTS(near_misses); i++) {
         size_t size = strlen(near_misses[i].start);
@@ -62,16 +66,21 @@ static bool refuse_format(const struct input *input, GError **error)
         g_string_append_printf(message, "%s%s", separator, readers[i]->name);
         separator = ", ";
     }
-    return fail(error, "%s", message->str);
+    return fail(error, "%s; a binary one may be in Intel HEX or S-records", message->str);
 }
 
 static const struct reader *reader_for(const struct input *input, const struct capture *capture)
 {
+    bool has_mark = false;
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        if (readers[i]->recognises(input, capture))
+        if (!readers[i]->recognises(input, capture))
+            continue;
+        /* The text of a trace may mention a dump without holding one. */
+        if (readers[i] != &console_log_reader || console_log_has_dump(input))
             return readers[i];
+        has_mark = true;
     }
-    return NULL;
+    return has_mark ? &console_log_reader : NULL;
 }
 
 static bool read_input(struct capture *capture, const struct load_request *request,
@@ -120,10 +129,26 @@ static bool load_named(struct capture *capture, const struct load_request *reque
     return false;
 }
 
+static bool load_in_any_form(struct capture *capture, const struct load_request *request,
+                             const struct input *input, const char *context, GError **error)
+{
+    if (!input->size || !hex_has_records(input))
+        return load_named(capture, request, input, context, error);
+    g_autoptr(GBytes) bytes = hex_decode_records(input, error);
+    if (!bytes) {
+        g_prefix_error(error, "%s: %s", input->name, context);
+        return false;
+    }
+    struct input decoded = {input->name, .number = input->number, .owner = bytes};
+    decoded.data = g_bytes_get_data(bytes, &decoded.size);
+    return load_named(capture, request, &decoded, "in the memory that its records describe, ",
+                      error);
+}
+
 bool load_input(struct capture *capture, const struct load_request *request,
                 const struct input *input, GError **error)
 {
-    return load_named(capture, request, input, "", error);
+    return load_in_any_form(capture, request, input, "", error);
 }
 
 bool load_end(struct capture *capture, const struct load_request *request, GError **error)
@@ -159,8 +184,8 @@ static bool load_file(struct capture *capture, const struct load_request *reques
     if (cut_off)
         capture_warn(capture, "%s: " GZIP_CUT_OFF "; the %zu bytes before that are used",
                      input.name, whole ? (size_t)whole->size : input.size);
-    return load_named(capture, request, &input, cut_off ? GZIP_CUT_OFF "; in what is left, " : "",
-                      error);
+    return load_in_any_form(capture, request, &input,
+                            cut_off ? GZIP_CUT_OFF "; in what is left, " : "", error);
 }
 
 struct capture *load_inputs(const struct load_request *request, GError **error)

@@ -40,4 +40,7 @@ extern const struct reader tracex_reader;
 extern const struct reader ftrace_reader;
 extern const struct reader console_log_reader;
 
+/* Whether a line of it passes a dump's checksum; the reader recognises the mark alone. */
+bool console_log_has_dump(const struct input *input);
+
 #endif

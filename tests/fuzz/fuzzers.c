@@ -5,7 +5,15 @@
 
 #include "analyse/schedule/schedule.h"
 #include "cli/commands.h"
+#include "read/hex_dump.h"
 #include "read/load.h"
+
+static bool has_records(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
+{
+    return hex_has_records(input);
+}
+
+static const struct reader records = {.recognises = has_records};
 
 static const struct fuzzer {
     const char *name;
@@ -23,6 +31,7 @@ static const struct fuzzer {
     {"systemview", &systemview_reader, false},
     {"tracex", &tracex_reader, false},
     {"ftrace", &ftrace_reader, false},
+    {"hex", &records, false},
 };
 
 static const struct report {

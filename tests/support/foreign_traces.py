@@ -1,4 +1,5 @@
 """Builds traces in other tools' formats, from their descriptions, with known contents."""
+import random
 import struct
 from typing import Iterable, List, Optional, Sequence, Tuple
 
@@ -203,6 +204,38 @@ cpus=2
 """
 
 
+def nuttx_line(us: int, task: Tuple[str, int, int], event: str) -> str:
+    """A task is its name, id and priority."""
+    return f"{task[0]:>8}-{task[1]:<3} [0] {7 + us // 10**6:3}.{us % 10**6:06}000: {event}"
+
+
+def nuttx_switch(us: int, previous: Tuple[str, int, int], state: str,
+                 following: Tuple[str, int, int]) -> str:
+    return nuttx_line(us, following, (
+        "sched_switch: prev_comm={} prev_pid={} prev_prio={} prev_state={} ==> "
+        "next_comm={} next_pid={} next_prio={}").format(*previous, state, *following))
+
+
+def nuttx_example() -> bytes:
+    """In 4000 us: logger 2000, app 1480, a handler 20, worker 500, of which 300 in `parse`."""
+    idle, worker = ("Idle Task", 0, 0), ("worker", 1, 224)
+    app, logger = ("app", 3, 100), ("logger", 4, 50)
+    return lines([
+        "nsh> trace dump", "# tracer: nop", "#",
+        nuttx_switch(0, ("logger", 4, 255), "R", logger),
+        nuttx_line(900, app, "sched_wakeup_new: comm=app pid=3 target_cpu=0"),
+        nuttx_switch(1000, logger, "R", app),
+        nuttx_line(2000, app, "irq_handler_entry: irq=15 name=tick+0x0/0x20"),
+        nuttx_line(2010, worker, "sched_waking: comm=worker pid=1 target_cpu=0"),
+        nuttx_line(2020, worker, "irq_handler_exit: irq=15 ret=handled"),
+        nuttx_switch(2020, app, "R", worker),
+        nuttx_line(2100, worker, "tracing_mark_write: B|1|parse"),
+        nuttx_line(2200, worker, "sys_write(arg0: 0x1, arg1: 0x2000)"),
+        nuttx_line(2400, worker, "tracing_mark_write: E|1|parse+0x1c/0x40"),
+        nuttx_switch(2520, worker, "S", app), nuttx_switch(3000, app, "X", logger),
+        nuttx_switch(4000, logger, "S", idle)])
+
+
 def leb(*numbers: int) -> bytes:
     out = bytearray()
     for number in numbers:
@@ -217,14 +250,65 @@ def counted(text: str) -> bytes:
     return bytes([len(text)]) + text.encode()
 
 
-def systemview_stream(packets: Iterable[Tuple[int, int, bytes]]) -> bytes:
-    """From (time, id, payload), after a start and an init of 1 MHz, RAM at 0x20000000, shift 2."""
-    out, before = bytes(10), -12345
-    opening = [(0, 10, b""), (0, 24, leb(1000000, 64000000, 0x20000000, 2))]
-    for time, packet, payload in [*opening, *packets]:
-        out += leb(packet) + leb(len(payload)) * (packet >= 24) + payload + leb(time - before)
+Packet = Tuple[int, int, bytes]  # time, id, payload
+
+
+def systemview_opening(time: int = 0, hz: int = 1000000) -> List[Packet]:
+    """RAM is at 0x20000000, and ids are shifted by 2."""
+    return [(time, 10, b""), (time, 24, leb(hz, 64000000, 0x20000000, 2))]
+
+
+def systemview_packets(packets: Iterable[Packet]) -> List[bytes]:
+    out, before = [], -12345
+    for time, packet, payload in packets:
+        out.append(bytes(10 * (packet == 10)) + leb(packet) + leb(len(payload)) * (packet >= 24)
+                   + payload + leb(time - before))
         before = time
     return out
+
+
+def systemview_stream(packets: Iterable[Packet], hz: int = 1000000) -> bytes:
+    return b"".join(systemview_packets([*systemview_opening(hz=hz), *packets]))
+
+
+def systemview_post_mortem(ticks: int, time_packet: Optional[int] = 13) -> List[Packet]:
+    """Two periodic tasks, with a start after every 257 packets as in SEGGER's post-mortem mode."""
+    rng, control, logger = random.Random(ticks), leb(0x140), leb(0x2a8)
+    events: List[Packet] = []
+    for tick in range(ticks):
+        steps = [(2, leb(15)), (3, b"")]
+        if tick % 2 == 0:
+            steps = [(2, leb(15)), (6, control), (18, b""), (4, control), (90, leb(7, tick, 0)),
+                     *[(6, logger)] * (tick % 6 == 0), (7, control + leb(4)),
+                     *[(4, logger), (7, logger + leb(4))] * (tick % 6 == 0), (17, b"")]
+        time = 10000 * tick
+        for packet, payload in steps:
+            time += rng.randint(20, 900)
+            events.append((time, packet, payload))
+    packets: List[Packet] = []
+    for first in range(0, len(events), 257):
+        time = events[first - 1][0] if first else 0
+        packets += [*systemview_opening(time), (time, 14, counted("O=FreeRTOS,I#15=SysTick"))]
+        if time_packet:
+            packets.append((time, time_packet, leb(time) if time_packet == 12
+                            else leb(time // 1000 * 1000, 0)))
+        packets += [(time, 9, control + leb(3) + counted("control")),
+                    (time, 9, logger + leb(1) + counted("logger")), *events[first:first + 257]]
+    return packets
+
+
+def ring_of(stream: bytes, size: int) -> bytes:
+    """What a buffer of this size holds once the whole stream has gone through it."""
+    last, offset = stream[-size:], len(stream) % size
+    return last[size - offset:] + last[:size - offset]
+
+
+def ram_with_ring(stream: bytes, size: int) -> bytes:
+    """RAM from 0x20000000, with RTT's control block, its terminal's buffer and that ring."""
+    block = struct.pack("<16s2I12I", b"SEGGER RTT", 2, 0, 0, 0x20000100, 512, 5, 0, 0,
+                        0, 0x20000354, size, len(stream) % size, 0, 0)
+    noise = random.Random(size).randbytes(0x354)
+    return noise[:0x40] + block + noise[0x40 + len(block):] + ring_of(stream, size) + noise
 
 
 def svdat(*streams: bytes) -> bytes:
@@ -250,18 +334,18 @@ def systemview_example() -> bytes:
 
 
 def tracex(records: Sequence[Sequence[int]], big_endian: bool = False, down: bool = False,
-           oldest: int = 0, spare: int = 0) -> bytes:
-    """From (time, context, id, info...), with a 16-bit timer that wraps at once."""
+           oldest: int = 0, spare: int = 0, mask: int = 0xffff, period: int = 2**16) -> bytes:
+    """From (time, context, id, info...), with a timer that wraps at once."""
     order, base = ">" if big_endian else "<", 0x20000000
     registry = b"".join(struct.pack(order + "BBHIII32s", 0, kind, 0, pointer, 0, 0, name)
                         for kind, pointer, name in
                         [(1, 0x100, b"control"), (1, 0x200, b"logger"), (5, 0x300, b"bus")])
     ring = [struct.pack(order + "8I", context, 0x80050005, event,
-                        0xabc0000 + (50 - time if down else time - 50) % 2**16,
+                        (0xab000000 & ~mask) + (50 - time if down else time - 50) % period,
                         *(*info, 0, 0, 0, 0)[:4])
             for time, context, event, *info in records] + [bytes(32)] * spare
     start = base + 48 + len(registry)
-    header = struct.pack(order + "4IHH4I12x", 0x54585442, 0xffff, base, base + 48, 0, 32, start,
+    header = struct.pack(order + "4IHH4I12x", 0x54585442, mask, base, base + 48, 0, 32, start,
                          start, start + 32 * len(ring), start + 32 * oldest)
     return header + registry + b"".join(ring[len(ring) - oldest:] + ring[:len(ring) - oldest])
 
@@ -276,3 +360,17 @@ def tracex_example(big_endian: bool = False, down: bool = False, oldest: int = 0
         (390, logger, 57, bus, logger, 1), (400, logger, 1, control, 13, 0, control),
         (500, control, 2, control, 4, 0, 0), (1000, handler, 3, 0, 15),
     ], big_endian, down, oldest, spare)
+
+
+def intel_hex(data: bytes, address: int = 0x2000fff0) -> bytes:
+    def record(kind: int, offset: int, payload: bytes) -> str:
+        body = struct.pack(">BHB", len(payload), offset, kind) + payload
+        return ":" + (body + bytes([-sum(body) % 256])).hex().upper()
+
+    records = []
+    for at in range(0, len(data), 16):
+        upper, offset = divmod(address + at, 2**16)
+        if at == 0 or offset == 0:
+            records.append(record(4, 0, struct.pack(">H", upper)))
+        records.append(record(0, offset, data[at:at + 16]))
+    return lines([*records, record(1, 0, b"")])

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Iterable
 
 import foreign_traces as build
+import gmon_cases
 from snapshot_writer import IDLE, INTERRUPT, Event, Snapshot, Wait
 
 SOURCE = "void leaf(void) {} void work(void) { leaf(); } int main(void) { work(); return 0; }"
@@ -49,7 +50,10 @@ def gmon_seeds(at: dict[str, int]) -> dict[str, list[Seed]]:
     bsd = [records(pack("PPI", low, low + 32, start + len(rest + bins)) + rest + bins,
                    *(pack("PPP", *arc) for arc in arcs))
            for rest in (pack("II12x", 0x51879, 1000), b"")]
-    return {"gmon": [gnu], "bsd-gmon": bsd}
+    probed = [gmon_cases.openocd({low: 10, low + 8: 3, low + 64: 300}, release)
+              for release in ("0.12", "current")]
+    return {"gmon": [gnu, *map(Seed, probed), Seed(probed[0].replace(b"\n", b"\r\n"))],
+            "bsd-gmon": bsd}
 
 
 def qnx_seeds() -> dict[str, list[Seed]]:
@@ -72,7 +76,13 @@ def systemview_seeds() -> list[Seed]:
     packets = build.SYSTEMVIEW_EXAMPLE
     ends = [len(build.systemview_stream(packets[:count])) for count in range(len(packets) + 1)]
     stream = build.systemview_stream(packets)
-    return [Seed(stream, ends), Seed(build.svdat(stream, stream))]
+    long = b"".join(build.systemview_packets(build.systemview_post_mortem(200)))
+    ports = [build.systemview_stream([(0, 14, b"\xff\0" + build.counted(port)), *packets[1:],
+                                      (1000, 34, build.leb(0x40)), (1000, 8, build.leb(0x40)),
+                                      (1000, 9, build.leb(0x40, 2) + build.counted("new"))])
+             for port in ("O=FreeRTOS", "O=ThreadX", "O=RT-Thread")]
+    return [Seed(stream, ends), Seed(build.svdat(stream, stream)), Seed(build.svdat(*ports)),
+            Seed(build.ring_of(long, 3000)), Seed(build.ram_with_ring(long, 1500))]
 
 
 def snapshot(at: dict[str, int], bits: int, big_endian: bool = False) -> Snapshot:
@@ -140,6 +150,12 @@ def console_seeds(at: dict[str, int]) -> list[Seed]:
     return [Seed(b"boot\r\n" + dump), Seed(dump[:200] + b"\n" + noisy + console_dump(b"reset\n"))]
 
 
+def s_records(data: bytes) -> bytes:
+    bodies = [struct.pack(">BI", len(data[at:at + 16]) + 5, at) + data[at:at + 16]
+              for at in range(0, len(data), 16)]
+    return build.lines("S3" + (body + bytes([~sum(body) % 256])).hex() for body in bodies)
+
+
 def tftpd_seeds() -> list[Seed]:
     """In the steps that tests/fuzz/tftpd.c describes."""
     def send(peer: int, packet: str) -> bytes:
@@ -164,8 +180,13 @@ def seeds(program: Path) -> dict[str, list[Seed]]:
         "ptrace": [text(build.ptrace_example(base + at["work"], base + at["leaf"]))
                    for base in (0, 0x10000000)],
         "systemview": systemview_seeds(),
-        "tracex": [Seed(build.tracex_example()), Seed(build.tracex_example(True, True, 3, 2))],
-        "ftrace": [text(build.ftrace_example()), text(build.TRACE_CMD_EXAMPLE.encode())],
+        "tracex": [Seed(build.tracex_example()), Seed(build.tracex_example(True, True, 3, 2)),
+                   *(Seed(build.tracex([(n * period // 20, 0x100, 4096) for n in range(70)],
+                                       mask=2**32 - 1, period=period)) for period in (10**9, 999))],
+        "hex": [text(build.intel_hex(build.tracex_example())),
+                text(s_records(build.tracex_example()))],
+        "ftrace": [text(build.ftrace_example()), text(build.TRACE_CMD_EXAMPLE.encode()),
+                   text(build.nuttx_example())],
     }
 
 

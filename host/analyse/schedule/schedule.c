@@ -38,7 +38,8 @@ static void follow_nesting(struct schedule *schedule, struct cpu_track *cpu)
         return;
     }
     const struct schedule_visitor *visitor = schedule->visitor;
-    if (woken && visitor->woke && thread->ordinary && thread->ready_at >= schedule->window.begin)
+    if (woken && visitor->woke && thread->ordinary && thread->ready_at >= schedule->window.begin &&
+        !idle_contradicts(schedule, thread))
         visitor->woke(visitor->context, thread->open.thread, thread->ready_at, schedule->now);
     schedule_set_state(schedule, thread, STATE_RUNNING);
 }
@@ -64,6 +65,8 @@ static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const s
         state = STATE_UNKNOWN;
     } else if (state == STATE_PREEMPTED && thread->open.state == STATE_READY) {
         state = STATE_READY;
+    } else if (state == STATE_PREEMPTED && thread->resumed && schedule->capture->run.snapshots) {
+        state = STATE_UNKNOWN;
     } else if (state == STATE_PREEMPTED && !schedule->has_blocks &&
                is_less_urgent(schedule, event->thread, thread->open.thread)) {
         state = STATE_BLOCKED;
@@ -110,9 +113,12 @@ static void hand_over(struct schedule *schedule, struct cpu_track *cpu, const st
             switch_in(schedule, cpu, &schedule->threads[next]);
         if (event->kind == EVENT_SWITCH)
             count_switch(schedule, event);
+        schedule->idle.switches += is_kind(schedule, next, THREAD_IDLE);
     }
-    if (next != NO_INDEX)
+    if (next != NO_INDEX) {
         schedule->threads[next].acted_at = schedule->now;
+        schedule->threads[next].resumed = event->kind == EVENT_RESUME;
+    }
     schedule_set_occupant(schedule, cpu, next);
     follow_nesting(schedule, cpu);
 }
@@ -134,10 +140,11 @@ static void count_handled(const struct schedule *schedule, const struct event *e
         visitor->handled(visitor->context, entry->thread, entry->time, schedule->now);
 }
 
-static void leave_interrupt(struct schedule *schedule, struct cpu_track *cpu)
+static void leave_interrupt(struct schedule *schedule, struct cpu_track *cpu,
+                            const struct event *event)
 {
     if (cpu->nesting) {
-        if (--cpu->nesting < SCHEDULE_MAX_DEPTH)
+        if (--cpu->nesting < SCHEDULE_MAX_DEPTH && event->detail != EXIT_MADE_UP)
             count_handled(schedule, &cpu->entries[cpu->nesting]);
         follow_nesting(schedule, cpu);
     } else if (is_kind(schedule, cpu->open.thread, THREAD_INTERRUPT)) {
@@ -266,7 +273,7 @@ static void apply(struct schedule *schedule, const struct event *event)
     else if (cpu && kind == EVENT_IRQ_ENTER)
         enter_interrupt(schedule, cpu, event);
     else if (cpu && kind == EVENT_IRQ_EXIT)
-        leave_interrupt(schedule, cpu);
+        leave_interrupt(schedule, cpu, event);
     else if (event->thread != NO_INDEX)
         apply_to_thread(schedule, &schedule->threads[event->thread], event);
 

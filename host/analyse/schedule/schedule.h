@@ -32,9 +32,10 @@ struct thread_interval {
     int64_t begin, end;
     uint32_t thread;
     enum thread_state state;
-    uint16_t cpu;     /* the one it has or last had; for STATE_READY the one it got. Or NO_CPU */
-    struct wait wait; /* for STATE_BLOCKED */
-    uint32_t waker;   /* what ended a STATE_BLOCKED or began a STATE_READY, or NO_INDEX */
+    uint16_t cpu;      /* the one it has or last had; for STATE_READY the one it got. Or NO_CPU */
+    struct wait wait;  /* for STATE_BLOCKED */
+    uint32_t waker;    /* what ended a STATE_BLOCKED or began a STATE_READY, or NO_INDEX */
+    bool contradicted; /* unknown, because the events show it ready while the only CPU idled */
 };
 
 struct cpu_interval {
@@ -104,6 +105,7 @@ const char *schedule_reason_name(enum wait_reason reason);
 struct thread_times {
     int64_t ns[STATE_COUNT]; /* add up to the window for an ordinary thread */
     uint64_t switches;       /* times switched in, or entered */
+    bool contradicted;       /* in some interval */
 };
 
 struct cpu_times {

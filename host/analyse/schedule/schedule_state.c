@@ -34,7 +34,7 @@ void schedule_open(struct schedule *schedule)
     schedule->unwatched_cpus = capture->cpus;
     for (uint32_t i = 0; i < capture->threads->len; i++) {
         schedule->threads[i] = (struct thread_track){
-            .open = {begin, begin, i, STATE_UNKNOWN, NO_CPU, NO_WAIT, NO_INDEX},
+            .open = {begin, begin, i, STATE_UNKNOWN, NO_CPU, NO_WAIT, NO_INDEX, false},
             .next_state = STATE_PREEMPTED,
             .acted_at = begin,
             .ordinary = capture_thread_at(capture, i)->kind == THREAD_ORDINARY,
@@ -51,6 +51,10 @@ static void end_thread_interval(struct schedule *schedule, struct thread_track *
 {
     const struct schedule_visitor *visitor = schedule->visitor;
     thread->open.end = end;
+    thread->open.contradicted = idle_contradicts(schedule, thread);
+    if (thread->open.contradicted)
+        thread->open.state = STATE_UNKNOWN;
+    thread->idle_before = idle_so_far(schedule);
     if (end > thread->open.begin && thread->ordinary && visitor->thread)
         visitor->thread(visitor->context, &thread->open);
     thread->open.begin = end;
@@ -63,13 +67,14 @@ static void end_cpu_interval(struct schedule *schedule, struct cpu_track *cpu)
     open->end = schedule->now;
     if (open->end == open->begin)
         return;
+    schedule->idle = idle_so_far(schedule);
     cpu->depth_ns[open->depth] += open->end - open->begin;
     if (visitor->cpu)
         visitor->cpu(visitor->context, open);
     if (visitor->thread && open->occupant != NO_INDEX &&
         !schedule->threads[open->occupant].ordinary) {
         struct thread_interval running = {open->begin, open->end, open->occupant, STATE_RUNNING,
-                                          open->cpu,   NO_WAIT,   NO_INDEX};
+                                          open->cpu,   NO_WAIT,   NO_INDEX,       false};
         visitor->thread(visitor->context, &running);
     }
     open->begin = open->end;
@@ -105,9 +110,9 @@ static void report_hidden_wait(const struct schedule *schedule, const struct thr
                                struct wait wait)
 {
     const struct schedule_visitor *visitor = schedule->visitor;
-    struct thread_interval empty = {schedule->now, schedule->now,    thread->open.thread,
-                                    STATE_BLOCKED, thread->open.cpu, wait,
-                                    NO_INDEX};
+    struct thread_interval empty = {
+        schedule->now, schedule->now, thread->open.thread, STATE_BLOCKED, thread->open.cpu, wait,
+        NO_INDEX,      false};
     if (visitor->hidden_wait && thread->ordinary && schedule->now > schedule->window.begin)
         visitor->hidden_wait(visitor->context, &empty);
 }
@@ -141,6 +146,7 @@ void schedule_revise_state(struct schedule *schedule, struct thread_track *threa
     since = MAX(since, thread->acted_at);
     if (since > thread->open.begin && thread->open.state == STATE_UNKNOWN)
         end_thread_interval(schedule, thread, since);
+    thread->idle_before = idle_so_far(schedule);
     thread->open.state = state;
 }
 

@@ -11,6 +11,13 @@ struct thread_group {
     uint32_t gaps;   /* CPUs of the group that are in a gap */
 };
 
+/* How much the only CPU has idled. */
+struct idling {
+    int64_t ns;
+    uint32_t switches; /* to an idle thread */
+    int32_t priority;  /* of that thread */
+};
+
 struct thread_track {
     struct thread_interval open;
     struct thread_group *group;
@@ -19,10 +26,12 @@ struct thread_track {
     int64_t ready_at;
     int64_t acted_at; /* its latest event of its own doing, which no inference may contradict */
     int64_t off_ns;
+    struct idling idle_before; /* when `open` began */
     bool ordinary;
     bool switched_in;
     bool ever_switched_in;
     bool left_for_idle;
+    bool resumed;   /* it had the CPU when the events began, and may have blocked just before */
     bool announced; /* next_wait came from the thread's own stream, and outlasts a switch */
     bool created;   /* in the events, so its first wake-up ends no wait */
     bool listed;    /* in group.waiting */
@@ -54,6 +63,7 @@ struct schedule {
     uint32_t epoch; /* one more than the gaps so far */
     uint32_t unwatched_cpus;
     int64_t watched_since;
+    struct idling idle; /* up to the CPU's open interval */
     bool has_blocks;
     bool has_wakeups; /* the kernel reports them, so a thread that runs without one never waited */
 };
@@ -71,6 +81,11 @@ void schedule_revise_state(struct schedule *schedule, struct thread_track *threa
 
 /* Call after changing the CPU's nesting, or to change its thread. */
 void schedule_set_occupant(struct schedule *schedule, struct cpu_track *cpu, uint32_t thread);
+
+struct idling idle_so_far(const struct schedule *schedule);
+
+/* Whether the thread seems to have been waiting for the CPU while that idled. */
+bool idle_contradicts(const struct schedule *schedule, const struct thread_track *thread);
 
 void schedule_set_gap(struct schedule *schedule, struct cpu_track *cpu, bool in_gap);
 

@@ -11,6 +11,7 @@ static void add_thread(void *context, const struct thread_interval *interval)
     int64_t *sum = &summing->totals->threads[interval->thread].ns[interval->state];
     /* A handler's time on many CPUs together could overflow. */
     *sum = MIN(*sum + (interval->end - interval->begin), 2 * MAX_TIME);
+    summing->totals->threads[interval->thread].contradicted |= interval->contradicted;
 }
 
 static void add_cpu(void *context, const struct cpu_interval *interval)

@@ -21,7 +21,7 @@ static struct thread_usage usage_of(const struct capture *capture, const struct 
     bool scheduled =
         capture->cpus > 0 && (thread->kind != THREAD_INTERRUPT || !capture->run.snapshots ||
                               times->switches || ns[STATE_RUNNING]);
-    bool waits_seen = scheduled && thread->kind == THREAD_ORDINARY &&
+    bool waits_seen = scheduled && thread->kind == THREAD_ORDINARY && !times->contradicted &&
                       (ns[STATE_RUNNING] || preempted || ns[STATE_BLOCKED]);
     struct thread_usage result = {
         .thread = index,
@@ -55,6 +55,24 @@ static void warn_of_missing_waits(struct capture *capture)
                           "may include waiting");
 }
 
+static void warn_of_contradictions(struct capture *capture, const struct usage *usage)
+{
+    const char *first = NULL;
+    unsigned count = 0;
+    for (guint i = 0; i < usage->threads->len; i++) {
+        const struct thread_usage *row = &g_array_index(usage->threads, struct thread_usage, i);
+        if (usage->totals->threads[row->thread].contradicted && !row->preempted.whole_run &&
+            count++ == 0)
+            first = capture_thread_at(capture, row->thread)->name;
+    }
+    if (count)
+        capture_warn(capture,
+                     "the events show %s ready while the CPU idles (%u such threads in all), so "
+                     "they lack a wait, an end or another CPU; its pre-empted and blocked times "
+                     "are unknown",
+                     first, count);
+}
+
 struct usage *usage_new(struct capture *capture, const struct selection *selection)
 {
     struct usage *usage = g_new0(struct usage, 1);
@@ -73,6 +91,7 @@ struct usage *usage_new(struct capture *capture, const struct selection *selecti
     usage->between = capture->run.between;
     usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
     warn_of_missing_waits(capture);
+    warn_of_contradictions(capture, usage);
     return usage;
 }
 

@@ -1,18 +1,21 @@
-/* Linux's ftrace as text: switches, wake-ups, interrupts and markers. */
+/* ftrace text, from Linux or NuttX: switches, wake-ups, interrupts and markers. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/symbols.h"
 #include "read/foreign/foreign.h"
 #include "read/foreign/ftrace_line.h"
+#include "read/foreign/ftrace_marks.h"
 #include "read/lines.h"
 #include "support/text.h"
 
 #define ENTRIES_COMMENT "# entries-in-buffer/entries-written: "
-#define MARKER "tracing_mark_write: "
 #define REAL_TIME_LEVELS 100
+#define NUTTX_WRAP_NS 100000000 /* a longer step back is no skew between CPUs */
 
 struct ftrace_thread {
     int64_t priority;
+    bool waits;
 };
 
 struct ftrace_cpu {
@@ -25,13 +28,22 @@ struct ftrace_cpu {
 struct ftrace {
     struct foreign trace;
     struct ftrace_cpu cpus[MAX_CPUS];
+    struct marks marks;
     unsigned broken_chains, first_broken_line;
+    bool nuttx;
+    uint64_t stamp, wrapped; /* the latest line's, and what is added to it */
 };
 
 static bool is_signature(char *text)
 {
     struct ftrace_line line;
-    return g_str_has_prefix(text, "# tracer: ") || ftrace_parse_line(text, &line);
+    return g_str_has_prefix(text, "# tracer:") || ftrace_parse_line(text, &line);
+}
+
+/* Tools that make ftrace text from other traces print a CPU as NuttX does, but idle as Linux. */
+static bool has_linux_idle(char *text)
+{
+    return strstr(text, "_pid=0 prev_prio=120 ") || strstr(text, "_pid=0 next_prio=120");
 }
 
 static bool recognises(const struct input *input, G_GNUC_UNUSED const struct capture *capture)
@@ -64,9 +76,12 @@ static uint32_t named_thread(struct ftrace *reader, const struct ftrace_task *ta
     if (task->pid == 0)
         return thread;
     foreign_name(&reader->trace, thread, task->name, -1);
-    /* As chrt shows it: 1 to 99 for real-time threads, 0 for the rest. */
-    int32_t priority =
-        REAL_TIME_LEVELS - 1 - (int32_t)CLAMP(task->priority, -1, REAL_TIME_LEVELS - 1);
+    if (task->priority == NO_PRIORITY)
+        return thread;
+    /* Linux's as chrt shows it: 1 to 99 for real-time threads, 0 for the rest. */
+    int32_t priority = reader->nuttx ? (int32_t)CLAMP(task->priority, 0, UINT8_MAX)
+                                     : REAL_TIME_LEVELS - 1 -
+                                           (int32_t)CLAMP(task->priority, -1, REAL_TIME_LEVELS - 1);
     struct ftrace_thread *state = foreign_state(&reader->trace, thread);
     foreign_priority(&reader->trace, time, cpu, thread, priority, &state->priority);
     return thread;
@@ -92,6 +107,21 @@ static void switch_out(struct ftrace *reader, uint16_t cpu, uint32_t thread, cha
         foreign_block(&reader->trace, time, cpu, thread, state == 'D' ? WAIT_IO : WAIT_UNKNOWN);
 }
 
+/* NuttX logs a wake-up only as the thread gets the CPU. One that gets it because another waits
+ * was woken some time before. */
+static void note_late_wake(struct ftrace *reader, uint32_t previous, uint32_t next, bool waits)
+{
+    struct ftrace_thread *thread = foreign_state(&reader->trace, previous);
+    thread->waits = waits;
+    thread = foreign_state(&reader->trace, next);
+    if (thread->waits && waits)
+        capture_warn(reader->trace.capture,
+                     "%s: NuttX does not log a wake-up that has to wait for the CPU, so that time "
+                     "counts as blocked and is in no latency",
+                     reader->trace.input->name);
+    thread->waits = false;
+}
+
 static bool add_switch(struct ftrace *reader, const struct ftrace_line *line, unsigned number)
 {
     struct ftrace_switch change;
@@ -107,12 +137,16 @@ static bool add_switch(struct ftrace *reader, const struct ftrace_line *line, un
     }
     while (cpu->interrupts) /* with PREEMPT_RT a softirq can be switched out */
         leave_interrupt(reader, index);
+    if (reader->nuttx && !cpu->occupied) /* it has not seen that thread's yet, and prints 255 */
+        change.previous.priority = NO_PRIORITY;
     uint32_t previous = named_thread(reader, &change.previous, cpu->time, index);
     uint32_t next = named_thread(reader, &change.next, cpu->time, index);
     if (broken || !cpu->occupied)
         foreign_add(&reader->trace, EVENT_RESUME, cpu->time, index, previous);
     if (change.previous.pid)
         switch_out(reader, index, previous, change.state);
+    if (reader->nuttx)
+        note_late_wake(reader, previous, next, change.previous.pid && change.state != 'R');
     foreign_add(&reader->trace, EVENT_SWITCH, cpu->time, index, next);
     cpu->occupied = true;
     cpu->pid = change.next.pid;
@@ -130,12 +164,26 @@ static bool add_wakeup(struct ftrace *reader, const struct ftrace_line *line, ui
     const struct ftrace_cpu *cpu = &reader->cpus[index];
     uint32_t thread = named_thread(reader, &task, cpu->time, index);
     uint32_t waker = line->in_interrupt || line->task.pid == 0 ? NO_INDEX : running;
+    if (reader->nuttx) /* its line is the woken thread's */
+        waker = CURRENT_THREAD;
     if (g_str_equal(line->event, "sched_wakeup_new"))
         foreign_add(&reader->trace, EVENT_THREAD_CREATE, cpu->time, index, thread);
-    if (!failed)
+    if (!failed && task.pid)
         foreign_wake(&reader->trace, cpu->time, index, thread,
                      cpu->interrupts ? CURRENT_THREAD : waker);
     return true;
+}
+
+/* NuttX gives the handler's address, or with a symbol table "uart_isr+0x0/0x40". */
+static void name_handler(struct foreign *trace, uint32_t thread, const char *name)
+{
+    if (g_str_has_prefix(name, "0x")) {
+        struct location address = {g_ascii_strtoull(name, NULL, 16), PROGRAM_MODULE};
+        uint32_t function = symbols_find(trace->capture, address);
+        name = function == NO_INDEX ? "" : symbols_name(trace->capture->symbols, function);
+    }
+    const char *offset = strstr(name, "+0x");
+    foreign_name(trace, thread, name, offset ? offset - name : -1);
 }
 
 /* The handler that an event enters, or NO_INDEX. */
@@ -146,7 +194,7 @@ static uint32_t entered_interrupt(struct foreign *trace, const struct ftrace_lin
         uint32_t thread =
             foreign_interrupt(trace, "irq %.*s", (int)strcspn(fields + 4, " "), fields + 4);
         const char *name = strstr(fields, "name=");
-        foreign_name(trace, thread, name ? name + strlen("name=") : "", -1);
+        name_handler(trace, thread, name ? name + strlen("name=") : "");
         return thread;
     }
     if (g_str_equal(line->event, "softirq_entry")) {
@@ -169,17 +217,6 @@ static bool leaves_interrupt(const struct ftrace_line *line)
            (g_str_has_suffix(line->event, "_exit") && g_str_has_prefix(line->fields, "vector="));
 }
 
-/* The text written to trace_marker, or NULL. */
-static const char *marker_text(const struct ftrace_line *line)
-{
-    if (g_str_equal(line->event, "tracing_mark_write") || g_str_equal(line->event, "0"))
-        return line->fields;
-    if (!g_str_equal(line->event, "print") && !g_str_equal(line->event, "bprint") &&
-        !g_str_equal(line->event, "bputs"))
-        return NULL;
-    return line->fields + (g_str_has_prefix(line->fields, MARKER) ? strlen(MARKER) : 0);
-}
-
 static bool add_event(struct ftrace *reader, const struct ftrace_line *line, unsigned number)
 {
     uint16_t index = (uint16_t)line->cpu;
@@ -193,10 +230,11 @@ static bool add_event(struct ftrace *reader, const struct ftrace_line *line, uns
         g_str_equal(line->event, "sched_wakeup_new"))
         return add_wakeup(reader, line, running);
 
-    const char *text = marker_text(line);
+    const char *text = marks_text(line);
     uint32_t interrupt = entered_interrupt(&reader->trace, line);
     if (text) {
-        capture_add_text(reader->trace.capture, cpu->time, index, running, text);
+        marks_add(&reader->marks, cpu->time, index,
+                  reader->nuttx && cpu->interrupts ? CURRENT_THREAD : running, text);
     } else if (interrupt != NO_INDEX) {
         cpu->interrupts++;
         foreign_add(&reader->trace, EVENT_IRQ_ENTER, cpu->time, index, interrupt);
@@ -206,13 +244,34 @@ static bool add_event(struct ftrace *reader, const struct ftrace_line *line, uns
     return true;
 }
 
-static void add_loss(struct ftrace *reader, uint16_t index, uint64_t count)
+static void add_gap(struct ftrace *reader, uint16_t index, uint64_t count)
 {
     struct ftrace_cpu *cpu = &reader->cpus[index];
     if (cpu->seen)
         foreign_gap(&reader->trace, cpu->time, index, count);
-    cpu->occupied = false;
+    cpu->seen = cpu->occupied = false;
     cpu->interrupts = 0;
+}
+
+/* NuttX's stamps may come from a 32-bit counter, whose period the text does not give. */
+static void unwrap_stamp(struct ftrace *reader, struct ftrace_line *line, unsigned number)
+{
+    if (line->stamp + NUTTX_WRAP_NS < reader->stamp && reader->wrapped < MAX_TIME) {
+        reader->wrapped += reader->stamp;
+        for (uint16_t cpu = 0; cpu < MAX_CPUS; cpu++)
+            add_gap(reader, cpu, 0);
+        capture_warn(reader->trace.capture,
+                     "%s: line %u: the clock starts again, so a time of unknown length is missing "
+                     "before this line",
+                     reader->trace.input->name, number);
+    }
+    reader->stamp = line->stamp;
+    line->stamp += reader->wrapped;
+}
+
+static void add_loss(struct ftrace *reader, uint16_t index, uint64_t count)
+{
+    add_gap(reader, index, count);
     capture_count_loss(&reader->trace.capture->lost.events, MAX(count, 1));
     capture_warn(reader->trace.capture, "%s: the kernel lost events; raise buffer_size_kb",
                  reader->trace.input->name);
@@ -258,8 +317,12 @@ static bool read_line(struct ftrace *reader, char *text, unsigned number,
         add_loss(reader, (uint16_t)line.cpu, lost);
         return true;
     }
-    if (!reader->trace.hz)
+    if (!reader->trace.hz) {
         set_clock(&reader->trace, &line, options);
+        reader->nuttx = line.short_cpu && !lines_any_early(reader->trace.input, has_linux_idle);
+    }
+    if (reader->nuttx)
+        unwrap_stamp(reader, &line, number);
     return add_event(reader, &line, number);
 }
 
@@ -285,6 +348,7 @@ static bool read_ftrace(const struct input *input, const struct read_options *op
     guint first_thread = capture->threads->len;
     g_autofree struct ftrace *reader = g_new0(struct ftrace, 1);
     reader->trace = foreign_begin(input, capture, sizeof(struct ftrace_thread));
+    reader->marks = (struct marks){.capture = capture, .input_number = input->number};
     for (char *text; !capture->exceeded && (text = lines_next(&lines));) {
         /* Android's systrace puts the text in a web page. A thread may have this name too. */
         bool closes_script = g_str_has_prefix(text, "</script>") && !strstr(text, ": ");
@@ -295,6 +359,7 @@ static bool read_ftrace(const struct input *input, const struct read_options *op
         lines_skip(&lines);
     }
     lines_end(&lines, capture);
+    marks_end(&reader->marks);
     name_processes(capture, first_thread);
     if (reader->broken_chains) {
         capture_count_loss(&capture->lost.events, reader->broken_chains);
@@ -309,4 +374,4 @@ static bool read_ftrace(const struct input *input, const struct read_options *op
                        error);
 }
 
-const struct reader ftrace_reader = {"Linux ftrace text", recognises, read_ftrace};
+const struct reader ftrace_reader = {"ftrace text from Linux or NuttX", recognises, read_ftrace};

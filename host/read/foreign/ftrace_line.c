@@ -47,6 +47,7 @@ static char *parse_cpu_and_stamp(char *bracket, struct ftrace_line *line)
     line->cpu = g_ascii_strtoull(bracket + 1, &at, 10);
     if (*at != ']')
         return NULL;
+    line->short_cpu = at == bracket + 2;
     char *flags = skip_blanks(at + 1);
     char *rest = parse_stamp(flags, line);
     size_t size = 0;
@@ -92,23 +93,35 @@ bool ftrace_parse_line(char *text, struct ftrace_line *line)
     return false;
 }
 
-/* "comm=name pid=1 prio=120" or "name:1 [120]". Returns what follows, or NULL. */
+/* "comm=name pid=1 prio=120", where NuttX may leave out the last. Returns what follows, or NULL. */
+static char *parse_keyed_task(char *name, const char *const keys[3], struct ftrace_task *task)
+{
+    char *key = g_strrstr(name, keys[1]), *rest;
+    if (!key || !g_ascii_isdigit(key[strlen(keys[1])]))
+        return NULL;
+    *task =
+        (struct ftrace_task){name, g_ascii_strtoull(key + strlen(keys[1]), &rest, 10), NO_PRIORITY};
+    *key = '\0';
+    if (!g_str_has_prefix(rest, keys[2]))
+        return skip_blanks(rest);
+    const char *number = rest + strlen(keys[2]);
+    task->priority = g_ascii_strtoll(number, &rest, 10);
+    return rest == number ? NULL : skip_blanks(rest);
+}
+
+/* The same, or "name:1 [120]". */
 static char *parse_named_task(char *text, const char *const keys[3], struct ftrace_task *task)
 {
-    bool keyed = g_str_has_prefix(text, keys[0]);
-    char *priority = g_strrstr(text, keyed ? keys[2] : " [");
-    if (!priority)
+    if (g_str_has_prefix(text, keys[0]))
+        return parse_keyed_task(text + strlen(keys[0]), keys, task);
+    char *bracket = g_strrstr(text, " [");
+    char *pid = bracket ? back_over(text, bracket, DIGITS) : NULL;
+    if (pid == bracket || pid == text || pid[-1] != ':')
         return NULL;
-    char *pid = back_over(text, priority, DIGITS);
-    const char *pid_key = keyed ? keys[1] : ":";
-    char *name = text + (keyed ? strlen(keys[0]) : 0);
-    if (pid == priority || pid - name < (ptrdiff_t)strlen(pid_key) ||
-        !g_str_has_prefix(pid - strlen(pid_key), pid_key))
-        return NULL;
-    char *number = priority + strlen(keyed ? keys[2] : " ["), *rest;
-    *task = (struct ftrace_task){name, g_ascii_strtoull(pid, NULL, 10),
+    char *number = bracket + strlen(" ["), *rest;
+    *task = (struct ftrace_task){text, g_ascii_strtoull(pid, NULL, 10),
                                  g_ascii_strtoll(number, &rest, 10)};
-    *(pid - strlen(pid_key)) = '\0';
+    pid[-1] = '\0';
     return rest == number ? NULL : skip_blanks(rest + (*rest == ']'));
 }
 

@@ -1,20 +1,23 @@
-/* The text of one Linux trace event, as the kernel, trace-cmd report and perf script print it. */
+/* The text of one trace event, as Linux, trace-cmd report, perf script and NuttX print it. */
 #ifndef HOST_READ_FOREIGN_FTRACE_LINE_H
 #define HOST_READ_FOREIGN_FTRACE_LINE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#define NO_PRIORITY INT64_MIN
+
 struct ftrace_task {
     const char *name;
     uint64_t pid;
-    int64_t priority; /* the kernel's: smaller is more urgent */
+    int64_t priority; /* as the kernel numbers it, or NO_PRIORITY */
 };
 
 struct ftrace_line {
     struct ftrace_task task; /* without a priority */
     uint64_t tgid;           /* 0 if not shown */
     uint64_t cpu;
+    bool short_cpu; /* "[0]", as NuttX prints it, and not "[000]" */
     bool in_interrupt;
     bool in_seconds;
     uint64_t stamp; /* nanoseconds if `in_seconds`, else ticks */

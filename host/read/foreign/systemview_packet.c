@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #define LONG_TEXT 255
-#define SYNC_BYTES 10
 #define INIT_NUMBERS 4
 #define MIN_HZ 1000
-#define START_SEARCH_BYTES ((size_t)1 << 20)
 
 /* The payloads that state no length: n is a number, s a string. */
 static const char *const fixed_payloads[PACKET_INIT] = {
@@ -25,10 +23,27 @@ uint32_t packet_number(struct cursor *payload)
     }
 }
 
+static bool is_text(struct cursor bytes, size_t size)
+{
+    const uint8_t *text = cursor_take(&bytes, size);
+    for (size_t i = 0; text && i < size; i++) {
+        if (text[i] < ' ' && !g_ascii_isspace(text[i]) && text[i] != '\033')
+            return false;
+    }
+    return text;
+}
+
+/* Up to 3.32 a long length has its low byte first, and in 3.60e its high byte; the stream names no
+ * version. The longer reading, if wrong, runs on into packets, which are not text. */
 static struct cursor take_text(struct cursor *payload)
 {
     size_t size = cursor_number(payload, 1);
-    return cursor_slice(payload, size == LONG_TEXT ? cursor_number(payload, 2) : size);
+    if (size == LONG_TEXT) {
+        size_t low_first = cursor_number(payload, 2), high_first = GUINT16_SWAP_LE_BE(low_first);
+        size_t longer = MAX(low_first, high_first);
+        size = is_text(*payload, longer) ? longer : MIN(low_first, high_first);
+    }
+    return cursor_slice(payload, size);
 }
 
 char *packet_text(struct cursor *payload)
@@ -61,29 +76,16 @@ bool packet_next(struct cursor *stream, struct packet *packet)
     return !stream->overrun;
 }
 
-/* Amid other data, such as a histogram, a start alone proves little. */
-static bool init_follows(struct cursor stream)
+uint32_t packet_start_rate(struct cursor stream)
 {
     struct packet start, init;
-    if (!packet_next(&stream, &start) || !packet_next(&stream, &init) || init.id != PACKET_INIT)
-        return false;
+    if (!packet_next(&stream, &start) || start.id != PACKET_START || !packet_next(&stream, &init) ||
+        init.id != PACKET_INIT)
+        return 0;
     uint32_t hz = packet_number(&init.payload);
     for (unsigned i = 1; i < INIT_NUMBERS; i++)
         packet_number(&init.payload);
-    return hz >= MIN_HZ && !init.payload.overrun && !cursor_left(&init.payload);
-}
-
-bool packet_find_start(struct cursor *stream)
-{
-    static const uint8_t start[SYNC_BYTES + 1] = {[SYNC_BYTES] = PACKET_START};
-    const uint8_t *end = stream->data + MIN(stream->size, START_SEARCH_BYTES);
-    for (const uint8_t *at = stream->data;
-         (at = memmem(at, (size_t)(end - at), start, sizeof start)); at++) {
-        stream->at = (size_t)(at - stream->data);
-        if (stream->at == 0 || init_follows(*stream))
-            return true;
-    }
-    return false;
+    return hz >= MIN_HZ && !init.payload.overrun && !cursor_left(&init.payload) ? hz : 0;
 }
 
 static void append_argument(GString *message, char conversion, uint32_t value)

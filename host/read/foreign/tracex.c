@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "read/foreign/foreign.h"
+#include "read/foreign/threadx_states.h"
+#include "read/foreign/tracex_clock.h"
 #include "support/cursor.h"
 #include "support/error.h"
 
@@ -31,35 +33,9 @@ enum record_id {
     ID_FIRST_USER = 4096,
 };
 
-enum threadx_state {
-    TX_COMPLETED = 1,
-    TX_TERMINATED = 2,
-    TX_SUSPENDED = 3,
-    TX_SLEEP = 4,
-    TX_QUEUE = 5,
-    TX_SEMAPHORE = 6,
-    TX_EVENT_FLAG = 7,
-    TX_IO_DRIVER = 10,
-    TX_FILE = 11,
-    TX_TCP_IP = 12,
-    TX_MUTEX = 13,
-    TX_PRIORITY_CHANGE = 14,
-};
-
-static const enum wait_reason reasons[TX_PRIORITY_CHANGE] = {
-    [TX_SUSPENDED] = WAIT_SUSPENDED,
-    [TX_SLEEP] = WAIT_SLEEP,
-    [TX_QUEUE] = WAIT_RECEIVE,
-    [TX_SEMAPHORE] = WAIT_SEMAPHORE,
-    [TX_EVENT_FLAG] = WAIT_SIGNAL,
-    [TX_IO_DRIVER] = WAIT_IO,
-    [TX_FILE] = WAIT_IO,
-    [TX_TCP_IP] = WAIT_IO,
-    [TX_MUTEX] = WAIT_MUTEX,
-};
-
 struct record {
-    uint32_t context, priority, id, stamp, info[4];
+    uint32_t context, priority, id, info[4];
+    struct tracex_stamp stamp;
     uint16_t core;
 };
 
@@ -166,11 +142,16 @@ static void read_registry(struct tracex *reader, bool free_entries)
     }
 }
 
+static size_t record_count(const struct layout *layout)
+{
+    return (layout->ring_end - layout->ring) / RECORD_BYTES;
+}
+
 /* Reads the record `index` places after the oldest. False if it is unused or past the end. */
 static bool read_record(struct tracex *reader, size_t index, struct record *record)
 {
     const struct layout *layout = &reader->layout;
-    size_t count = (layout->ring_end - layout->ring) / RECORD_BYTES;
+    size_t count = record_count(layout);
     if (index >= count)
         return false;
     struct cursor *file = &reader->file;
@@ -181,28 +162,10 @@ static bool read_record(struct tracex *reader, size_t index, struct record *reco
     uint32_t id = word(file);
     record->id = id & 0xffffff;
     record->core = (uint16_t)(id >> 24);
-    record->stamp = word(file);
+    record->stamp = (struct tracex_stamp){word(file) & layout->timer_mask, record->core};
     for (size_t i = 0; i < G_N_ELEMENTS(record->info); i++)
         record->info[i] = word(file);
     return record->context != 0;
-}
-
-/* The file does not say which way its timer counts: the way that makes the trace shorter. */
-static bool counts_down(struct tracex *reader, size_t count)
-{
-    uint64_t up = 0, down = 0;
-    struct record record;
-    uint32_t previous = 0;
-    for (size_t i = 0, seen = 0; i < count; i++) {
-        if (!read_record(reader, i, &record))
-            continue;
-        if (seen++) {
-            up += (record.stamp - previous) & reader->layout.timer_mask;
-            down += (previous - record.stamp) & reader->layout.timer_mask;
-        }
-        previous = record.stamp;
-    }
-    return down < up;
 }
 
 static void switch_to(struct tracex *reader, uint16_t index, uint32_t thread, int64_t time)
@@ -271,11 +234,11 @@ static void follow_next(struct tracex *reader, const struct record *record, int6
 static void add_suspend(struct tracex *reader, const struct record *record, int64_t time)
 {
     uint32_t thread = find_thread(reader, record->info[0]), state = record->info[1];
-    if (state == TX_COMPLETED || state == TX_TERMINATED) {
+    if (threadx_has_ended(state)) {
         foreign_add(reader->trace, EVENT_THREAD_EXIT, time, record->core, thread);
     } else if (state != TX_PRIORITY_CHANGE) {
         struct event event = event_make(EVENT_BLOCK, time, record->core, thread);
-        event.detail = (uint8_t)(state < G_N_ELEMENTS(reasons) ? reasons[state] : WAIT_UNKNOWN);
+        event.detail = (uint8_t)threadx_wait_reason(state);
         const struct tracex_thread *caller = foreign_state(reader->trace, thread);
         if (caller->waits) {
             event.object = caller->call.object;
@@ -349,23 +312,28 @@ static void add_record(struct tracex *reader, const struct record *record, int64
     follow_next(reader, record, time);
 }
 
-static void read_ring(struct tracex *reader)
+static struct tracex_clock find_clock(struct tracex *reader, const struct read_options *options)
 {
-    size_t count = (reader->layout.ring_end - reader->layout.ring) / RECORD_BYTES;
-    bool down = counts_down(reader, count);
-    uint64_t ticks = 0;
-    uint32_t previous = 0;
-    for (size_t i = 0, seen = 0; i < count && !reader->trace->capture->exceeded; i++) {
+    g_autoptr(GArray) stamps = g_array_new(FALSE, FALSE, sizeof(struct tracex_stamp));
+    struct record record;
+    for (size_t i = 0; i < record_count(&reader->layout); i++) {
+        if (read_record(reader, i, &record))
+            g_array_append_val(stamps, record.stamp);
+    }
+    return tracex_clock_find(reader->trace, stamps, reader->layout.timer_mask, options);
+}
+
+static void read_ring(struct tracex *reader, struct tracex_clock clock)
+{
+    for (size_t i = 0; i < record_count(&reader->layout) && !reader->trace->capture->exceeded;
+         i++) {
         struct record record, next;
         if (!read_record(reader, i, &record))
             continue;
-        if (seen++)
-            ticks += (down ? previous - record.stamp : record.stamp - previous) &
-                     reader->layout.timer_mask;
-        previous = record.stamp;
+        tracex_clock_advance(&clock, record.stamp);
         bool waits = read_record(reader, i + 1, &next) && next.id == ID_SUSPEND &&
                      next.info[0] == record.context;
-        add_record(reader, &record, foreign_time(reader->trace, ticks), waits);
+        add_record(reader, &record, foreign_time(reader->trace, clock.ticks), waits);
         capture_note_position(reader->trace->capture, "offset", reader->file.at);
     }
 }
@@ -394,12 +362,12 @@ static bool read_tracex(const struct input *input, const struct read_options *op
         return false;
     for (size_t i = 0; i < CORES; i++)
         reader.cores[i].thread = NO_INDEX;
-    foreign_set_clock(&trace, 0, options, 1e6);
     fit_ring(&reader);
+    struct tracex_clock clock = find_clock(&reader, options);
     read_registry(&reader, true);
     read_registry(&reader, false);
     capture_note_position(capture, "offset", reader.file.at);
-    read_ring(&reader);
+    read_ring(&reader, clock);
     return foreign_end(&trace, "build ThreadX with TX_ENABLE_EVENT_TRACE", error);
 }
 

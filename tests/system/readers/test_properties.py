@@ -50,12 +50,12 @@ def mutate(rng, data):
     return data
 
 
-@pytest.mark.parametrize("fuzzer", [*READERS, "tftpd"])
+@pytest.mark.parametrize("fuzzer", [*READERS, "hex", "tftpd"])
 def test_seeds_past_finds_and_mutants_break_nothing(corpus, tmp_path, fuzzer):
     program, seeds = corpus
     valid = [write(tmp_path, seed.data, f"seed{n}") for n, seed in enumerate(seeds[fuzzer])]
     finds = ROOT.glob(f"tests/fuzz/cases/{fuzzer}/*")
-    assert bool(replay(fuzzer, program, "reports", *valid, *finds).stdout) == (fuzzer in READERS)
+    assert bool(replay(fuzzer, program, "reports", *valid, *finds).stdout) == (fuzzer != "tftpd")
     rng = random.Random(fuzzer)
     replay(fuzzer, program, "one", *(
         write(tmp_path, mutate(rng, rng.choice(seeds[fuzzer]).data), f"mutant{n}")

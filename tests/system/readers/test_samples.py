@@ -121,6 +121,7 @@ def test_ftrace_running_times(name):
              for row in rtgprof_json("threads", path)["threads"] if row["kind"] != "interrupt"}
     assert +collections.Counter(found) == +right
     by_name, kinds = expected("ftrace", "events_by_name", file=name), count_kinds(path)
-    assert [kinds["switch"], kinds["ready"], kinds["log"], kinds["irq-enter"], kinds["gap"]] == [
+    marks = kinds["log"] + kinds["call"] + kinds["return"]
+    assert [kinds["switch"], kinds["ready"], marks, kinds["irq-enter"], kinds["gap"]] == [
         by_name.get(key, 0)
         for key in ("sched_switch", "sched_wakeup", "tracing_mark_write", "softirq_entry", "-")]

@@ -220,8 +220,8 @@ def test_a_kernel_trace_gives_the_running_time_of_threads(tmp_path):
 
 
 @needs_samples
-@pytest.mark.parametrize("name", ["ftrace/surfaceflinger.txt", "systemview/heap_log_mcore.svdat",
-                                  "tracex/demo_threadx.trx"])
+@pytest.mark.parametrize("name", ["ftrace/trace-android-sched-irq.txt",
+                                  "systemview/heap_log_mcore.svdat", "tracex/demo_threadx.trx"])
 def test_real_kernel_traces(tmp_path, name):
     check_running_times(tmp_path, SAMPLES / name, *["--clock-hz=1e6"] * name.endswith("trx"))
 

@@ -1,0 +1,16 @@
+/* In a ring that has wrapped, the newest packet is followed by the middle of the oldest. Nothing
+ * marks that seam, so it is found by what the recording's other packets make likely. */
+#ifndef HOST_READ_FOREIGN_SYSTEMVIEW_SEAM_H
+#define HOST_READ_FOREIGN_SYSTEMVIEW_SEAM_H
+
+#include "read/foreign/systemview_packet.h"
+
+/* Whether it is of the kinds that follow each start, and that tell of no event. */
+bool packet_describes(const struct packet *packet);
+
+/* `stretches` are all of the ring, each from one start up to the next. Returns the offset of the
+ * seam in that with the index `newest`, or 0 if nothing shows one. Sets `stopped` if the
+ * recording was stopped there, which leaves no doubt. */
+size_t seam_find(const struct cursor *stretches, guint count, guint newest, bool *stopped);
+
+#endif
