@@ -4,10 +4,10 @@
 
 #include "model/symbols_table.h"
 
-static const char *address_name(struct capture *capture, const char *base, uint64_t offset)
+static const char *address_name(const char *base, uint64_t offset)
 {
     g_autofree char *name = g_strdup_printf("%s%s0x%" PRIx64, base, *base ? "+" : "", offset);
-    return capture_text(capture, name, -1);
+    return g_intern_string(name);
 }
 
 bool samples_have_names(const struct capture *capture)
@@ -25,27 +25,26 @@ const char *function_name(const struct capture *capture, uint32_t function)
     return function == NO_INDEX ? NULL : symbols_name(capture->symbols, function);
 }
 
-const char *object_name(struct capture *capture, uint32_t object)
+const char *object_name(const struct capture *capture, uint32_t object)
 {
     if (object == NO_INDEX)
         return NULL;
     const struct object *known = capture_object_at(capture, object);
     const char *name = known->name ? known->name : symbols_variable(capture, known->location);
-    return name ? name : address_name(capture, "", known->location.address);
+    return name ? name : address_name("", known->location.address);
 }
 
-const char *site_name(struct capture *capture, uint32_t place)
+const char *site_name(const struct capture *capture, uint32_t place)
 {
     if (place == NO_INDEX)
         return NULL;
     struct location location = capture_place_at(capture, place);
     uint32_t caller = symbols_find_caller(capture, location);
     if (caller == NO_INDEX)
-        return address_name(capture, "", location.address);
+        return address_name("", location.address);
     const struct function *function = symbols_function(capture->symbols, caller);
     uint64_t start = function->address + capture_module_at(capture, function->module)->load_offset;
     const struct symbol_table *table = symbols_table(capture->symbols, function->module);
     uint64_t mode_bit = table && table->thumb;
-    return address_name(capture, function_name(capture, caller),
-                        (location.address & ~mode_bit) - start);
+    return address_name(function_name(capture, caller), (location.address & ~mode_bit) - start);
 }

@@ -1,4 +1,4 @@
-/* What reports call the things that events refer to. The capture owns each result. */
+/* What reports call the things that events refer to. No result needs freeing. */
 #ifndef HOST_ANALYSE_NAMES_H
 #define HOST_ANALYSE_NAMES_H
 
@@ -11,8 +11,8 @@ bool samples_have_names(const struct capture *capture);
 const char *thread_name(const struct capture *capture, uint32_t thread);
 const char *function_name(const struct capture *capture, uint32_t function);
 /* The name that the target gave it, else its variable's, else its address. */
-const char *object_name(struct capture *capture, uint32_t object);
+const char *object_name(const struct capture *capture, uint32_t object);
 /* A return address, as `function+0x1c`. */
-const char *site_name(struct capture *capture, uint32_t place);
+const char *site_name(const struct capture *capture, uint32_t place);
 
 #endif

@@ -108,7 +108,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
 {
     g_autoptr(GArray) budgets = g_array_new(FALSE, FALSE, sizeof(struct budget));
     g_array_set_clear_func(budgets, clear_budget);
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture =
         parse_budgets(arguments, budgets, error) ? inputs_load(arguments, &selection, error) : NULL;
     g_autoptr(Summary) summary = capture ? summary_new(capture, &selection, error) : NULL;
@@ -120,17 +120,17 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         struct budget *budget = &g_array_index(budgets, struct budget, i);
         if (!budget_measure(budget, summary, late, error)) {
             g_prefix_error(error, "--%s: ", flags[budget->kind].name);
-            inputs_print_warnings(capture);
+            inputs_print_warnings(selection.doubts);
             return STATUS_FAILED;
         }
         exceeded |= budget_exceeded(budget);
     }
-    losses_warn(capture);
+    losses_doubt(capture, selection.doubts);
     if (argument_given(arguments, "json"))
-        inputs_print_json(budgets_json(budgets), capture);
+        inputs_print_json(budgets_json(budgets), selection.doubts);
     else
         print_text(budgets);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return exceeded ? STATUS_OVER_BUDGET : STATUS_DONE;
 }
 

@@ -41,24 +41,20 @@ static struct capture *load_side(const struct arguments *arguments, struct side 
     return load_inputs(&request, error);
 }
 
-static struct summary *summary_side(const struct arguments *arguments, struct capture *capture,
-                                    bool sampled, const char *file, GError **error)
+static struct summary *summarise(const struct arguments *arguments, const struct capture *capture,
+                                 bool sampled, const char *side, GPtrArray *doubts, GError **error)
 {
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     struct summary *summary = NULL;
     if (inputs_selection(arguments, capture, &selection, error)) {
         selection.basis = sampled ? BASIS_SAMPLED : selection.basis;
         summary = summary_new(capture, &selection, error);
     }
-    g_prefix_error(error, "%s: ", file);
+    g_prefix_error(error, "%s: ", side);
+    losses_doubt(capture, selection.doubts);
+    for (guint i = 0; i < selection.doubts->len; i++)
+        doubts_add(doubts, "%s: %s", side, (const char *)selection.doubts->pdata[i]);
     return summary;
-}
-
-static void take_warnings(struct capture *all, struct capture *capture, const char *side)
-{
-    losses_warn(capture);
-    for (guint i = 0; i < capture->warnings->len; i++)
-        capture_warn(all, "%s: %s", side, (const char *)capture->warnings->pdata[i]);
 }
 
 static bool compare(const struct arguments *arguments, struct capture *a, struct capture *b,
@@ -66,21 +62,19 @@ static bool compare(const struct arguments *arguments, struct capture *a, struct
 {
     /* Snapshots have samples of the whole run, and timed calls only of what the ring held. */
     bool sampled = a->bins->len && b->bins->len;
-    g_autoptr(Summary) before = summary_side(arguments, a, sampled, "A", error);
-    g_autoptr(Summary) after = before ? summary_side(arguments, b, sampled, "B", error) : NULL;
+    g_autoptr(GPtrArray) doubts = doubts_new(NULL);
+    g_autoptr(Summary) before = summarise(arguments, a, sampled, "A", doubts, error);
+    g_autoptr(Summary) after = before ? summarise(arguments, b, sampled, "B", doubts, error) : NULL;
     if (!after)
         return false;
-    g_autoptr(Capture) notes = capture_new();
-    take_warnings(notes, a, "A");
-    take_warnings(notes, b, "B");
     if (before->basis != after->basis)
-        capture_warn(notes, "one has sampled times and the other measured ones, which leave out "
-                            "functions that are not instrumented");
+        doubts_add(doubts, "one has sampled times and the other measured ones, which leave out "
+                           "functions that are not instrumented");
     if (argument_given(arguments, "json"))
-        inputs_print_json(difference_json(before, after), notes);
+        inputs_print_json(difference_json(before, after), doubts);
     else
         difference_print(stdout, before, after);
-    inputs_print_warnings(notes);
+    inputs_print_warnings(doubts);
     return true;
 }
 

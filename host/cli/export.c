@@ -55,7 +55,8 @@ static bool write_export(const struct arguments *arguments, GError **error)
     if (request.by_thread && !format->splits)
         return fail(error, "--by-thread is not for %s; choose one thread with --thread",
                     format->name);
-    g_autoptr(Capture) capture = inputs_load(arguments, &request.selection, error);
+    g_auto(Selection) selection = {0};
+    g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
         return false;
     if (request.by_thread && !capture->threads->len)
@@ -63,11 +64,12 @@ static bool write_export(const struct arguments *arguments, GError **error)
     g_autoptr(Output) output = destination_open(arguments, format->readable, error);
     if (!output)
         return false;
-    losses_warn(capture);
+    losses_doubt(capture, selection.doubts);
+    request.selection = selection;
     request.capture = capture;
     request.out = output->stream;
     bool written = format->write(&request, error) && output_commit(output, OUTPUT_REPLACE, error);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return written;
 }
 

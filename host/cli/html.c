@@ -26,7 +26,7 @@ static bool write_html(const struct arguments *arguments, GError **error)
         return false;
     if (argument_given(arguments, "deadline") && deadline_ns <= 0)
         return fail(error, "--deadline must be above zero");
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     g_autoptr(Output) output = capture ? destination_open(arguments, false, error) : NULL;
     if (!output)
@@ -34,7 +34,7 @@ static bool write_html(const struct arguments *arguments, GError **error)
     g_autofree char *title = title_for(arguments);
     bool written = page_write(output->stream, capture, &selection, title, deadline_ns, error) &&
                    output_commit(output, OUTPUT_REPLACE, error);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return written;
 }
 

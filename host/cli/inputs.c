@@ -23,6 +23,7 @@ const struct flag selection_flags[] = {
     {"from", 0, "TIME", "only from TIME after the first event, e.g. 1.5ms"},
     {"to", 0, "TIME", "only up to TIME after the first event"},
     {"sampled", 0, NULL, "use samples even where calls were timed"},
+    {"traced", 0, NULL, "use timed calls even if they cover only part of the run"},
     {"elapsed", 0, NULL, "timed calls include time switched out"},
     {0},
 };
@@ -131,12 +132,20 @@ bool inputs_selection(const struct arguments *arguments, const struct capture *c
                       struct selection *selection, GError **error)
 {
     *selection = SELECT_ALL;
+    selection->doubts = doubts_new(capture->warnings);
     selection->thread_name = argument_value(arguments, "thread");
     bool sampled = argument_given(arguments, "sampled");
     bool elapsed = argument_given(arguments, "elapsed");
-    if (sampled && elapsed)
-        return fail(error, "--sampled and --elapsed exclude each other: samples see only CPU time");
-    selection->basis = sampled ? BASIS_SAMPLED : elapsed ? BASIS_ELAPSED : BASIS_BEST;
+    bool traced = argument_given(arguments, "traced");
+    if (sampled && (elapsed || traced))
+        return fail(error,
+                    "--sampled and --%s exclude each other: one is for samples, and the other for "
+                    "timed calls",
+                    elapsed ? "elapsed" : "traced");
+    selection->basis = sampled   ? BASIS_SAMPLED
+                       : elapsed ? BASIS_ELAPSED
+                       : traced  ? BASIS_CPU
+                                 : BASIS_BEST;
     return argument_duration(arguments, "from", &selection->from, error) &&
            argument_duration(arguments, "to", &selection->to, error) &&
            (!selection->thread_name || check_thread(capture, selection, error)) &&
@@ -155,27 +164,27 @@ struct capture *inputs_load(const struct arguments *arguments, struct selection 
     return g_steal_pointer(&capture);
 }
 
-void inputs_print_warnings(const struct capture *capture)
+void inputs_print_warnings(const GPtrArray *doubts)
 {
     fflush(stdout);
-    for (guint i = 0; i < capture->warnings->len; i++)
-        fprintf(stderr, "rtgprof: warning: %s\n", (const char *)capture->warnings->pdata[i]);
+    for (guint i = 0; i < doubts->len; i++)
+        fprintf(stderr, "rtgprof: warning: %s\n", (const char *)doubts->pdata[i]);
 }
 
-json_t *inputs_json(json_t *report, const struct capture *capture)
+json_t *inputs_json(json_t *report, const GPtrArray *doubts)
 {
     json_t *warnings = json_array();
-    for (guint i = 0; i < capture->warnings->len; i++)
-        json_array_append_new(warnings, json_string(capture->warnings->pdata[i]));
+    for (guint i = 0; i < doubts->len; i++)
+        json_array_append_new(warnings, json_string(doubts->pdata[i]));
     json_t *whole = json_pack("{si}", "format_version", JSON_FORMAT_VERSION);
     json_object_update_new(whole, report);
     json_object_set_new(whole, "warnings", warnings);
     return whole;
 }
 
-void inputs_print_json(json_t *report, const struct capture *capture)
+void inputs_print_json(json_t *report, const GPtrArray *doubts)
 {
-    json_t *whole = inputs_json(report, capture);
+    json_t *whole = inputs_json(report, doubts);
     json_dumpf(whole, stdout, JSON_INDENT(1));
     putchar('\n');
     json_decref(whole);

@@ -20,7 +20,8 @@ bool inputs_options(const struct arguments *arguments, struct load_request *requ
 bool inputs_request(const struct arguments *arguments, struct load_request *request,
                     GError **error);
 
-/* --from and --to count from the first event, as every report prints times. */
+/* --from and --to count from the first event, as every report prints times. The selection's doubts
+ * begin with the readers'; declare it g_auto(Selection) and zeroed. */
 bool inputs_selection(const struct arguments *arguments, const struct capture *capture,
                       struct selection *selection, GError **error);
 
@@ -28,13 +29,13 @@ bool inputs_selection(const struct arguments *arguments, const struct capture *c
 struct capture *inputs_load(const struct arguments *arguments, struct selection *selection,
                             GError **error);
 
-/* To stderr. Call it last, since analyses add warnings. */
-void inputs_print_warnings(const struct capture *capture);
+/* To stderr. Call it last, since analyses add doubts. */
+void inputs_print_warnings(const GPtrArray *doubts);
 
 /* Takes `report`, and gives it back with "format_version" and "warnings" added. */
-json_t *inputs_json(json_t *report, const struct capture *capture);
+json_t *inputs_json(json_t *report, const GPtrArray *doubts);
 
 /* Prints inputs_json() on stdout. */
-void inputs_print_json(json_t *report, const struct capture *capture);
+void inputs_print_json(json_t *report, const GPtrArray *doubts);
 
 #endif

@@ -53,7 +53,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         error_set(error, "--deadline must be above zero");
         return STATUS_FAILED;
     }
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
         return STATUS_FAILED;
@@ -62,10 +62,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         !keep_job(late, argument_value(arguments, "job"), error))
         return STATUS_FAILED;
     if (argument_given(arguments, "json"))
-        inputs_print_json(json_pack("{so}", "jobs", late_json(late)), capture);
+        inputs_print_json(json_pack("{so}", "jobs", late_json(late)), selection.doubts);
     else
         late_print(stdout, late);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return STATUS_DONE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyse/profile/call_sites.h"
 #include "analyse/profile/diagnose.h"
+#include "analyse/schedule/calls.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/report_options.h"
@@ -29,32 +30,19 @@ static bool is_only_gmon(const struct capture *capture)
     return capture->gmon && !capture->run.snapshots && !capture->events->len;
 }
 
-static bool is_narrowed(const struct selection *selection)
+/* Applies the options that choose arcs and functions. */
+static bool filter(const struct request *request, struct profile *profile, GError **error)
 {
-    return selection_has_window(selection) || selection_narrows_threads(selection);
-}
-
-static bool has_times(const struct profile *profile)
-{
-    return profile->has_samples || profile->basis != BASIS_SAMPLED;
-}
-
-static struct profile *gather(struct request *request, const struct selection *selection,
-                              GError **error)
-{
-    g_autoptr(Profile) profile = profile_gather(request->capture, selection, error);
-    if (!profile ||
-        (request->options->static_calls && !call_sites_add_arcs(profile, request->capture, error)))
-        return NULL;
-    filters_resolve(request->options->filters, request->capture);
+    if (request->options->static_calls && !call_sites_add_arcs(profile, request->capture, error))
+        return false;
     filters_apply(request->options->filters, profile);
-    return g_steal_pointer(&profile);
+    return true;
 }
 
 static struct gprof_report *new_report(struct request *request, const struct profile *profile)
 {
-    return gprof_report_new(&request->pages, request->capture, profile, request->options->filters,
-                            &request->options->style);
+    return gprof_report_new(&request->pages, request->selection.doubts, profile,
+                            request->options->filters, &request->options->style);
 }
 
 /* A snapshot's rate and overhead are those of all its samples, whatever the report is about. */
@@ -62,22 +50,23 @@ static struct profile *whole_run(const struct request *request)
 {
     struct selection all = SELECT_ALL;
     all.basis = BASIS_SAMPLED;
-    return request->capture->run.snapshots ? profile_gather(request->capture, &all, NULL)
-                                           : profile_new(BASIS_SAMPLED);
+    return request->capture->run.snapshots
+               ? profile_gather(request->capture, &all, FUNCTION_AND_CALLER, NULL)
+               : NULL;
 }
 
 static const char *why_no_times(const struct request *request)
 {
     if (selection_has_window(&request->selection))
         return "--from and --to need timed samples or calls, and the input has none";
-    return is_narrowed(&request->selection) && request->capture->gmon
+    return !selection_is_everything(&request->selection) && request->capture->gmon
                ? "a gmon file does not say which thread its samples are from; use a snapshot"
                : NO_SAMPLES;
 }
 
 static const char *why_no_calls(const struct request *request)
 {
-    return is_narrowed(&request->selection)
+    return !selection_is_everything(&request->selection)
                ? "counted calls carry no thread or time, so there is no call graph for a part of "
                  "the run; trace calls with -finstrument-functions"
                : NO_CALLS;
@@ -90,12 +79,13 @@ static unsigned default_sections(const struct request *request, const struct pro
     unsigned allowed = ~request->options->refused;
     bool has_profile = capture->gmon || capture->run.snapshots || !capture->threads->len;
     bool has_blocks = capture->gmon && capture->gmon->blocks.list->len;
-    if (!has_times(profile) && has_profile && !has_blocks)
-        capture_warn(capture, "%s", why_no_times(request));
+    if (!profile->times->known && has_profile && !has_blocks)
+        doubts_add(request->selection.doubts, "%s", why_no_times(request));
     if (!profile->has_calls && has_profile && !has_blocks && allowed & SECTION_GRAPH &&
-        !is_narrowed(&request->selection) && !request->options->by_thread)
-        capture_warn(capture, NO_CALLS);
-    bool flat = has_times(profile) || (profile->has_calls && !capture->gmon);
+        selection_is_everything(&request->selection) && !request->options->by_thread &&
+        !calls_available(capture))
+        doubts_add(request->selection.doubts, NO_CALLS);
+    bool flat = profile->times->known || (profile->has_calls && !capture->gmon);
     unsigned sections = (flat ? SECTION_FLAT : 0) | (profile->has_calls ? SECTION_GRAPH : 0);
     return (sections || !is_only_gmon(capture) ? sections : SECTION_COUNTS) & allowed;
 }
@@ -108,7 +98,8 @@ static bool check_sections(const struct request *request, const struct profile *
     if (*sections & SECTION_FILE_INFO && !capture->gmon)
         return fail(error, "-i counts the records of gmon files, and none was given");
     const char *why = NULL;
-    if (*sections & SECTION_FLAT && !has_times(profile) && (capture->gmon || !profile->has_calls)) {
+    if (*sections & SECTION_FLAT && !profile->times->known &&
+        (capture->gmon || !profile->has_calls)) {
         why = why_no_times(request);
         *sections &= ~SECTION_FLAT;
     } else if (*sections & SECTION_GRAPH && !profile->has_calls) {
@@ -119,7 +110,7 @@ static bool check_sections(const struct request *request, const struct profile *
     if (why && (!*sections || is_only_gmon(capture)))
         return fail(error, "%s", why);
     if (why)
-        capture_warn(capture, "%s", why);
+        doubts_add(request->selection.doubts, "%s", why);
     return true;
 }
 
@@ -173,65 +164,54 @@ static bool print_sections(struct request *request, const struct profile *profil
            print_file_order(report, request->options->object_map, error);
 }
 
-struct thread_profile {
-    uint32_t thread;
-    struct profile *profile;
-};
-
-static void clear_thread_profile(gpointer pointer)
+static gint busiest_first(gconstpointer a, gconstpointer b, gpointer times)
 {
-    profile_free(((struct thread_profile *)pointer)->profile);
+    return COMPARE(times_of_thread(times, *(const uint32_t *)b)->seconds,
+                   times_of_thread(times, *(const uint32_t *)a)->seconds);
 }
 
-static gint compare_thread_times(gconstpointer first, gconstpointer second)
+/* The threads (uint32_t) that have any time, busiest first. */
+static GArray *busy_threads(const struct request *request, const struct profile *all)
 {
-    const struct thread_profile *a = first, *b = second;
-    return LARGER_FIRST(a->profile->seconds, b->profile->seconds);
-}
-
-/* The threads that have any time, busiest first, all on the basis of `all`. */
-static GArray *gather_threads(struct request *request, const struct profile *all)
-{
-    struct capture *capture = request->capture;
-    GArray *threads = g_array_new(FALSE, FALSE, sizeof(struct thread_profile));
-    g_array_set_clear_func(threads, clear_thread_profile);
-    double unclaimed = all->seconds;
-    for (uint32_t i = 0; i < capture->threads->len; i++) {
-        struct selection one = request->selection;
-        one.thread = i;
-        one.basis = all->basis;
-        g_autoptr(Profile) profile = selection_has_thread(&request->selection, capture, i)
-                                         ? gather(request, &one, NULL)
-                                         : NULL;
-        if (!profile || profile->seconds <= 0)
-            continue;
-        unclaimed -= profile->seconds;
-        struct thread_profile entry = {i, g_steal_pointer(&profile)};
-        g_array_append_val(threads, entry);
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < request->capture->threads->len; i++) {
+        if (times_of_thread(all->times, i)->seconds > 0)
+            g_array_append_val(threads, i);
     }
-    g_array_sort(threads, compare_thread_times);
+    g_array_sort_with_data(threads, busiest_first, all->times);
+    double unclaimed = times_of_thread(all->times, NO_INDEX)->seconds;
     if (unclaimed > 1e-3 * all->seconds)
-        capture_warn(capture,
-                     "%.1f%% of the time belongs to no known thread, and is in no thread's "
-                     "profile",
-                     100 * unclaimed / all->seconds);
+        doubts_add(request->selection.doubts,
+                   "%.1f%% of the time belongs to no known thread, and is in no thread's "
+                   "profile",
+                   100 * unclaimed / all->seconds);
     return threads;
 }
 
-static void print_by_thread(struct request *request, const struct profile *all, unsigned sections)
+/* Prints each thread's tables, or adds them to `list` unless that is NULL. */
+static void report_threads(struct request *request, const struct profile *all, unsigned sections,
+                           json_t *list)
 {
-    g_autoptr(GArray) threads = gather_threads(request, all);
+    g_autoptr(GArray) threads = busy_threads(request, all);
     bool brief = request->options->style.brief;
     for (guint i = 0; i < threads->len; i++) {
-        const struct thread_profile *entry = &g_array_index(threads, struct thread_profile, i);
-        const struct thread *thread = capture_thread_at(request->capture, entry->thread);
+        uint32_t index = g_array_index(threads, uint32_t, i);
+        const struct thread *thread = capture_thread_at(request->capture, index);
+        g_autoptr(Profile) profile = profile_of_thread(all->times, index);
+        filter(request, profile, NULL);
+        g_autoptr(GprofReport) report = new_report(request, profile);
+        if (list) {
+            json_t *object = json_pack("{ss ss}", "id", thread->id, "name", thread->name);
+            json_object_update_new(object, profile_json(report));
+            json_array_append_new(list, object);
+            continue;
+        }
         pages_turn(&request->pages);
         printf("Thread %s (%s), %.1f%% of the time\n\n", thread->name, thread->id,
-               100 * entry->profile->seconds / all->seconds);
+               100 * profile->seconds / all->seconds);
         request->pages.started = false;
         request->options->style.brief = brief || i + 1 < threads->len; /* the notes come once */
-        g_autoptr(GprofReport) report = new_report(request, entry->profile);
-        print_tables(report, entry->profile->has_calls ? sections : SECTION_FLAT);
+        print_tables(report, profile->has_calls ? sections : SECTION_FLAT);
     }
 }
 
@@ -243,12 +223,12 @@ static bool print_text(struct request *request, const struct profile *profile, G
     else if (!check_sections(request, profile, &sections, error))
         return false;
     if (sections & (SECTION_FLAT | SECTION_GRAPH)) {
-        diagnose_samples(request->capture, profile, &request->selection);
+        diagnose_samples(profile, &request->selection);
         g_autoptr(Profile) whole = whole_run(request);
         gprof_print_run(stdout, request->capture, whole, &request->selection);
     }
     if (request->options->by_thread)
-        print_by_thread(request, profile, sections);
+        report_threads(request, profile, sections, NULL);
     else if (!print_sections(request, profile, sections, error))
         return false;
     if (!request->options->asked && request->capture->threads->len) {
@@ -258,35 +238,22 @@ static bool print_text(struct request *request, const struct profile *profile, G
     return true;
 }
 
-static json_t *by_thread_json(struct request *request, const struct profile *all)
-{
-    g_autoptr(GArray) threads = gather_threads(request, all);
-    json_t *list = json_array();
-    for (guint i = 0; i < threads->len; i++) {
-        const struct thread_profile *entry = &g_array_index(threads, struct thread_profile, i);
-        const struct thread *thread = capture_thread_at(request->capture, entry->thread);
-        g_autoptr(GprofReport) report = new_report(request, entry->profile);
-        json_t *object = json_pack("{ss ss}", "id", thread->id, "name", thread->name);
-        json_object_update_new(object, profile_json(report));
-        json_array_append_new(list, object);
-    }
-    return list;
-}
-
 static void print_json(struct request *request, const struct profile *profile)
 {
     struct capture *capture = request->capture;
-    diagnose_samples(capture, profile, &request->selection);
-    if (!has_times(profile) && capture->gmon)
-        capture_warn(capture, "%s", why_no_times(request));
+    diagnose_samples(profile, &request->selection);
+    if (!profile->times->known && capture->gmon)
+        doubts_add(request->selection.doubts, "%s", why_no_times(request));
     g_autoptr(GprofReport) report = new_report(request, profile);
     g_autoptr(Profile) whole = whole_run(request);
     json_t *object = profile_json(report);
     json_object_set_new(object, "threads", threads_json(capture, &request->selection));
-    if (request->options->by_thread)
-        json_object_set_new(object, "by_thread", by_thread_json(request, profile));
+    if (request->options->by_thread) {
+        json_object_set_new(object, "by_thread", json_array());
+        report_threads(request, profile, 0, json_object_get(object, "by_thread"));
+    }
     json_object_update_new(object, run_json(capture, whole));
-    inputs_print_json(object, capture);
+    inputs_print_json(object, request->selection.doubts);
 }
 
 static bool print_report(struct request *request, GError **error)
@@ -302,23 +269,28 @@ static bool print_report(struct request *request, GError **error)
         return fail(error, "--by-thread: the input has no threads; a snapshot or a trace does");
     if (capture->gmon && !capture->run.snapshots && !request->options->json)
         filters_hide_mcount(request->options->filters);
-    g_autoptr(Profile) profile = gather(request, &request->selection, error);
+    g_autoptr(Profile) profile =
+        profile_gather(capture, &request->selection, FUNCTION_AND_CALLER, error);
+    filters_resolve(request->options->filters, capture->symbols, request->selection.doubts);
+    if (!profile || !filter(request, profile, error))
+        return false;
     if (is_only_gmon(capture) && !(request->options->asked & SECTION_SUM))
         gmon_counts_clear(&capture->gmon->arcs); /* they are large, and now in the profile */
-    if (profile && request->options->json)
+    if (request->options->json)
         print_json(request, profile);
-    return profile && (request->options->json || print_text(request, profile, error));
+    return request->options->json || print_text(request, profile, error);
 }
 
 bool report_capture(const struct arguments *arguments, struct capture *capture, GError **error)
 {
     g_auto(ReportOptions) options = {0};
-    struct request request = {.options = &options, .capture = capture, .pages.out = stdout};
+    g_auto(Selection) selection = {0};
     if (!report_options_parse(arguments, &options, error) ||
-        !inputs_selection(arguments, capture, &request.selection, error))
+        !inputs_selection(arguments, capture, &selection, error))
         return false;
+    struct request request = {&options, capture, selection, .pages.out = stdout};
     bool done = print_report(&request, error);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return done;
 }
 

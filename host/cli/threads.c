@@ -5,7 +5,7 @@
 
 static enum exit_status run(const struct arguments *arguments, GError **error)
 {
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
         return STATUS_FAILED;
@@ -15,10 +15,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         return STATUS_FAILED;
     }
     if (argument_given(arguments, "json"))
-        inputs_print_json(activity_json(capture, &selection), capture);
+        inputs_print_json(activity_json(capture, &selection), selection.doubts);
     else
         activity_print(stdout, capture, &selection);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return STATUS_DONE;
 }
 

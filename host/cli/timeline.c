@@ -42,7 +42,7 @@ static void print_json(struct capture *capture, const struct selection *selectio
     fputs("{\n \"events\": ", stdout);
     events_print_json(stdout, capture, selection, kinds);
     fputc(',', stdout);
-    json_t *rest = inputs_json(json_object(), capture);
+    json_t *rest = inputs_json(json_object(), selection->doubts);
     json_dumpf(rest, stdout, JSON_INDENT(1) | JSON_EMBED);
     json_decref(rest);
     puts("}");
@@ -53,7 +53,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     uint32_t kinds;
     if (!parse_kinds(argument_value(arguments, "events"), &kinds, error))
         return STATUS_FAILED;
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
         return STATUS_FAILED;
@@ -63,15 +63,15 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         return STATUS_FAILED;
     }
     if (capture->run.snapshots && capture->lost.events > 0)
-        capture_warn(capture,
-                     "%" PRId64 " more events were overwritten or lost; `rtgprof record` "
-                     "keeps a longer trace than the ring holds",
-                     capture->lost.events);
+        doubts_add(selection.doubts,
+                   "%" PRId64 " more events were overwritten or lost; `rtgprof record` "
+                   "keeps a longer trace than the ring holds",
+                   capture->lost.events);
     if (argument_given(arguments, "json"))
         print_json(capture, &selection, kinds);
     else
         events_print(stdout, capture, &selection, kinds);
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return STATUS_DONE;
 }
 

@@ -86,10 +86,9 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
 }
 
 /* Leaves room below for the warnings and the cursor. */
-static void redraw(const struct top *top, const struct summary *summary, unsigned rows,
-                   unsigned columns)
+static void redraw(const struct top *top, const struct summary *summary, const GPtrArray *warnings,
+                   unsigned rows, unsigned columns)
 {
-    const GPtrArray *warnings = summary->capture->warnings;
     size_t below = 1;
     for (guint i = 0; i < warnings->len; i++)
         below += (strlen(WARNING) + strlen(warnings->pdata[i]) + columns - 1) / columns;
@@ -100,7 +99,7 @@ static void redraw(const struct top *top, const struct summary *summary, unsigne
 
 static bool show(const struct top *top, struct capture *capture, GError **error)
 {
-    struct selection selection;
+    g_auto(Selection) selection = {0};
     if (!inputs_selection(top->arguments, capture, &selection, error))
         return false;
     selection.basis = BASIS_SAMPLED;
@@ -109,17 +108,17 @@ static bool show(const struct top *top, struct capture *capture, GError **error)
         return false;
     unsigned rows, columns;
     if (top->json) {
-        json_t *screen = inputs_json(top_json(summary), capture);
+        json_t *screen = inputs_json(top_json(summary), selection.doubts);
         json_dumpf(screen, stdout, JSON_COMPACT);
         json_decref(screen);
         putchar('\n');
     } else if (system_stdout_size(&rows, &columns)) {
-        redraw(top, summary, rows, columns);
+        redraw(top, summary, selection.doubts, rows, columns);
     } else {
         top_print(stdout, summary, top->lines ? (unsigned)top->lines : PLAIN_LINES, UINT_MAX);
         putchar('\n');
     }
-    inputs_print_warnings(capture);
+    inputs_print_warnings(selection.doubts);
     return true;
 }
 

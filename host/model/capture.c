@@ -6,7 +6,6 @@
 #include "model/symbols.h"
 #include "support/text.h"
 
-#define MAX_WARNINGS 100
 /* About ten million events. */
 #define EVENT_MEMORY_BYTES (64 << 20)
 
@@ -63,7 +62,7 @@ struct capture *capture_new(void)
         .end = UNKNOWN_TIME,
         .run.interrupt_ns = UNKNOWN_TIME,
         .lost = {UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT},
-        .warnings = g_ptr_array_new(),
+        .warnings = doubts_new(NULL),
         .lookup = lookup,
     };
     struct module program = {.name = "program"};
@@ -105,20 +104,6 @@ const char *capture_text(struct capture *capture, const char *bytes, gssize size
     kept = g_string_chunk_insert(lookup->strings, text);
     g_hash_table_add(lookup->known_strings, kept);
     return kept;
-}
-
-void capture_warn(struct capture *capture, const char *format, ...)
-{
-    if (capture->warnings->len > MAX_WARNINGS)
-        return;
-    va_list values;
-    va_start(values, format);
-    g_autofree char *message = g_strdup_vprintf(format, values);
-    va_end(values);
-    const char *text = capture->warnings->len == MAX_WARNINGS ? "further warnings are left out"
-                                                              : capture_text(capture, message, -1);
-    if (!g_ptr_array_find(capture->warnings, text, NULL))
-        g_ptr_array_add(capture->warnings, (gpointer)text);
 }
 
 static bool has_room(struct capture *capture, const GArray *array, guint limit, const char *excess)

@@ -8,6 +8,7 @@
 
 #include "model/event_store.h"
 #include "model/index.h"
+#include "support/doubts.h"
 
 /* Limits on all inputs together; docs/limits.md lists them. */
 #define MAX_EVENTS 4000000000
@@ -87,6 +88,11 @@ struct raw_arc {
     uint64_t count;
     bool callee_lost_calls; /* some calls of this callee may be in no arc */
 };
+
+static inline bool raw_arc_is_inexact(const struct raw_arc *arc)
+{
+    return arc->callee_lost_calls || arc->count == UINT32_MAX; /* where a target's count stops */
+}
 
 /* Counts that the target keeps for the whole run. */
 struct job {
@@ -173,8 +179,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
 /* A printable copy of up to `size` bytes (all if negative) that lives as long as the capture. */
 const char *capture_text(struct capture *capture, const char *bytes, gssize size);
 
-/* Something the user must know to trust the report. Repeats are dropped. */
-void capture_warn(struct capture *capture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* For readers: a doubt about the input itself. Analyses give theirs to selection.doubts. */
+#define capture_warn(capture, ...) doubts_add((capture)->warnings, __VA_ARGS__)
 
 /* Each finds or adds, and returns the index. Past a limit they set `exceeded` and return 0. */
 uint32_t capture_module(struct capture *capture, const char *path, const char *build_id);

@@ -60,6 +60,7 @@ struct gmon_data {
     GArray *files;    /* struct gmon_file */
     const char *unit; /* what a sample measures; NULL before the first histogram */
     char unit_letter;
+    bool saturated_arcs; /* some record stopped at UINT32_MAX */
 };
 
 struct gmon_data *gmon_data_new(void);

@@ -263,6 +263,13 @@ uint32_t symbols_find_caller(const struct capture *capture, struct location loca
     return find_before(capture, location, 1);
 }
 
+uint32_t symbols_find_bin(const struct capture *capture, const struct sample_bin *bin)
+{
+    struct location last = {bin->start.address + bin->size - 1, bin->start.module};
+    uint32_t function = bin->size ? symbols_find(capture, bin->start) : NO_INDEX;
+    return function == symbols_find(capture, last) ? function : NO_INDEX;
+}
+
 static uint32_t find_or_make(struct symbols *symbols, struct function function)
 {
     g_autofree char *key = g_strdup_printf("%u %s", function.module, function.symbol);
@@ -349,7 +356,7 @@ static int compare_with_variable(const void *key, const void *item)
     return address < variable->address ? -1 : address - variable->address >= variable->size;
 }
 
-const char *symbols_variable(struct capture *capture, struct location location)
+const char *symbols_variable(const struct capture *capture, struct location location)
 {
     const struct symbol_table *table = symbols_table(capture->symbols, location.module);
     if (!table || !table->variables->len)
@@ -363,5 +370,5 @@ const char *symbols_variable(struct capture *capture, struct location location)
     g_autoptr(GString) name = g_string_new(readable_name(capture->symbols, variable->name));
     if (address != variable->address)
         g_string_append_printf(name, "+0x%" PRIx64, address - variable->address);
-    return capture_text(capture, name->str, -1);
+    return g_intern_string(name->str);
 }

@@ -56,6 +56,9 @@ uint32_t symbols_find(const struct capture *capture, struct location location);
 /* The same for a return address, which may lie just past its function. */
 uint32_t symbols_find_caller(const struct capture *capture, struct location location);
 
+/* The function that holds all of the bin, or NO_INDEX. */
+uint32_t symbols_find_bin(const struct capture *capture, const struct sample_bin *bin);
+
 /* For a traced function: as symbols_find(), else a stand-in named `module+0xoffset`. */
 uint32_t symbols_find_traced(const struct capture *capture, struct location location);
 
@@ -73,7 +76,7 @@ bool symbols_source(struct symbols *symbols, uint32_t function, const char **fil
 /* The file that the index prints after a static function, or NULL. */
 const char *symbols_index_file(struct symbols *symbols, uint32_t function);
 
-/* The variable that holds `location`, as `name` or `name+0x10`, or NULL. The capture owns it. */
-const char *symbols_variable(struct capture *capture, struct location location);
+/* The variable that holds `location`, as `name` or `name+0x10`, or NULL. */
+const char *symbols_variable(const struct capture *capture, struct location location);
 
 #endif

@@ -258,6 +258,7 @@ static void warn_of_saturation(const struct gmon_reading *reading)
             "%s: histogram bins are saturated at 65535, so the hottest code has too little "
             "time; profile a shorter run, at a lower rate or with smaller bins",
             reading->file.name);
+    reading->data->saturated_arcs |= reading->full_arc;
     if (reading->full_arc)
         capture_warn(reading->capture,
                      "%s: call counts are saturated at 4294967295; profile a shorter run",

@@ -23,9 +23,9 @@ char *losses_describe(const struct losses *lost)
     return g_string_free(text, text->len == 0);
 }
 
-void losses_warn(struct capture *capture)
+void losses_doubt(const struct capture *capture, GPtrArray *doubts)
 {
     g_autofree char *text = losses_describe(&capture->lost);
     if (text)
-        capture_warn(capture, "lost: %s", text);
+        doubts_add(doubts, "lost: %s", text);
 }

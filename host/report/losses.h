@@ -9,6 +9,6 @@
 char *losses_describe(const struct losses *lost);
 
 /* For an output that has no other place to say it. */
-void losses_warn(struct capture *capture);
+void losses_doubt(const struct capture *capture, GPtrArray *doubts);
 
 #endif

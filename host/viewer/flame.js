@@ -48,7 +48,8 @@ function buildFrames(report, { stacks, estimated }) {
     frame.parent.total += frame.total;
     if (frame.total > 0) frame.parent.children.push(frame);
   }
-  for (const { children } of [root, ...frames]) children.sort((a, b) => b.total - a.total);
+  for (const { children } of [root, ...frames])
+    children.sort((a, b) => b.total - a.total || a.name.localeCompare(b.name));
   return root;
 }
 

@@ -99,7 +99,7 @@ function copySampled(profile, { costs, arcs, sampled, sample_stacks }) {
 function samplesIn({ samples }, range) {
   return (add) =>
     samples.begin.forEach((time, row) => {
-      if (time >= range.begin && time <= range.end)
+      if (time >= range.begin && time < range.end)
         add(samples.thread[row], samples.function[row], samples.weight[row]);
     });
 }

@@ -128,7 +128,8 @@ def assert_agreement(page, words, window=None, thread=None):
         assert_threads(tabs["threads"], report, thread, window)
         assert_activity(tabs, report, window)
     if page.run("return rtgprof.bases.length"):
-        result = rtgprof("--json", *words, status=None)
+        basis = ["--sampled"] * (page.run("return rtgprof.basis") == "sampled")
+        result = rtgprof("--json", *basis, *words, status=None)
         refused = result.returncode and "no traced call lies" in result.stderr
         report = {"functions": []} if refused else json.loads(result.stdout)
         assert_functions(tabs["functions"], report)

@@ -1,7 +1,5 @@
 #include "analyse/compare/interval.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* For each of the earlier capture's modules and threads, the later one's index or NO_INDEX. */
 struct pairing {
     uint32_t *modules, *threads;

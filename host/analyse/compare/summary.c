@@ -66,19 +66,19 @@ static void add_threads(struct summary *summary, const struct selection *selecti
     g_array_sort(summary->threads, largest_first);
 }
 
-struct summary *summary_new(struct capture *capture, const struct selection *selection,
+struct summary *summary_new(const struct capture *capture, const struct selection *selection,
                             GError **error)
 {
-    g_autoptr(Profile) profile = profile_gather(capture, selection, error);
+    g_autoptr(Profile) profile = profile_gather(capture, selection, FUNCTION_AND_CALLER, error);
     if (!profile)
         return NULL;
-    diagnose_samples(capture, profile, selection);
+    diagnose_samples(profile, selection);
     struct summary *summary = g_new(struct summary, 1);
     *summary = (struct summary){
         .capture = capture,
-        .basis = profile->basis,
+        .basis = profile->times->basis,
         .seconds = profile->seconds,
-        .samples = profile->basis == BASIS_SAMPLED ? profile->samples : 0,
+        .samples = profile->times->basis == BASIS_SAMPLED ? profile->samples : 0,
         .functions = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
         .threads = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
     };

@@ -15,14 +15,14 @@ struct summary_row {
 };
 
 struct summary {
-    struct capture *capture;
+    const struct capture *capture;
     enum time_basis basis;
     double seconds, samples; /* of all functions */
     GArray *functions;       /* struct summary_row, largest first, as the next */
     GArray *threads;
 };
 
-struct summary *summary_new(struct capture *capture, const struct selection *selection,
+struct summary *summary_new(const struct capture *capture, const struct selection *selection,
                             GError **error);
 void summary_free(struct summary *summary);
 

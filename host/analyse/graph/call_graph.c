@@ -7,7 +7,7 @@
 
 static bool is_measured(const struct call_graph *graph)
 {
-    return graph->profile->basis != BASIS_SAMPLED;
+    return !profile_is_sampled(graph->profile);
 }
 
 static const struct cycle *cycle_at(const struct call_graph *graph, uint32_t number)
@@ -79,12 +79,9 @@ static void make_nodes(struct call_graph *graph)
 {
     const struct profile *profile = graph->profile;
     for (uint32_t i = 0; i < graph->functions; i++) {
-        static const struct function_cost none;
-        const struct function_cost *cost =
-            i < profile->costs->len ? &g_array_index(profile->costs, struct function_cost, i)
-                                    : &none;
+        const struct function_cost *cost = profile_at(profile, i);
         graph->nodes[i] = (struct node){
-            .self = profile->rate > 0 ? cost->samples : cost->self_seconds,
+            .self = profile->times->rate > 0 ? cost->samples : cost->self_seconds,
             .children = is_measured(graph) ? MAX(cost->total_seconds - cost->self_seconds, 0) : 0,
             .calls = cost->calls,
             .inner_calls = cost->recursive_calls,
@@ -226,15 +223,15 @@ static void collect_from_callees(struct call_graph *graph, uint32_t function)
     }
 }
 
-struct call_graph *call_graph_new(const struct profile *profile, struct symbols *symbols,
-                                  const struct filters *filters)
+struct call_graph *call_graph_new(const struct profile *profile, const struct filters *filters)
 {
+    struct symbols *symbols = profile->times->capture->symbols;
     uint32_t functions = symbols_count(symbols);
     struct call_graph *graph = g_new(struct call_graph, 1);
     *graph = (struct call_graph){
         .profile = profile,
         .symbols = symbols,
-        .ticks_per_second = profile->rate > 0 ? profile->rate : 1,
+        .ticks_per_second = profile->times->rate > 0 ? profile->times->rate : 1,
         .functions = functions,
         .listed = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .nodes = g_aligned_alloc(functions + functions / 2 + 1, sizeof(struct node),
@@ -257,6 +254,43 @@ struct call_graph *call_graph_new(const struct profile *profile, struct symbols 
         collect_from_callees(graph, g_array_index(order, uint32_t, i));
     }
     return graph;
+}
+
+void call_graph_share_time(struct profile *profile)
+{
+    if (!profile_is_sampled(profile) || !profile->has_calls)
+        return;
+    g_autoptr(CallGraph) graph = call_graph_new(profile, NULL);
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        struct call_arc *arc = arc_at(profile->arcs, i);
+        struct arc_time time = call_graph_arc_time(graph, arc);
+        arc->self_seconds = time.self / graph->ticks_per_second;
+        arc->child_seconds = time.children / graph->ticks_per_second;
+    }
+    for (uint32_t i = 0; i < graph->functions; i++)
+        profile_cost(profile, i)->total_seconds +=
+            graph->nodes[i].children / graph->ticks_per_second;
+}
+
+/* A caller's part of a callee's samples varies as a count of that size does, so variances pass up
+ * the graph just as times do. */
+double *call_graph_total_errors(const struct profile *profile, const struct filters *filters)
+{
+    uint32_t functions = symbols_count(profile->times->capture->symbols);
+    double *errors = g_new0(double, functions + 1);
+    if (!profile_is_sampled(profile))
+        return errors;
+    g_autoptr(GArray) costs = g_array_copy(profile->costs);
+    struct profile variances = *profile;
+    variances.costs = costs;
+    for (guint i = 0; i < costs->len; i++) {
+        struct function_cost *cost = profile_cost(&variances, i);
+        cost->self_seconds = cost->samples = cost->variance;
+    }
+    g_autoptr(CallGraph) graph = call_graph_new(&variances, filters);
+    for (uint32_t i = 0; i < functions; i++)
+        errors[i] = profile_error(profile, graph->nodes[i].self + graph->nodes[i].children);
+    return errors;
 }
 
 void call_graph_free(struct call_graph *graph)

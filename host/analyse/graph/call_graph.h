@@ -42,12 +42,18 @@ struct arc_time {
 };
 
 /* The profile must outlive the graph. `filters` may be NULL. */
-struct call_graph *call_graph_new(const struct profile *profile, struct symbols *symbols,
-                                  const struct filters *filters);
+struct call_graph *call_graph_new(const struct profile *profile, const struct filters *filters);
 void call_graph_free(struct call_graph *graph);
 
 typedef struct call_graph CallGraph;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
+
+/* Gives a sampled profile's totals and arcs the times that the graph passes up. Call it once. */
+void call_graph_share_time(struct profile *profile);
+
+/* The standard error of each function's total, in seconds; release with g_free(). It leaves out the
+ * error of sharing a callee's time by counts of calls. */
+double *call_graph_total_errors(const struct profile *profile, const struct filters *filters);
 
 /* Whether the function has time, or calls or is called. */
 bool call_graph_uses(const struct call_graph *graph, uint32_t function);

@@ -140,13 +140,13 @@ static void resolve_built_in(struct filters *filters, const struct rule *rule,
 }
 
 static void resolve(struct filters *filters, const struct rule *rule, struct symspec *spec,
-                    struct capture *capture)
+                    struct symbols *symbols, GPtrArray *doubts)
 {
     g_clear_pointer(&spec->matches, g_byte_array_unref);
     spec->matches = g_byte_array_new();
     bool any = false;
     for (uint32_t i = 0; i < filters->marks->len; i++) {
-        guint8 match = matches(spec, capture->symbols, i);
+        guint8 match = matches(spec, symbols, i);
         any |= match;
         if (rule->filter == FILTER_ARCS)
             g_byte_array_append(spec->matches, &match, 1);
@@ -154,23 +154,23 @@ static void resolve(struct filters *filters, const struct rule *rule, struct sym
             g_array_index(filters->marks, uint16_t, i) |= mark_of(rule->filter, rule->include);
     }
     if (!any)
-        capture_warn(capture, "the symspec '%s' matches nothing; %s", spec->text,
-                     spec->file || spec->line
-                         ? "files and lines need -g, and a line within a function needs -l"
-                         : "check the spelling, and that the function was not inlined");
+        doubts_add(doubts, "the symspec '%s' matches nothing; %s", spec->text,
+                   spec->file || spec->line
+                       ? "files and lines need -g, and a line within a function needs -l"
+                       : "check the spelling, and that the function was not inlined");
 }
 
-void filters_resolve(struct filters *filters, struct capture *capture)
+void filters_resolve(struct filters *filters, struct symbols *symbols, GPtrArray *doubts)
 {
-    g_array_set_size(filters->marks, symbols_count(capture->symbols));
+    g_array_set_size(filters->marks, symbols_count(symbols));
     for (guint i = 0; i < filters->rules->len; i++) {
         struct rule *rule = &g_array_index(filters->rules, struct rule, i);
         if (rule->built_in)
-            resolve_built_in(filters, rule, capture->symbols);
+            resolve_built_in(filters, rule, symbols);
         else
-            resolve(filters, rule, &rule->sides[0], capture);
+            resolve(filters, rule, &rule->sides[0], symbols, doubts);
         if (rule->filter == FILTER_ARCS)
-            resolve(filters, rule, &rule->sides[1], capture);
+            resolve(filters, rule, &rule->sides[1], symbols, doubts);
     }
 }
 
@@ -231,7 +231,7 @@ void filters_apply(const struct filters *filters, struct profile *profile)
         struct function_cost *cost = profile_cost(profile, i);
         if (!filters_allow(filters, FILTER_FLAT, i)) {
             cost->total_seconds -= cost->self_seconds;
-            cost->self_seconds = cost->samples = 0;
+            cost->self_seconds = cost->samples = cost->variance = 0;
         }
     }
 }

@@ -28,7 +28,7 @@ void filters_add(struct filters *filters, enum filter filter, bool include, cons
 void filters_hide_mcount(struct filters *filters);
 
 /* Matches the functions known so far, and warns of each symspec that matches none. */
-void filters_resolve(struct filters *filters, struct capture *capture);
+void filters_resolve(struct filters *filters, struct symbols *symbols, GPtrArray *doubts);
 
 /* NULL filters allow everything. */
 bool filters_include(const struct filters *filters, enum filter filter, uint32_t function);

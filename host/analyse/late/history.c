@@ -1,8 +1,8 @@
 #include "analyse/late/history.h"
 
 #include "analyse/names.h"
-#include "analyse/profile/profile.h"
 #include "analyse/profile/profiler_code.h"
+#include "analyse/profile/times.h"
 #include "analyse/schedule/calls.h"
 #include "model/symbols.h"
 

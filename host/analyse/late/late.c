@@ -98,7 +98,7 @@ static void add_stretch(void *context, const struct late_run *run, bool cut)
 static void add_thread_jobs(struct late *late, const struct selection *selection,
                             int64_t deadline_ns)
 {
-    struct capture *capture = late->capture;
+    const struct capture *capture = late->capture;
     guint selected = 0;
     for (uint32_t i = 0; i < capture->threads->len; i++)
         selected += selection_has_thread(selection, capture, i);
@@ -120,17 +120,19 @@ static void add_thread_jobs(struct late *late, const struct selection *selection
             clear_job(&jobs[i]);
     }
     if (all.cut)
-        capture_warn(capture, "runs left out because a gap hides their end: %" PRIu64, all.cut);
+        doubts_add(selection->doubts, "runs left out because a gap hides their end: %" PRIu64,
+                   all.cut);
     if (all.cut_late)
-        capture_warn(capture,
-                     "of those, already past the deadline, and not counted as missed: %" PRIu64,
-                     all.cut_late);
+        doubts_add(selection->doubts,
+                   "of those, already past the deadline, and not counted as missed: %" PRIu64,
+                   all.cut_late);
     if (late->jobs->len && !schedule_has_event(capture, EVENT_READY))
-        capture_warn(capture, "no wake-ups were recorded, so each run counts from when its thread "
-                              "got the CPU, and the delay before that is left out");
+        doubts_add(selection->doubts,
+                   "no wake-ups were recorded, so each run counts from when its thread "
+                   "got the CPU, and the delay before that is left out");
 }
 
-static struct late *analyse(struct capture *capture, const struct selection *selection,
+static struct late *analyse(const struct capture *capture, const struct selection *selection,
                             int64_t deadline_ns, bool keeps_every_run)
 {
     struct late *late = g_new(struct late, 1);
@@ -148,21 +150,21 @@ static struct late *analyse(struct capture *capture, const struct selection *sel
     else
         add_marked_jobs(late, selection);
     if (capture->lost.events > 0 && (deadline_ns || selection_has_window(selection)))
-        capture_warn(capture,
-                     "%" PRId64 " events were overwritten or lost, and runs among them "
-                     "are not counted",
-                     capture->lost.events);
+        doubts_add(selection->doubts,
+                   "%" PRId64 " events were overwritten or lost, and runs among them "
+                   "are not counted",
+                   capture->lost.events);
     return late;
 }
 
-struct late *late_analyse(struct capture *capture, const struct selection *selection,
+struct late *late_analyse(const struct capture *capture, const struct selection *selection,
                           int64_t deadline_ns)
 {
     return analyse(capture, selection, deadline_ns, false);
 }
 
-struct late *late_analyse_every_run(struct capture *capture, const struct selection *selection,
-                                    int64_t deadline_ns)
+struct late *late_analyse_every_run(const struct capture *capture,
+                                    const struct selection *selection, int64_t deadline_ns)
 {
     return analyse(capture, selection, deadline_ns, true);
 }

@@ -5,7 +5,7 @@
 #include "analyse/late/job.h"
 
 struct late {
-    struct capture *capture;
+    const struct capture *capture;
     GArray *jobs; /* struct late_job */
     bool use_calls;
     bool keeps_every_run;
@@ -18,11 +18,11 @@ struct late {
 
 /* With `deadline_ns` 0, the jobs that the program marked, if any. Otherwise each selected thread is
  * a job, and each stretch from its waking to its next wait a run. */
-struct late *late_analyse(struct capture *capture, const struct selection *selection,
+struct late *late_analyse(const struct capture *capture, const struct selection *selection,
                           int64_t deadline_ns);
 /* The same with every run in its job's `recorded`, however many there are. */
-struct late *late_analyse_every_run(struct capture *capture, const struct selection *selection,
-                                    int64_t deadline_ns);
+struct late *late_analyse_every_run(const struct capture *capture,
+                                    const struct selection *selection, int64_t deadline_ns);
 void late_free(struct late *late);
 
 static inline struct late_job *late_job_at(const struct late *late, guint index)

@@ -3,7 +3,7 @@
 #define HOST_ANALYSE_LATE_LEDGER_H
 
 #include "analyse/late/history.h"
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 enum item_kind {
     ITEM_RUNNING,

@@ -42,6 +42,8 @@ void arcs_merge(GArray *arcs, uint32_t functions)
             }
             struct call_arc *kept = arc_at(arcs, groups.links[latest[arc->callee] - 1].position);
             kept->calls = add_saturating(kept->calls, arc->calls);
+            kept->self_seconds += arc->self_seconds;
+            kept->child_seconds += arc->child_seconds;
             arc->callee = NO_INDEX;
         }
     }

@@ -10,12 +10,12 @@ static gint compare_blocks(gconstpointer first, gconstpointer second)
                                       : (a->address > b->address) - (a->address < b->address);
 }
 
-GArray *blocks_gather(struct capture *capture)
+GArray *blocks_gather(const struct capture *capture, GPtrArray *doubts)
 {
     GArray *blocks = g_array_sized_new(FALSE, FALSE, sizeof(struct block), 1);
     guint count = capture->gmon ? capture->gmon->blocks.list->len : 0;
     if (count && !symbols_options(capture->symbols)->by_line) {
-        capture_warn(capture, "the basic-block counts are left out; -l shows them");
+        doubts_add(doubts, "the basic-block counts are left out; -l shows them");
         return blocks;
     }
     for (guint i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ struct block {
 };
 
 /* Sorted by function, then address. Without -l there are no lines: it is empty, with a warning. */
-GArray *blocks_gather(struct capture *capture);
+GArray *blocks_gather(const struct capture *capture, GPtrArray *doubts);
 
 /* The function's blocks, and their number. */
 const struct block *blocks_of(const GArray *blocks, uint32_t function, guint *count);

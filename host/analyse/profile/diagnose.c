@@ -9,7 +9,7 @@
 #define SAMPLES_TO_RANK 30
 #define STRAY_SHARE_WARNED 0.1
 #define SPLIT_SHARE_WARNED 0.1
-#define COARSE_SHARE_WARNED 0.05
+#define RANGE_SHARE_WARNED 0.05
 #define GLIBC_ROUNDING 4
 
 struct range {
@@ -131,34 +131,34 @@ static bool is_of_another_build(const struct capture *capture, const struct symb
     return covers_start && gmon_fits_glibc(histogram) && has_glibc_profiling(capture->symbols);
 }
 
-static void diagnose_gmon(struct capture *capture, const struct symbol_table *table)
+static void diagnose_gmon(const struct capture *capture, const struct symbol_table *table,
+                          GPtrArray *doubts)
 {
     if (capture->run.snapshots)
-        capture_warn(capture, "the counts of the gmon file and of the snapshot are added; if both "
-                              "are from one run, give only the snapshot");
+        doubts_add(doubts, "the counts of the gmon file and of the snapshot are added; if both "
+                           "are from one run, give only the snapshot");
     for (guint i = 0; i < capture->gmon->histograms->len; i++) {
         const struct gmon_histogram *histogram = capture->gmon->histograms->pdata[i];
         if (is_of_another_build(capture, table, histogram)) {
-            capture_warn(capture,
-                         "the profiled code ended at 0x%" PRIx64 ", and that of %s does not, so "
-                         "the names may be wrong; give the very ELF that ran, not a rebuilt one",
-                         histogram->high, capture_module_at(capture, PROGRAM_MODULE)->name);
+            doubts_add(doubts,
+                       "the profiled code ended at 0x%" PRIx64 ", and that of %s does not, so "
+                       "the names may be wrong; give the very ELF that ran, not a rebuilt one",
+                       histogram->high, capture_module_at(capture, PROGRAM_MODULE)->name);
             return;
         }
     }
 }
 
-void diagnose_addresses(struct capture *capture)
+void diagnose_addresses(const struct capture *capture, GPtrArray *doubts)
 {
     const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
     if (!table && (capture->bins->len || capture->arcs->len))
-        capture_warn(
-            capture,
-            "functions have no names without the program; give its ELF before the snapshot");
+        doubts_add(doubts,
+                   "functions have no names without the program; give its ELF before the snapshot");
     if (!table)
         return;
     if (capture->gmon)
-        diagnose_gmon(capture, table);
+        diagnose_gmon(capture, table, doubts);
     struct survey survey = survey_addresses(capture, 0);
     if (survey.stray <= STRAY_SHARE_WARNED * survey.all)
         return;
@@ -169,42 +169,49 @@ void diagnose_addresses(struct capture *capture)
         widen(&code, section->address, section->address + section->size);
     }
     g_autofree char *offset = offset_to_try(capture, code);
-    capture_warn(capture,
-                 "%.0f%% of the profile is at addresses outside the ELF's code: it is at 0x%" PRIx64
-                 "-0x%" PRIx64 ", and the code of %s is within 0x%" PRIx64 "-0x%" PRIx64 ". Unless "
-                 "that is ROM, give the ELF that ran, or say where it was loaded with "
-                 "--load-offset %s",
-                 100 * survey.stray / survey.all, survey.strays.low, survey.strays.high,
-                 capture_module_at(capture, PROGRAM_MODULE)->name, code.low, code.high, offset);
+    doubts_add(doubts,
+               "%.0f%% of the profile is at addresses outside the ELF's code: it is at 0x%" PRIx64
+               "-0x%" PRIx64 ", and the code of %s is within 0x%" PRIx64 "-0x%" PRIx64 ". Unless "
+               "that is ROM, give the ELF that ran, or say where it was loaded with "
+               "--load-offset %s",
+               100 * survey.stray / survey.all, survey.strays.low, survey.strays.high,
+               capture_module_at(capture, PROGRAM_MODULE)->name, code.low, code.high, offset);
 }
 
-void diagnose_samples(struct capture *capture, const struct profile *profile,
-                      const struct selection *selection)
+void diagnose_samples(const struct profile *profile, const struct selection *selection)
 {
-    if (profile->basis != BASIS_SAMPLED || !profile->has_samples)
+    const struct times *times = profile->times;
+    GPtrArray *doubts = selection->doubts;
+    if (!profile_is_sampled(profile) || !times->known)
         return;
-    bool narrowed = selection_has_window(selection) || selection_narrows_threads(selection);
-    if (profile->samples == 0 && narrowed)
-        capture_warn(capture, "no samples fall in the chosen thread or time; widen the choice");
+    if (profile->samples == 0 && !selection_is_everything(selection))
+        doubts_add(doubts, "no samples fall in the chosen thread or time; widen the choice");
     else if (profile->samples == 0)
-        capture_warn(capture, "there are no samples: the timer never fired in the profiled code. "
-                              "Run for longer, or check that the sampling timer is started and its "
-                              "interrupt or signal is not masked");
+        doubts_add(doubts, "there are no samples: the timer never fired in the profiled code. "
+                           "Run for longer, or check that the sampling timer is started and its "
+                           "interrupt or signal is not masked");
     else if (profile->samples < SAMPLES_TO_RANK)
-        capture_warn(capture,
-                     "too few samples to rank the functions (only %.0f); run for longer, "
-                     "sample faster, or give several profiles to sum",
-                     profile->samples);
-    if (profile->split_seconds > SPLIT_SHARE_WARNED * profile->seconds)
-        capture_warn(capture,
-                     "bins of %u bytes are wider than the hot %s, so about %.0f%% of the "
-                     "time may belong to a neighbour; profile with a smaller bucket size",
-                     profile->bin_bytes,
-                     symbols_options(capture->symbols)->by_line ? "lines" : "functions",
-                     100 * profile->split_seconds / profile->seconds);
-    if (profile->coarse_seconds > COARSE_SHARE_WARNED * profile->seconds)
-        capture_warn(capture,
-                     "the sample table filled, so %.0f%% of the time is in coarse bins and "
-                     "is only estimated for each function; raise RTGPROF_RAM_BYTES",
-                     100 * profile->coarse_seconds / profile->seconds);
+        doubts_add(doubts,
+                   "too few samples to rank the functions (only %.0f); run for longer, "
+                   "sample faster, or give several profiles to sum",
+                   profile->samples);
+    if (times->split_seconds > SPLIT_SHARE_WARNED * profile->seconds)
+        doubts_add(doubts,
+                   "bins of %u bytes are wider than the hot %s, so about %.0f%% of the "
+                   "time may belong to a neighbour; profile with a smaller bucket size",
+                   times->bin_bytes,
+                   symbols_options(times->capture->symbols)->by_line ? "lines" : "functions",
+                   100 * times->split_seconds / profile->seconds);
+    if (times->range_seconds > RANGE_SHARE_WARNED * profile->seconds)
+        doubts_add(
+            doubts,
+            "%.0f%% of the time is in bins that span several functions, and is shown by range; %s",
+            100 * times->range_seconds / profile->seconds, diagnose_ranges(times));
+}
+
+const char *diagnose_ranges(const struct times *times)
+{
+    return times->capture->lost.coarsened > 0
+               ? "the sample table filled, so raise RTGPROF_RAM_BYTES"
+               : "profile with a smaller bucket size or range";
 }

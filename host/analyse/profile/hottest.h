@@ -8,8 +8,8 @@
 
 struct hottest {
     uint32_t count;
-    uint32_t functions[HOTTEST_COUNT];
-    double seconds[HOTTEST_COUNT];
+    uint32_t functions[HOTTEST_COUNT + 1]; /* the last is room for ranking */
+    double seconds[HOTTEST_COUNT + 1];
     double all_seconds;
     bool measured;  /* else sampled */
     bool whole_run; /* else from the events */
@@ -17,6 +17,6 @@ struct hottest {
 
 /* One for each of capture.threads; release with g_free(). Takes the whole run's samples where they
  * answer the selection, else timed calls, else the samples among the events. */
-struct hottest *hottest_functions(struct capture *capture, const struct selection *selection);
+struct hottest *hottest_functions(const struct capture *capture, const struct selection *selection);
 
 #endif

@@ -1,79 +1,116 @@
 #include "analyse/profile/profile.h"
 
-#include "analyse/graph/call_graph.h"
-#include "analyse/profile/diagnose.h"
-#include "analyse/profile/measured.h"
-#include "analyse/profile/sampled.h"
-#include "support/error.h"
+#include <math.h>
 
-struct profile *profile_new(enum time_basis basis)
+#include "analyse/profile/arcs.h"
+#include "analyse/profile/counted_calls.h"
+#include "analyse/profile/diagnose.h"
+#include "model/symbols.h"
+
+static struct profile *profile_new(struct times *times)
 {
-    struct profile *profile = g_new0(struct profile, 1);
-    profile->basis = basis;
-    profile->costs = g_array_new(FALSE, TRUE, sizeof(struct function_cost));
-    profile->arcs = g_array_new(FALSE, FALSE, sizeof(struct call_arc));
+    struct profile *profile = g_new(struct profile, 1);
+    *profile = (struct profile){
+        .times = times_ref(times),
+        .has_calls = times->basis != BASIS_SAMPLED,
+        .costs = g_array_new(FALSE, TRUE, sizeof(struct function_cost)),
+        .arcs = g_array_new(FALSE, FALSE, sizeof(struct call_arc)),
+    };
     return profile;
 }
 
 void profile_free(struct profile *profile)
 {
+    times_unref(profile->times);
     g_array_unref(profile->costs);
     g_array_unref(profile->arcs);
     g_free(profile);
 }
 
-struct function_cost *profile_cost(struct profile *profile, uint32_t function)
+static void add_row(struct profile *profile, const struct time_row *row)
 {
-    if (function >= profile->costs->len)
-        g_array_set_size(profile->costs, function + 1);
-    return &g_array_index(profile->costs, struct function_cost, function);
+    struct function_cost *cost = profile_cost(profile, row->stack->function);
+    cost->self_seconds += row->seconds;
+    cost->total_seconds += row->total_seconds;
+    cost->samples += row->samples;
+    cost->variance += row->variance;
+    struct call_arc arc = {row->stack->caller, row->stack->function, row->calls, row->own_seconds,
+                           row->total_seconds - row->own_seconds};
+    if (profile->has_calls)
+        g_array_append_val(profile->arcs, arc);
 }
 
-struct profile *profile_gather(struct capture *capture, const struct selection *selection,
-                               GError **error)
+/* A caller known only from call sites, such as a loop entered long before, totals its callees. */
+static void settle_traced_arcs(struct profile *profile)
 {
-    bool must_measure = selection->basis == BASIS_CPU || selection->basis == BASIS_ELAPSED;
-    if (selection->basis != BASIS_SAMPLED && measured_available(capture)) {
-        struct profile *measured =
-            measured_profile(capture, selection, must_measure ? error : NULL);
-        if (measured || must_measure)
-            return measured;
-    } else if (must_measure) {
-        error_set(error, "the input has no timed calls; build with -finstrument-functions");
-        return NULL;
-    }
-    struct profile *profile = profile_new(BASIS_SAMPLED);
-    sampled_add_time(profile, capture, selection);
-    if (!selection_has_window(selection) && !selection_narrows_threads(selection))
-        sampled_add_calls(profile, capture);
-    if (selection->thread == NO_INDEX) /* once is enough when each thread is asked for in turn */
-        diagnose_addresses(capture);
-    return profile;
-}
-
-static void add_callee_time(struct profile *profile, struct symbols *symbols)
-{
-    g_autoptr(CallGraph) graph = call_graph_new(profile, symbols, NULL);
+    uint32_t functions = symbols_count(profile->times->capture->symbols);
+    arcs_merge(profile->arcs, functions);
+    arcs_count_calls(profile);
+    g_autofree bool *traced = g_new0(bool, functions);
+    for (guint i = 0; i < profile->arcs->len; i++)
+        traced[arc_at(profile->arcs, i)->callee] = true;
     for (guint i = 0; i < profile->arcs->len; i++) {
         struct call_arc *arc = arc_at(profile->arcs, i);
-        struct arc_time time = call_graph_arc_time(graph, arc);
-        arc->self_seconds = time.self / graph->ticks_per_second;
-        arc->child_seconds = time.children / graph->ticks_per_second;
-        if (arc->caller != NO_INDEX)
-            profile_cost(profile, arc->caller);
-    }
-    for (guint i = 0; i < profile->costs->len; i++) {
-        struct function_cost *cost = profile_cost(profile, i);
-        cost->total_seconds =
-            cost->self_seconds + graph->nodes[i].children / graph->ticks_per_second;
+        arc->self_seconds = MAX(arc->self_seconds, 0);
+        arc->child_seconds = MAX(arc->child_seconds, 0);
+        if (arc->caller != NO_INDEX && !traced[arc->caller])
+            profile_cost(profile, arc->caller)->total_seconds +=
+                arc->self_seconds + arc->child_seconds;
     }
 }
 
-struct profile *profile_build(struct capture *capture, const struct selection *selection,
-                              GError **error)
+static struct profile *finish(struct profile *profile)
 {
-    struct profile *profile = profile_gather(capture, selection, error);
-    if (profile && profile->basis == BASIS_SAMPLED)
-        add_callee_time(profile, capture->symbols);
+    if (profile->has_calls)
+        settle_traced_arcs(profile);
+    for (guint i = 0; i < profile->costs->len; i++) {
+        struct function_cost *cost = profile_cost(profile, i);
+        if (profile->times->rate > 0) /* with one rounding, not many */
+            cost->self_seconds = cost->samples / profile->times->rate;
+        cost->total_seconds = MAX(cost->total_seconds, cost->self_seconds);
+        profile->samples += cost->samples;
+        profile->seconds += cost->self_seconds;
+    }
+    profile->samples = round(profile->samples);
     return profile;
+}
+
+struct profile *profile_of_thread(struct times *times, uint32_t thread)
+{
+    struct profile *profile = profile_new(times);
+    for (const struct time_row *row = times_of_thread(times, thread)->first; row; row = row->next)
+        add_row(profile, row);
+    return finish(profile);
+}
+
+struct profile *profile_gather(const struct capture *capture, const struct selection *selection,
+                               enum stack_depth depth, GError **error)
+{
+    g_autoptr(Times) times = times_gather(capture, selection, depth, error);
+    if (!times)
+        return NULL;
+    struct profile *profile = profile_new(times);
+    for (guint i = 0; i < times->rows->rows->len; i++)
+        add_row(profile, times_at(times, i));
+    finish(profile);
+    if (profile_is_sampled(profile) && selection_is_everything(selection))
+        counted_calls_add(profile, selection->doubts);
+    if (profile_is_sampled(profile))
+        diagnose_addresses(capture, selection->doubts);
+    return profile;
+}
+
+bool profile_calls_exact(const struct profile *profile, uint32_t function)
+{
+    const struct times *times = profile->times;
+    const struct function_cost *cost = profile_at(profile, function);
+    if (!profile_is_sampled(profile))
+        return !times->span.lossy;
+    return cost->calls || cost->recursive_calls ? !cost->lost_calls
+                                                : times->capture->lost.arcs <= 0;
+}
+
+double profile_error(const struct profile *profile, double variance)
+{
+    return fmax(sqrt(variance), profile->samples > 0 ? profile->seconds / profile->samples : 0);
 }

@@ -1,15 +1,17 @@
-/* Time and calls by function: the numbers behind the flat profile, call graph and exports. */
+/* The table of times folded by function, with the calls: the flat profile and the call graph. */
 #ifndef HOST_ANALYSE_PROFILE_PROFILE_H
 #define HOST_ANALYSE_PROFILE_PROFILE_H
 
-#include "analyse/selection.h"
+#include "analyse/profile/times.h"
 
 struct function_cost {
     double self_seconds;
-    double total_seconds;     /* with its callees */
+    double total_seconds;     /* with its callees; when sampled, see call_graph_share_time() */
     double samples;           /* behind self_seconds; 0 when measured */
+    double variance;          /* of self_seconds */
     uint64_t calls;           /* from other functions */
     uint64_t recursive_calls; /* from itself */
+    bool lost_calls;          /* see profile_calls_exact() */
 };
 
 struct call_arc {
@@ -21,48 +23,53 @@ struct call_arc {
 };
 
 struct profile {
-    enum time_basis basis; /* never BASIS_BEST. When sampled, arcs share time by call count */
-    bool has_calls;        /* false when nothing counted calls for this selection */
-    double seconds;        /* all self time */
-    GArray *costs;         /* struct function_cost, by function; may be shorter than the list */
-    GArray *arcs;          /* struct call_arc, one for each pair */
-
-    /* The rest is set only when sampled. */
-    bool has_samples;   /* something was sampling for this selection, even if it took none */
-    double samples;     /* all of them */
-    double rate;        /* samples a second, if the input is gmon files of one rate; else 0 */
-    const char *unit;   /* what the "seconds" really are, if a gmon file says otherwise; or NULL */
-    unsigned bin_bytes; /* the widest ordinary bin */
-    double split_seconds;  /* that bins lying across functions may have given to the wrong one */
-    double coarse_seconds; /* in SAMPLE_COARSE bins */
+    struct times *times;
+    bool has_calls; /* false when nothing counted calls for this selection */
+    double seconds; /* all self time */
+    double samples; /* all of them */
+    GArray *costs;  /* struct function_cost, by function; may be shorter than the list */
+    GArray *arcs;   /* struct call_arc, one for each pair */
 };
 
-/* NULL, with the reason, if the capture cannot answer the selection. */
-struct profile *profile_build(struct capture *capture, const struct selection *selection,
-                              GError **error);
+/* Of the table that the selection gives. NULL, with the reason, if there is none. */
+struct profile *profile_gather(const struct capture *capture, const struct selection *selection,
+                               enum stack_depth depth, GError **error);
 
-/* The first half of profile_build(): sampled time is not yet passed up to callers. */
-struct profile *profile_gather(struct capture *capture, const struct selection *selection,
-                               GError **error);
+/* Of one thread's rows. Calls counted by -pg carry no thread, so they are left out. */
+struct profile *profile_of_thread(struct times *times, uint32_t thread);
 
-static inline bool sample_is_selected(const struct capture *capture,
-                                      const struct selection *selection, const struct event *event)
-{
-    return event->kind == EVENT_SAMPLE && event->time >= selection->from &&
-           event->time <= selection->to && selection_has_thread(selection, capture, event->thread);
-}
-
-/* The function or row that an EVENT_SAMPLE counts for. */
-uint32_t sampled_function(const struct capture *capture, const struct event *event);
-
-/* Grows `costs` to hold it. */
-struct function_cost *profile_cost(struct profile *profile, uint32_t function);
-
-/* Empty, with `costs` zero-filled as it grows. */
-struct profile *profile_new(enum time_basis basis);
 void profile_free(struct profile *profile);
 
 typedef struct profile Profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+static inline bool profile_is_sampled(const struct profile *profile)
+{
+    return profile->times->basis == BASIS_SAMPLED;
+}
+
+/* Zeros for a function that `costs` does not reach. */
+static inline const struct function_cost *profile_at(const struct profile *profile,
+                                                     uint32_t function)
+{
+    static const struct function_cost none;
+    return function < profile->costs->len
+               ? &g_array_index(profile->costs, struct function_cost, function)
+               : &none;
+}
+
+/* To change it. Grows `costs` to hold it. */
+static inline struct function_cost *profile_cost(struct profile *profile, uint32_t function)
+{
+    if (function >= profile->costs->len)
+        g_array_set_size(profile->costs, function + 1);
+    return &g_array_index(profile->costs, struct function_cost, function);
+}
+
+/* False if the function's counts of calls are only lower bounds. */
+bool profile_calls_exact(const struct profile *profile, uint32_t function);
+
+/* One standard error, in seconds. Seeing no sample is as uncertain as seeing one. */
+double profile_error(const struct profile *profile, double variance);
 
 #endif

@@ -58,7 +58,7 @@ static bool is_profiler_function(const struct capture *capture, const struct pro
     uint32_t entry = symbols_function(capture->symbols, row)->entry;
     const struct function *function = symbols_function(capture->symbols, entry);
     /* The profiler is built without -pg, so a function with counted calls is the user's. */
-    return !g_array_index(whole->costs, struct function_cost, row).calls &&
+    return !profile_at(whole, row)->calls &&
            (is_profiler_code(function->symbol) ||
             (function->local && is_library_static(capture->symbols, entry)));
 }
@@ -69,32 +69,18 @@ static bool is_profiler_thread(const struct capture *capture, uint32_t thread)
     return thread != NO_INDEX && g_strv_contains(names, capture_thread_at(capture, thread)->name);
 }
 
-/* What the profiler's threads spend in the kernel, the network stack and libraries. */
-static double seconds_on_its_behalf(const struct capture *capture, const struct profile *whole)
-{
-    double seconds = 0;
-    for (guint i = 0; i < capture->bins->len; i++) {
-        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
-        if (!is_profiler_thread(capture, bin->thread))
-            continue;
-        bool placed = bin->kind == SAMPLE_CODE || bin->kind == SAMPLE_COARSE;
-        uint32_t row = placed ? symbols_find(capture, bin->start) : NO_INDEX;
-        if (row >= whole->costs->len || !is_profiler_function(capture, whole, row))
-            seconds += bin->seconds;
-    }
-    return seconds;
-}
-
 double profiler_share(const struct capture *capture, const struct profile *whole)
 {
     const struct symbol_table *program = symbols_table(capture->symbols, PROGRAM_MODULE);
     if (whole->seconds <= 0 || !program || program->stripped)
         return -1;
-    double seconds = capture->run.sampler_seconds + seconds_on_its_behalf(capture, whole);
-    for (guint i = 0; i < whole->costs->len; i++) {
-        double self = g_array_index(whole->costs, struct function_cost, i).self_seconds;
-        if (self > 0 && is_profiler_function(capture, whole, i))
-            seconds += self;
+    double seconds = capture->run.sampler_seconds;
+    for (guint i = 0; i < whole->times->rows->rows->len; i++) {
+        const struct time_row *row = times_at(whole->times, i);
+        /* Its threads also spend time in the kernel, the network stack and libraries. */
+        if (is_profiler_thread(capture, row->thread) ||
+            is_profiler_function(capture, whole, row->stack->function))
+            seconds += row->seconds;
     }
     return MIN(seconds / whole->seconds, 1);
 }

@@ -4,7 +4,7 @@
 
 #include "analyse/schedule/schedule.h"
 #include "analyse/spread.h"
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 /* Of a thread, from being woken to running; of a handler, from entry to exit. */
 struct thread_delays {

@@ -6,9 +6,10 @@
 #include <inttypes.h>
 
 #include "analyse/places.h"
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 #define MAX_OPEN_FRAMES 500000
+#define TRACED_THROUGHOUT 0.9
 
 struct recursion {
     struct tally_key key; /* stack, function */
@@ -20,6 +21,7 @@ struct frame {
     int64_t begin, clock;
     struct call_time cpu, elapsed; /* so far: what to take off `self`, and the callees' `total` */
     struct recursion *recursion;
+    const struct stack *whole;
     uint32_t function, caller;
     uint32_t host; /* the function whose code it is, if it was inlined */
     uint32_t site;
@@ -29,7 +31,7 @@ struct frame {
 
 /* A thread has one for the events of CPUs and one for its own, since they have separate gaps. Each
  * depth of interrupt on each CPU has one too. */
-struct stack {
+struct open_calls {
     GArray *room; /* struct frame; it only grows, since resizing would cost more than a call */
     uint32_t frames;
     uint32_t thread;
@@ -57,7 +59,7 @@ struct walk {
     GArray *inherited;
     guint next_inherited;
 
-    struct stack *stacks;
+    struct open_calls *stacks;
     size_t stack_count;
     GPtrArray *on_cpus; /* the stacks that a CPU's gap would end */
     struct tally *recursions;
@@ -67,41 +69,41 @@ struct walk {
     struct calls_summary summary;
 };
 
-static struct stack *thread_stack(const struct walk *walk, uint32_t thread, bool own)
+static struct open_calls *thread_stack(const struct walk *walk, uint32_t thread, bool own)
 {
     return &walk->stacks[2 * (size_t)thread + own];
 }
 
-static struct stack *depth_stack(const struct walk *walk, uint16_t cpu, uint32_t depth)
+static struct open_calls *depth_stack(const struct walk *walk, uint16_t cpu, uint32_t depth)
 {
     return &walk->stacks[2 * (size_t)walk->capture->threads->len +
                          (size_t)cpu * (SCHEDULE_MAX_DEPTH + 1) + depth];
 }
 
-static struct frame *top_of(const struct stack *stack)
+static struct frame *top_of(const struct open_calls *stack)
 {
     return stack->frames ? &g_array_index(stack->room, struct frame, stack->frames - 1) : NULL;
 }
 
-static int64_t clock_of(const struct walk *walk, const struct stack *stack)
+static int64_t clock_of(const struct walk *walk, const struct open_calls *stack)
 {
     return stack->cpu == NO_CPU ? schedule_thread_clock(walk->schedule, stack->thread)
                                 : schedule_depth_clock(walk->schedule, stack->cpu, stack->depth);
 }
 
-static struct tally_key recursion_key(const struct walk *walk, const struct stack *stack,
+static struct tally_key recursion_key(const struct walk *walk, const struct open_calls *stack,
                                       uint32_t function)
 {
     return TALLY_KEY(stack - walk->stacks, function);
 }
 
-static bool is_open(const struct walk *walk, const struct stack *stack, uint32_t function)
+static bool is_open(const struct walk *walk, const struct open_calls *stack, uint32_t function)
 {
     struct recursion *row = tally_find(walk->recursions, recursion_key(walk, stack, function));
     return row && row->open;
 }
 
-static inline void announce_top(const struct walk *walk, const struct stack *stack)
+static inline void announce_top(const struct walk *walk, const struct open_calls *stack)
 {
     if (!walk->visitor || !walk->visitor->innermost || stack->thread == NO_INDEX)
         return;
@@ -124,7 +126,7 @@ static struct call_time settle(const struct capture *capture, struct call_time o
     return time;
 }
 
-static void visit(struct walk *walk, const struct stack *stack, const struct frame *frame,
+static void visit(struct walk *walk, const struct open_calls *stack, const struct frame *frame,
                   enum call_ending ending)
 {
     struct frame *below = top_of(stack);
@@ -137,7 +139,7 @@ static void visit(struct walk *walk, const struct stack *stack, const struct fra
         .function = frame->function,
         .caller = frame->caller,
         .depth = stack->frames,
-        .stack = stack - walk->stacks,
+        .stack = frame->whole,
         .cpu = settle(walk->capture, frame->cpu, below ? &below->cpu : NULL,
                       clock_of(walk, stack) - frame->clock, hooks),
         .elapsed = settle(walk->capture, frame->elapsed, below ? &below->elapsed : NULL,
@@ -153,15 +155,14 @@ static void visit(struct walk *walk, const struct stack *stack, const struct fra
     recursion->elapsed_self = call.recursive ? call.elapsed.own : 0;
 
     struct calls_summary *summary = &walk->summary;
-    summary->traced.begin = summary->calls++ ? MIN(summary->traced.begin, call.begin) : call.begin;
-    summary->traced.end = now;
+    summary->calls++;
     summary->inherited += !call.entered;
     summary->unwound += ending == CALL_UNWOUND;
     summary->cut += ending == CALL_CUT;
     walk->visitor->call(walk->visitor->context, &call);
 }
 
-static void pop(struct walk *walk, struct stack *stack, enum call_ending ending)
+static void pop(struct walk *walk, struct open_calls *stack, enum call_ending ending)
 {
     const struct frame *frame = top_of(stack);
     stack->frames--;
@@ -175,7 +176,8 @@ static void pop(struct walk *walk, struct stack *stack, enum call_ending ending)
         visit(walk, stack, frame, ending);
 }
 
-static struct frame *push(struct walk *walk, struct stack *stack, uint32_t function)
+static struct frame *push(struct walk *walk, struct open_calls *stack, uint32_t function,
+                          uint32_t site)
 {
     if (!stack->room)
         stack->room = g_array_new(FALSE, FALSE, sizeof(struct frame));
@@ -192,15 +194,18 @@ static struct frame *push(struct walk *walk, struct stack *stack, uint32_t funct
         frame->begin = schedule_now(walk->schedule);
         frame->clock = clock_of(walk, stack);
         frame->cpu = frame->elapsed = (struct call_time){0};
-        frame->caller = below ? below->function : NO_INDEX;
-        frame->site = NO_INDEX;
+        frame->caller = below ? below->function : places_caller(walk->places, site);
+        frame->site = site;
+        struct tally *stacks = walk->visitor->stacks;
+        frame->whole =
+            stacks ? stacks_intern(stacks, below ? below->whole : NULL, function, NO_INDEX) : NULL;
         frame->entered = false;
         frame->will_exit = true;
     }
     return frame;
 }
 
-static void cut(struct walk *walk, struct stack *stack)
+static void cut(struct walk *walk, struct open_calls *stack)
 {
     stack->started = false;
     if (!top_of(stack))
@@ -210,7 +215,7 @@ static void cut(struct walk *walk, struct stack *stack)
     announce_top(walk, stack);
 }
 
-static void open_inherited(struct walk *walk, struct stack *stack)
+static void open_inherited(struct walk *walk, struct open_calls *stack)
 {
     const struct inherited *all = (const void *)walk->inherited->data;
     guint first = walk->next_inherited;
@@ -225,12 +230,12 @@ static void open_inherited(struct walk *walk, struct stack *stack)
         return;
     }
     while (last > first) {
-        push(walk, stack, all[--last].function);
+        push(walk, stack, all[--last].function, NO_INDEX);
         announce_top(walk, stack);
     }
 }
 
-static void restart(struct walk *walk, struct stack *stack, const struct event *event)
+static void restart(struct walk *walk, struct open_calls *stack, const struct event *event)
 {
     cut(walk, stack);
     stack->started = true;
@@ -244,14 +249,14 @@ static void restart(struct walk *walk, struct stack *stack, const struct event *
         open_inherited(walk, stack);
 }
 
-static inline void start(struct walk *walk, struct stack *stack, const struct event *event)
+static inline void start(struct walk *walk, struct open_calls *stack, const struct event *event)
 {
     if (!stack->started || stack->thread != event->thread)
         restart(walk, stack, event);
 }
 
 /* An inlined function reports the call site of its host. */
-static bool is_inlined(const struct walk *walk, const struct stack *stack, uint32_t function,
+static bool is_inlined(const struct walk *walk, const struct open_calls *stack, uint32_t function,
                        uint32_t site)
 {
     const struct frame *top = top_of(stack);
@@ -260,7 +265,7 @@ static bool is_inlined(const struct walk *walk, const struct stack *stack, uint3
 }
 
 /* A call from a function lower in the stack shows that the frames above it are gone. */
-static void unwind_to_caller(struct walk *walk, struct stack *stack, uint32_t site)
+static void unwind_to_caller(struct walk *walk, struct open_calls *stack, uint32_t site)
 {
     const struct frame *top = top_of(stack);
     if (!top || top->will_exit)
@@ -273,7 +278,7 @@ static void unwind_to_caller(struct walk *walk, struct stack *stack, uint32_t si
         pop(walk, stack, CALL_UNWOUND);
 }
 
-static void enter(struct walk *walk, struct stack *stack, const struct event *event)
+static void enter(struct walk *walk, struct open_calls *stack, const struct event *event)
 {
     if (event->place == NO_INDEX)
         return;
@@ -284,7 +289,7 @@ static void enter(struct walk *walk, struct stack *stack, const struct event *ev
     }
     uint32_t function = places_traced(walk->places, event->place);
     if (!walk->visitor) {
-        push(walk, stack, function);
+        push(walk, stack, function, event->site);
         return;
     }
     uint32_t host = function;
@@ -293,19 +298,16 @@ static void enter(struct walk *walk, struct stack *stack, const struct event *ev
     else
         unwind_to_caller(walk, stack, event->site);
 
-    struct frame *frame = push(walk, stack, function);
+    struct frame *frame = push(walk, stack, function, event->site);
     frame->host = host;
-    frame->site = event->site;
     frame->entered = walk->in_window;
     frame->will_exit = walk->will_exit[walk->index / 8] >> walk->index % 8 & 1;
-    if (frame->caller == NO_INDEX)
-        frame->caller = places_caller(walk->places, event->site);
     walk->summary.unscheduled += walk->in_window && event->cpu == NO_CPU &&
                                  schedule_state(walk->schedule, event->thread) == STATE_UNKNOWN;
     announce_top(walk, stack);
 }
 
-static void leave(struct walk *walk, struct stack *stack, const struct event *event)
+static void leave(struct walk *walk, struct open_calls *stack, const struct event *event)
 {
     const struct frame *top = top_of(stack);
     if (event->place != NO_INDEX) {
@@ -322,7 +324,7 @@ static void leave(struct walk *walk, struct stack *stack, const struct event *ev
 }
 
 /* NULL if the event belongs to no selected thread. */
-static struct stack *stack_for(const struct walk *walk, const struct event *event)
+static struct open_calls *stack_for(const struct walk *walk, const struct event *event)
 {
     if (event->thread == NO_INDEX ? !walk->all_selected : !walk->selected[event->thread])
         return NULL;
@@ -338,7 +340,7 @@ static struct stack *stack_for(const struct walk *walk, const struct event *even
 static void cut_on_cpus(struct walk *walk)
 {
     for (guint i = 0; i < walk->on_cpus->len; i++) {
-        struct stack *stack = walk->on_cpus->pdata[i];
+        struct open_calls *stack = walk->on_cpus->pdata[i];
         stack->listed = false;
         cut(walk, stack);
     }
@@ -362,7 +364,7 @@ static void on_event(void *context, const struct schedule *schedule, const struc
     walk->schedule = schedule;
     walk->index++;
     walk->in_window = event->time >= walk->window.begin;
-    struct stack *stack = stack_for(walk, event);
+    struct open_calls *stack = stack_for(walk, event);
     if (event->kind == EVENT_FUNCTION_ENTER || event->kind == EVENT_FUNCTION_EXIT) {
         if (stack) {
             start(walk, stack, event);
@@ -403,7 +405,7 @@ static void make_stacks(struct walk *walk)
 {
     size_t of_threads = 2 * (size_t)walk->capture->threads->len;
     walk->stack_count = of_threads + (size_t)walk->capture->cpus * (SCHEDULE_MAX_DEPTH + 1);
-    walk->stacks = g_new0(struct stack, walk->stack_count);
+    walk->stacks = g_new0(struct open_calls, walk->stack_count);
     for (size_t i = 0; i < walk->stack_count; i++) {
         walk->stacks[i].cpu = i < of_threads ? NO_CPU : (i - of_threads) / (SCHEDULE_MAX_DEPTH + 1);
         walk->stacks[i].depth = i < of_threads ? 0 : (i - of_threads) % (SCHEDULE_MAX_DEPTH + 1);
@@ -456,24 +458,45 @@ bool calls_available(const struct capture *capture)
            schedule_has_event(capture, EVENT_FUNCTION_EXIT);
 }
 
-void calls_warn(struct capture *capture, const struct calls_summary *summary)
+struct coverage calls_coverage(const struct capture *capture, const struct selection *selection)
+{
+    struct coverage span = schedule_coverage(capture, selection);
+    if (selection_has_window(selection) || !capture->run.snapshots || span.partial)
+        return span;
+    struct window traced = {capture->end, capture->end};
+    int64_t open = 0;
+    FOR_EVENTS_OF (event, capture->events, CALL_EVENTS) {
+        bool enters = event->kind == EVENT_FUNCTION_ENTER;
+        traced.begin = enters || open ? MIN(traced.begin, event->time) : capture->begin;
+        open = enters ? open + 1 : MAX(open - 1, 0);
+        traced.end = open ? capture->end : event->time;
+    }
+    int64_t ns = schedule_recorded_ns(capture, traced);
+    if (span.asked_ns - ns < UNRECORDED_ANYWAY_NS ||
+        (double)ns >= TRACED_THROUGHOUT * (double)span.asked_ns)
+        return span;
+    return (struct coverage){span.asked_ns, ns, (double)ns / (double)span.asked_ns, true,
+                             span.lossy};
+}
+
+void calls_doubt(GPtrArray *doubts, const struct calls_summary *summary)
 {
     if (summary->inherited || summary->cut)
-        capture_warn(capture,
-                     "calls cut by a gap or an end of the window are timed only inside it: %" PRIu64
-                     " began earlier and are not counted as calls, %" PRIu64 " had not returned",
-                     summary->inherited, summary->cut);
+        doubts_add(doubts,
+                   "calls cut by a gap or an end of the window are timed only inside it: %" PRIu64
+                   " began earlier and are not counted as calls, %" PRIu64 " had not returned",
+                   summary->inherited, summary->cut);
     if (summary->unwound)
-        capture_warn(capture,
-                     "calls left by longjmp or an exception: %" PRIu64 "; each is timed up to the "
-                     "next traced call or return outside it",
-                     summary->unwound);
+        doubts_add(doubts,
+                   "calls left by longjmp or an exception: %" PRIu64 "; each is timed up to the "
+                   "next traced call or return outside it",
+                   summary->unwound);
     if (summary->unscheduled)
-        capture_warn(capture,
-                     "no context switches were recorded around %" PRIu64 " of %" PRIu64
-                     " calls, so their time includes any time switched out",
-                     summary->unscheduled, summary->calls);
+        doubts_add(doubts,
+                   "no context switches were recorded around %" PRIu64 " of %" PRIu64
+                   " calls, so their time includes any time switched out",
+                   summary->unscheduled, summary->calls);
     if (summary->too_deep)
-        capture_warn(capture, "more than %d calls were open at once, and were cut short",
-                     MAX_OPEN_FRAMES);
+        doubts_add(doubts, "more than %d calls were open at once, and were cut short",
+                   MAX_OPEN_FRAMES);
 }

@@ -3,6 +3,7 @@
 #define HOST_ANALYSE_SCHEDULE_CALLS_H
 
 #include "analyse/schedule/schedule.h"
+#include "model/stacks.h"
 
 enum call_ending {
     CALL_RETURNED,
@@ -23,8 +24,8 @@ struct traced_call {
     uint32_t function;  /* as in symbols.h */
     uint32_t caller;    /* the frame below; at depth 0 the call site's function, or NO_INDEX */
     uint32_t depth;
-    uint32_t stack;       /* calls nest only within one: a handler has one on each CPU */
-    struct call_time cpu; /* without the time known to be switched out or in interrupts */
+    const struct stack *stack; /* NULL unless the visitor has `stacks` */
+    struct call_time cpu;      /* without the time known to be switched out or in interrupts */
     struct call_time elapsed;
     enum call_ending ending;
     bool entered;   /* its entry is in the window, so it counts as a call */
@@ -40,6 +41,7 @@ struct calls_visitor {
      * the `depth` frames below it was announced before. */
     void (*innermost)(void *context, uint32_t thread, int64_t time, uint32_t function,
                       uint32_t depth);
+    struct tally *stacks; /* takes the stack of each call, unless it is NULL */
 };
 
 struct calls_summary {
@@ -49,17 +51,20 @@ struct calls_summary {
     uint64_t cut;         /* CALL_CUT */
     uint64_t unscheduled; /* entered while nothing told whether their thread was running */
     bool too_deep;        /* open frames passed the limit, and were cut */
-    struct window traced; /* from the first call visited to the last */
 };
 
 /* Whether the events include a function trace. */
 bool calls_available(const struct capture *capture);
 
+/* As schedule_coverage(), for a function trace that may have been on for only part of the events.
+ */
+struct coverage calls_coverage(const struct capture *capture, const struct selection *selection);
+
 /* Visits the calls of the selected threads that touch the window. Needs capture.symbols. */
 struct calls_summary calls_walk(const struct capture *capture, const struct selection *selection,
                                 const struct calls_visitor *visitor);
 
-/* Adds a warning for each thing in the summary that bears on the figures. */
-void calls_warn(struct capture *capture, const struct calls_summary *summary);
+/* Adds a doubt for each thing in the summary that bears on the figures. */
+void calls_doubt(GPtrArray *doubts, const struct calls_summary *summary);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analyse/schedule/landmarks.h"
 
 #include "analyse/schedule/messages.h"
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 struct arrow_list {
     const struct capture *capture;

@@ -3,7 +3,7 @@
 #define HOST_ANALYSE_SCHEDULE_MESSAGES_H
 
 #include "analyse/selection.h"
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 struct message_route {
     struct tally_key key;

@@ -1,5 +1,7 @@
 #include "analyse/schedule/schedule.h"
 
+#define FULL_COVERAGE 0.99
+
 struct summing {
     const struct capture *capture;
     struct schedule_totals *totals;
@@ -96,4 +98,23 @@ int64_t schedule_recorded_ns(const struct capture *capture, struct window window
         ns -= MAX(MIN(gap.end, window.end) - MAX(gap.begin, window.begin), 0);
     }
     return ns;
+}
+
+struct coverage schedule_coverage(const struct capture *capture, const struct selection *selection)
+{
+    struct window window = schedule_window(capture, selection);
+    bool whole_run = !selection_has_window(selection);
+    int64_t length = window.end - window.begin;
+    struct coverage span = {whole_run && capture->run.active_ns ? capture->run.active_ns : length,
+                            schedule_recorded_ns(capture, window), .share = 1};
+    if (span.recorded_ns < span.asked_ns)
+        span.share = (double)span.recorded_ns / (double)span.asked_ns;
+    span.lossy = whole_run ? capture->lost.events > 0 : span.share < 1;
+    if (whole_run && span.lossy)
+        span.share = MIN(span.share, capture->events->len /
+                                         ((double)capture->lost.events + capture->events->len));
+    span.partial = span.share < FULL_COVERAGE &&
+                   (span.lossy || span.asked_ns - span.recorded_ns >= UNRECORDED_ANYWAY_NS);
+    span.lossy |= span.partial;
+    return span;
 }

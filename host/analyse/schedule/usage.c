@@ -46,16 +46,17 @@ static gint busiest_first(gconstpointer a, gconstpointer b)
     return (first < second) - (first > second);
 }
 
-static void warn_of_missing_waits(struct capture *capture)
+static void doubt_waits(const struct capture *capture, GPtrArray *doubts)
 {
     if (schedule_has_event(capture, EVENT_BLOCK) || schedule_has_event(capture, EVENT_READY) ||
         !schedule_has_event(capture, EVENT_SWITCH) || capture->run.snapshots)
         return;
-    capture_warn(capture, "the trace never says that a thread waited or woke, so pre-empted time "
-                          "may include waiting");
+    doubts_add(doubts, "the trace never says that a thread waited or woke, so pre-empted time "
+                       "may include waiting");
 }
 
-static void warn_of_contradictions(struct capture *capture, const struct usage *usage)
+static void doubt_contradictions(const struct capture *capture, const struct usage *usage,
+                                 GPtrArray *doubts)
 {
     const char *first = NULL;
     unsigned count = 0;
@@ -66,14 +67,14 @@ static void warn_of_contradictions(struct capture *capture, const struct usage *
             first = capture_thread_at(capture, row->thread)->name;
     }
     if (count)
-        capture_warn(capture,
-                     "the events show %s ready while the CPU idles (%u such threads in all), so "
-                     "they lack a wait, an end or another CPU; its pre-empted and blocked times "
-                     "are unknown",
-                     first, count);
+        doubts_add(doubts,
+                   "the events show %s ready while the CPU idles (%u such threads in all), so "
+                   "they lack a wait, an end or another CPU; its pre-empted and blocked times "
+                   "are unknown",
+                   first, count);
 }
 
-struct usage *usage_new(struct capture *capture, const struct selection *selection)
+struct usage *usage_new(const struct capture *capture, const struct selection *selection)
 {
     struct usage *usage = g_new0(struct usage, 1);
     usage->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_usage));
@@ -90,8 +91,8 @@ struct usage *usage_new(struct capture *capture, const struct selection *selecti
     g_array_sort(usage->threads, busiest_first);
     usage->between = capture->run.between;
     usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
-    warn_of_missing_waits(capture);
-    warn_of_contradictions(capture, usage);
+    doubt_waits(capture, selection->doubts);
+    doubt_contradictions(capture, usage, selection->doubts);
     return usage;
 }
 

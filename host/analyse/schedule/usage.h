@@ -25,7 +25,7 @@ struct usage {
     bool between;        /* the "run" is the time between two snapshots */
 };
 
-struct usage *usage_new(struct capture *capture, const struct selection *selection);
+struct usage *usage_new(const struct capture *capture, const struct selection *selection);
 void usage_free(struct usage *usage);
 
 typedef struct usage Usage;

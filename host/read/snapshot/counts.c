@@ -60,13 +60,14 @@ static void read_samples(struct run_reader *run)
     }
 }
 
-static void read_arcs(struct run_reader *run)
+static void read_arcs(struct run_reader *run, bool lost_calls)
 {
     size_t pointer = run->counts->pointer_bytes;
     FOR_EACH_RECORD (each, run->counts, RTGPROF_SECTION_ARCS) {
         struct raw_arc arc = {.count = (uint32_t)cursor_number(&each.record, pointer)};
         if (!arc.count)
             continue;
+        arc.callee_lost_calls = lost_calls;
         arc.caller = run_locate(run, cursor_number(&each.record, pointer));
         arc.callee = run_locate(run, cursor_number(&each.record, pointer));
         g_array_append_val(run->capture->arcs, arc);
@@ -145,7 +146,7 @@ static void read_tables(struct run_reader *run)
     capture_count_loss(&capture->lost.coarsened, 0);
     capture_count_loss(&capture->lost.arcs, lost.calls);
     read_samples(run);
-    read_arcs(run);
+    read_arcs(run, lost.calls > 0);
     add_bin(run,
             (struct sample_bin){.count = lost.outside, .thread = NO_INDEX, .kind = SAMPLE_OUTSIDE});
     add_bin(run, (struct sample_bin){.count = (uint64_t)lost.unplaced + lost.dropped,

@@ -1,7 +1,5 @@
 #include "read/snapshot/streams.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* By stream and time; of several copies of one block, the fullest and latest comes first. */
 static gint compare_blocks(gconstpointer first, gconstpointer second)
 {

@@ -76,7 +76,7 @@ static void put_functions(struct writer *writer)
     struct arc_groups callees = arcs_group(profile->arcs, functions, BY_CALLER);
     for (uint32_t i = 0; i <= functions; i++) {
         bool known = i < functions;
-        double self = known ? profile_cost(profile, i)->self_seconds : 0;
+        double self = known ? profile_at(profile, i)->self_seconds : 0;
         if (self <= 0 && callees.first[i] == callees.first[i + 1])
             continue;
         unsigned line = put_function(writer, false, known ? i : NO_INDEX,
@@ -95,7 +95,7 @@ static void put_thread(void *context, const struct export_stack *stack)
 
 bool export_callgrind(const struct export_request *request, GError **error)
 {
-    g_autoptr(Figures) figures = figures_gather(request, true, error);
+    g_autoptr(Figures) figures = figures_gather(request, FUNCTION_AND_CALLER, error);
     if (!figures)
         return false;
     struct writer writer = {.out = request->out, .figures = figures};
@@ -105,10 +105,10 @@ bool export_callgrind(const struct export_request *request, GError **error)
             "# callgrind format\nversion: 1\ncreator: rtgprof " RTGPROF_VERSION "\n"
             "cmd: %s\ndesc: Basis: %s\n",
             capture_module_at(request->capture, PROGRAM_MODULE)->name, figures_basis(figures));
-    if (figures->stacks->source == STACKS_ESTIMATED)
+    if (figures->estimated)
         fputs("desc: Inclusive costs: estimated from call counts\n", request->out);
     fputs("positions: line\nevents: Nanoseconds\n", request->out);
-    if (figures->stacks->source == STACKS_SCHEDULED)
+    if (figures->scheduled)
         figures_visit_stacks(figures, put_thread, &writer);
     else
         put_functions(&writer);

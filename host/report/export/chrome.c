@@ -4,7 +4,7 @@
 
 #include "analyse/late/late.h"
 #include "analyse/names.h"
-#include "analyse/profile/profile.h"
+#include "analyse/profile/times.h"
 #include "analyse/schedule/calls.h"
 #include "analyse/schedule/landmarks.h"
 #include "report/export/export.h"
@@ -29,7 +29,7 @@ static const struct {
 
 struct writer {
     FILE *out;
-    struct capture *capture;
+    const struct capture *capture;
     const struct selection *selection;
     GHashTable *quoted;
     GHashTable *tracks; /* those that have been named */
@@ -67,11 +67,11 @@ static struct track thread_track(const struct writer *writer, enum group group, 
     return (struct track){group, thread, name ? name : "unknown"};
 }
 
-static struct track cpu_track(const struct writer *writer, enum group group, uint16_t cpu)
+static struct track cpu_track(enum group group, uint16_t cpu)
 {
     char name[16];
     g_snprintf(name, sizeof name, "CPU %u", cpu);
-    return (struct track){group, MAX_THREADS + cpu, capture_text(writer->capture, name, -1)};
+    return (struct track){group, MAX_THREADS + cpu, g_intern_string(name)};
 }
 
 /* Microseconds, to the nanosecond. */
@@ -112,14 +112,14 @@ static void put_occupant(void *context, const struct cpu_interval *interval)
     const struct writer *writer = context;
     if (interval->occupant == NO_INDEX || !is_selected(writer, interval->occupant))
         return;
-    open_slice(writer, cpu_track(writer, GROUP_CPUS, interval->cpu),
+    open_slice(writer, cpu_track(GROUP_CPUS, interval->cpu),
                thread_name(writer->capture, interval->occupant), interval->begin, interval->end);
     fputs("}", writer->out);
 }
 
 static void put_wait(const struct writer *writer, const struct wait *wait)
 {
-    struct capture *capture = writer->capture;
+    const struct capture *capture = writer->capture;
     const char *const facts[][2] = {{"object", object_name(capture, wait->object)},
                                     {"site", site_name(capture, wait->site)},
                                     {"holder", thread_name(capture, wait->holder)}};
@@ -169,7 +169,7 @@ static void put_calls(const struct writer *writer)
     struct calls_summary summary = calls_walk(writer->capture, writer->selection,
                                               &(struct calls_visitor){slices, .call = keep_call});
     summary.unscheduled = 0; /* slices show elapsed time */
-    calls_warn(writer->capture, &summary);
+    calls_doubt(writer->selection->doubts, &summary);
     g_array_sort(slices, outermost_first);
     for (guint i = 0; i < slices->len; i++) {
         const struct slice *slice = &g_array_index(slices, struct slice, i);
@@ -181,7 +181,7 @@ static void put_calls(const struct writer *writer)
 
 static void put_instants(const struct writer *writer)
 {
-    struct capture *capture = writer->capture;
+    const struct capture *capture = writer->capture;
     FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE)) {
         bool user = event->kind == EVENT_USER;
         if (event->time < writer->selection->from || event->time > writer->selection->to ||
@@ -222,7 +222,7 @@ static void put_gaps(const struct writer *writer)
             continue;
         open_slice(writer,
                    gap->cpu == NO_CPU ? thread_track(writer, GROUP_GAPS, gap->thread)
-                                      : cpu_track(writer, GROUP_GAPS, gap->cpu),
+                                      : cpu_track(GROUP_GAPS, gap->cpu),
                    gap->cause == GAP_STOPPED ? "recording stopped" : "events lost", gap->begin,
                    gap->end);
         fputs("}", writer->out);
@@ -260,7 +260,7 @@ static void put_jobs(struct writer *writer)
 
 bool export_chrome(const struct export_request *request, GError **error)
 {
-    struct capture *capture = request->capture;
+    const struct capture *capture = request->capture;
     if (!capture->events->len)
         return fail(error, "chrome is a timeline, and the input has no events; folded, pprof and "
                            "callgrind hold a profile");
@@ -282,8 +282,9 @@ bool export_chrome(const struct export_request *request, GError **error)
     put_gaps(&writer);
     put_jobs(&writer);
     fputs("\n],\"otherData\":{\"warnings\":[", request->out);
-    for (guint i = 0; i < capture->warnings->len; i++)
-        fprintf(request->out, "%s%s", i ? "," : "", quote(&writer, capture->warnings->pdata[i]));
+    for (guint i = 0; i < request->selection.doubts->len; i++)
+        fprintf(request->out, "%s%s", i ? "," : "",
+                quote(&writer, request->selection.doubts->pdata[i]));
     fputs("]}}\n", request->out);
     return true;
 }

@@ -2,54 +2,44 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/graph/call_graph.h"
 #include "analyse/names.h"
 #include "report/export/figures.h"
-#include "support/text.h"
 
 struct row {
     uint32_t thread, function; /* or NO_INDEX */
     struct function_cost cost;
-    bool has_calls;
+    double self_error, total_error;
+    bool has_calls, calls_exact;
 };
 
-static void add_profile(GArray *rows, struct profile *profile, uint32_t thread)
+static void add_profile(GArray *rows, const struct profile *profile, uint32_t thread)
 {
+    g_autofree double *errors = profile->has_calls ? call_graph_total_errors(profile, NULL) : NULL;
     for (guint i = 0; i < profile->costs->len; i++) {
-        struct row row = {thread, i, *profile_cost(profile, i), profile->has_calls};
-        if (row.cost.total_seconds > 0 || row.cost.calls || row.cost.recursive_calls)
-            g_array_append_val(rows, row);
+        const struct function_cost *cost = profile_at(profile, i);
+        if (cost->total_seconds <= 0 && !cost->calls && !cost->recursive_calls)
+            continue;
+        struct row row = {thread,
+                          i,
+                          *cost,
+                          profile_error(profile, cost->variance),
+                          errors ? errors[i] : 0,
+                          profile->has_calls,
+                          profile_calls_exact(profile, i)};
+        g_array_append_val(rows, row);
     }
 }
 
-/* Where there are no callers, a stack is a thread and at most one function. */
-static void add_stacks(GArray *rows, const struct stacks *stacks)
+static void add_thread(GArray *rows, const struct figures *figures, uint32_t thread)
 {
-    for (guint i = 0; i < stacks->nodes->rows->len; i++) {
-        const struct stack_node *node = stacks_at(stacks, i);
-        struct row row = {node->thread, node->function,
-                          .cost.self_seconds = node->self_ns / NS_PER_SECOND};
-        if (node->self_ns > 0)
-            g_array_append_val(rows, row);
-    }
-}
-
-static void add_measured_threads(GArray *rows, const struct export_request *request,
-                                 const struct figures *figures)
-{
-    struct selection one = request->selection;
-    one.basis = figures->profile->basis;
-    for (guint i = 0; i < figures->stacks->nodes->rows->len; i++) {
-        const struct stack_node *root = stacks_at(figures->stacks, i);
-        if (root->parent)
-            continue;
-        if (root->thread == NO_INDEX) {
-            capture_warn(request->capture, "calls that belong to no known thread are left out");
-            continue;
-        }
-        one.thread = root->thread;
-        g_autoptr(Profile) profile = profile_build(request->capture, &one, NULL);
-        if (profile)
-            add_profile(rows, profile, root->thread);
+    const struct thread_rows *own = times_of_thread(figures->times, thread);
+    if (own->first && figures->scheduled) {
+        struct row row = {thread, NO_INDEX, .cost.self_seconds = own->seconds};
+        g_array_append_val(rows, row);
+    } else if (own->first) {
+        g_autoptr(Profile) profile = profile_of_thread(figures->times, thread);
+        add_profile(rows, profile, thread);
     }
 }
 
@@ -88,34 +78,37 @@ static void put_row(FILE *out, const struct figures *figures, const struct row *
     putc(',', out);
     if (row->cost.calls)
         fprintf(out, "%" PRIu64, row->cost.calls);
-    bool estimated = figures->stacks->source == STACKS_ESTIMATED;
     fprintf(out, ",%s,%s,", figures_basis(figures),
-            !row->has_calls ? ""
-            : estimated     ? "estimated"
-                            : "measured");
+            !row->has_calls      ? ""
+            : figures->estimated ? "estimated"
+                                 : "measured");
     put_text(out, origin.module);
     put_text(out, origin.file);
     if (origin.line)
         fprintf(out, "%u", origin.line);
-    fputs("\r\n", out);
+    fprintf(out, ",%.9f,", row->self_error);
+    if (row->has_calls)
+        fprintf(out, "%.9f", row->total_error);
+    fprintf(out, ",%s\r\n", !row->cost.calls ? "" : row->calls_exact ? "true" : "false");
 }
 
 bool export_csv(const struct export_request *request, GError **error)
 {
-    g_autoptr(Figures) figures = figures_gather(request, !request->by_thread, error);
+    g_autoptr(Figures) figures = figures_gather(request, FUNCTION_AND_CALLER, error);
     if (!figures)
         return false;
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
-    enum stack_source source = figures->stacks->source;
-    if (!request->by_thread && source != STACKS_SCHEDULED)
+    if (request->by_thread || figures->scheduled) {
+        for (uint32_t i = 0; i < request->capture->threads->len; i++)
+            add_thread(rows, figures, i);
+        add_thread(rows, figures, NO_INDEX);
+    } else {
         add_profile(rows, figures->profile, NO_INDEX);
-    else if (source == STACKS_MEASURED)
-        add_measured_threads(rows, request, figures);
-    else
-        add_stacks(rows, figures->stacks);
+    }
     g_array_sort(rows, most_time_first);
 
-    fputs("function,thread,self_seconds,total_seconds,calls,basis,total_basis,module,file,line\r\n",
+    fputs("function,thread,self_seconds,total_seconds,calls,basis,total_basis,module,file,line,"
+          "self_error_seconds,total_error_seconds,calls_exact\r\n",
           request->out);
     for (guint i = 0; i < rows->len; i++)
         put_row(request->out, figures, &g_array_index(rows, struct row, i));

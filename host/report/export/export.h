@@ -8,7 +8,7 @@
 
 struct export_request {
     FILE *out;
-    struct capture *capture;
+    const struct capture *capture;
     struct selection selection;
     bool by_thread;
 };

@@ -2,71 +2,83 @@
 
 #include <math.h>
 
+#include "analyse/graph/call_graph.h"
+#include "analyse/graph/estimate.h"
 #include "analyse/names.h"
 #include "analyse/profile/diagnose.h"
 #include "model/symbols.h"
 #include "support/error.h"
+#include "support/text.h"
 
-struct figures *figures_gather(const struct export_request *request, bool calls_suffice,
+struct figures *figures_gather(const struct export_request *request, enum stack_depth depth,
                                GError **error)
 {
-    struct capture *capture = request->capture;
-    struct profile *profile = profile_build(capture, &request->selection, error);
+    const struct capture *capture = request->capture;
+    const struct selection *selection = &request->selection;
+    struct profile *profile = profile_gather(capture, selection, depth, error);
     if (!profile)
         return NULL;
+    bool sampled = profile_is_sampled(profile);
     g_autoptr(Figures) figures = g_new(struct figures, 1);
-    *figures = (struct figures){
-        capture, profile, stacks_build(capture, &request->selection, profile, request->by_thread)};
-    diagnose_samples(capture, profile, &request->selection);
-    bool scheduled = figures->stacks->source == STACKS_SCHEDULED;
-    if (scheduled ? !figures->stacks->nodes->rows->len
-                  : profile->seconds <= 0 && !(calls_suffice && profile->has_calls)) {
+    *figures = (struct figures){capture, selection->doubts, profile,
+                                .estimated = sampled && profile->has_calls && !request->by_thread,
+                                .scheduled = sampled && profile->seconds <= 0 &&
+                                             !profile->has_calls && capture->events->len};
+    figures->times = figures->scheduled ? times_scheduled(capture, selection)
+                     : figures->estimated && depth == WHOLE_STACKS ? estimate_stacks(profile)
+                                                                   : times_ref(profile->times);
+    call_graph_share_time(profile);
+    diagnose_samples(profile, selection);
+    bool calls_suffice = depth != WHOLE_STACKS && !request->by_thread && profile->has_calls;
+    if (figures->scheduled ? !figures->times->rows->rows->len
+                           : profile->seconds <= 0 && !calls_suffice) {
         error_set(error, "there is no time to export: nothing was sampled, timed or scheduled%s",
                   profile->has_calls ? "; csv and callgrind can hold the call counts alone" : "");
         return NULL;
     }
-    if (scheduled)
-        capture_warn(capture, "no function was sampled or timed here, so the export holds the "
-                              "running time of threads");
-    if (profile->unit)
-        capture_warn(capture, "the samples count %s, not time; each is exported as one second",
-                     profile->unit);
+    if (figures->scheduled)
+        doubts_add(figures->doubts,
+                   "no function was sampled or timed here, so the export holds the "
+                   "running time of threads");
+    if (profile->times->unit)
+        doubts_add(figures->doubts,
+                   "the samples count %s, not time; each is exported as one second",
+                   profile->times->unit);
     return g_steal_pointer(&figures);
 }
 
 void figures_free(struct figures *figures)
 {
-    stacks_free(figures->stacks);
+    times_unref(figures->times);
     profile_free(figures->profile);
     g_free(figures);
 }
 
 const char *figures_basis(const struct figures *figures)
 {
-    if (figures->stacks->source == STACKS_SCHEDULED)
+    if (figures->scheduled)
         return "scheduled";
-    enum time_basis basis = figures->profile->basis;
+    enum time_basis basis = figures->profile->times->basis;
     return basis == BASIS_SAMPLED ? "sampled" : basis == BASIS_CPU ? "cpu" : "elapsed";
 }
 
-static void trace_back(const struct figures *figures, const struct stack_node *node,
+static void trace_back(const struct figures *figures, const struct time_row *row,
                        struct export_stack *stack)
 {
-    struct capture *capture = figures->capture;
-    stack->thread = node->thread;
+    const struct capture *capture = figures->capture;
+    stack->thread = row->thread;
     stack->depth = 0;
-    for (; node && node->function != NO_INDEX; node = node->parent) {
+    for (const struct stack *frame = row->stack; frame && frame->function != NO_INDEX;
+         frame = frame->parent) {
         if (stack->depth == MAX_EXPORTED_DEPTH) {
-            capture_warn(capture, "stacks deeper than %d frames keep only their innermost",
-                         MAX_EXPORTED_DEPTH);
+            doubts_add(figures->doubts, "stacks deeper than %d frames keep only their innermost",
+                       MAX_EXPORTED_DEPTH);
             break;
         }
         stack->frames[stack->depth++] =
-            (struct export_frame){function_name(capture, node->function), node->function};
+            (struct export_frame){function_name(capture, frame->function), frame->function};
     }
-    const char *root = figures->stacks->source == STACKS_ESTIMATED
-                           ? ESTIMATED_FRAME
-                           : thread_name(capture, stack->thread);
+    const char *root = figures->estimated ? ESTIMATED_FRAME : thread_name(capture, stack->thread);
     if (root)
         stack->frames[stack->depth++] = (struct export_frame){root, NO_INDEX};
 }
@@ -77,15 +89,16 @@ void figures_visit_stacks(const struct figures *figures,
 {
     g_autofree struct export_stack *stack = g_new(struct export_stack, 1);
     double owed = 0;
-    for (guint i = 0; i < figures->stacks->nodes->rows->len; i++) {
-        const struct stack_node *node = stacks_at(figures->stacks, i);
-        if (node->self_ns <= 0)
+    for (guint i = 0; i < figures->times->rows->rows->len; i++) {
+        const struct time_row *row = times_at(figures->times, i);
+        double ns = row->seconds * NS_PER_SECOND;
+        if (ns <= 0)
             continue;
-        stack->ns = round(node->self_ns + owed);
-        owed += node->self_ns - stack->ns;
+        stack->ns = round(ns + owed);
+        owed += ns - stack->ns;
         if (stack->ns <= 0)
             continue;
-        trace_back(figures, node, stack);
+        trace_back(figures, row, stack);
         visit(context, stack);
     }
 }

@@ -2,20 +2,24 @@
 #ifndef HOST_REPORT_EXPORT_FIGURES_H
 #define HOST_REPORT_EXPORT_FIGURES_H
 
-#include "analyse/profile/stacks.h"
+#include "analyse/profile/profile.h"
 #include "report/export/export.h"
 
 #define ESTIMATED_FRAME "[estimated from call counts]"
 #define MAX_EXPORTED_DEPTH 1000
 
 struct figures {
-    struct capture *capture;
+    const struct capture *capture;
+    GPtrArray *doubts;
     struct profile *profile;
-    struct stacks *stacks;
+    struct times *times; /* the profile's, unless one of these is set */
+    bool estimated;      /* samples, shared among callers by call count; they have no threads */
+    bool scheduled;      /* only threads, with their running time */
 };
 
-/* Fails if there is no time to export, unless `calls_suffice` and some were counted. */
-struct figures *figures_gather(const struct export_request *request, bool calls_suffice,
+/* Fails if there is no time to export, though counted calls do for a format without whole stacks.
+ */
+struct figures *figures_gather(const struct export_request *request, enum stack_depth depth,
                                GError **error);
 void figures_free(struct figures *figures);
 

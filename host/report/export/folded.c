@@ -14,7 +14,7 @@ static void write_stack(void *out, const struct export_stack *stack)
 
 bool export_folded(const struct export_request *request, GError **error)
 {
-    g_autoptr(Figures) figures = figures_gather(request, false, error);
+    g_autoptr(Figures) figures = figures_gather(request, WHOLE_STACKS, error);
     if (figures)
         figures_visit_stacks(figures, write_stack, request->out);
     return figures != NULL;

@@ -15,7 +15,8 @@
 
 struct writer {
     FILE *out;
-    struct capture *capture;
+    const struct capture *capture;
+    GPtrArray *doubts;
     const struct symbol_table *table;
     bool too_large;
 };
@@ -98,8 +99,8 @@ static void write_gmon_histograms(struct writer *writer, const struct gmon_data 
         histogram.high = histogram.low + range;
         write_histogram(writer, &histogram, gmon->unit, gmon->unit_letter);
         if (histogram.rate != ((struct gmon_histogram *)gmon->histograms->pdata[0])->rate)
-            capture_warn(writer->capture, "the histograms have different rates, which the file "
-                                          "keeps; GNU gprof would read them all at the first");
+            doubts_add(writer->doubts, "the histograms have different rates, which the file "
+                                       "keeps; GNU gprof would read them all at the first");
     }
 }
 
@@ -143,24 +144,6 @@ static void add_spot(GArray *spots, uint64_t address, double seconds)
     g_array_append_val(spots, spot);
 }
 
-/* Puts each function's share of a coarse bin in the middle of its part of the bin. */
-static void add_coarse_spots(GArray *spots, const struct symbol_table *table, uint64_t start,
-                             const struct sample_bin *bin)
-{
-    uint64_t end = add_saturating(start, bin->size);
-    guint first = spots->len;
-    double covered = 0;
-    for (uint32_t i = table_span_after(table, start);
-         i < table->spans->len && table_span(table, i)->start < end; i++) {
-        uint64_t low = MAX(start, table_span(table, i)->start);
-        uint64_t bytes = MIN(end, table_span(table, i)->end) - low;
-        add_spot(spots, low + bytes / 2, (double)bytes);
-        covered += (double)bytes;
-    }
-    for (guint i = first; covered > 0 && i < spots->len; i++)
-        g_array_index(spots, struct spot, i).seconds *= bin->seconds / covered;
-}
-
 static GArray *gather_spots(const struct writer *writer, const struct selection *selection)
 {
     const struct capture *capture = writer->capture;
@@ -171,13 +154,13 @@ static GArray *gather_spots(const struct writer *writer, const struct selection 
         if (bin->start.module != PROGRAM_MODULE ||
             !selection_has_thread(selection, capture, bin->thread))
             continue;
-        if (bin->kind == SAMPLE_CODE)
+        if (bin->kind == SAMPLE_CODE ||
+            (bin->kind == SAMPLE_COARSE && symbols_find_bin(capture, bin) != NO_INDEX))
             add_spot(spots, symbols_file_address(capture, bin->start), bin->seconds);
-        else if (bin->kind == SAMPLE_COARSE)
-            add_coarse_spots(spots, writer->table, symbols_file_address(capture, bin->start), bin);
     }
-    FOR_EVENTS_OF (event, capture->events, from_bins ? 0 : EVENT_BIT(EVENT_SAMPLE)) {
-        if (!sample_is_selected(capture, selection, event) || event->place == NO_INDEX ||
+    FOR_EVENTS_IN (event, capture->events, from_bins ? 0 : EVENT_BIT(EVENT_SAMPLE), selection->from,
+                   selection->to) {
+        if (!selection_has_thread(selection, capture, event->thread) || event->place == NO_INDEX ||
             (event->thread != NO_INDEX && capture_thread_at(capture, event->thread)->foreign))
             continue;
         struct location place = capture_place_at(capture, event->place);
@@ -226,10 +209,11 @@ static double write_spots(struct writer *writer, GArray *spots, uint64_t width, 
 static bool write_sparse_samples(struct writer *writer, struct selection selection, GError **error)
 {
     selection.basis = BASIS_SAMPLED;
-    g_autoptr(Profile) profile = profile_gather(writer->capture, &selection, error);
+    g_autoptr(Profile) profile =
+        profile_gather(writer->capture, &selection, FUNCTION_AND_CALLER, error);
     if (!profile)
         return false;
-    if (!profile->has_samples && !profile->has_calls && !writer->capture->gmon)
+    if (!profile->times->known && !profile->has_calls && !writer->capture->gmon)
         return fail(error,
                     "a gmon file holds samples and counted calls, and the input has neither");
     if (profile->seconds <= 0)
@@ -238,22 +222,24 @@ static bool write_sparse_samples(struct writer *writer, struct selection selecti
     double rate = fmin(fmax(round(profile->samples / profile->seconds), 1), INT32_MAX);
     double left_out =
         profile->seconds -
-        write_spots(writer, spots, MAX(profile->bin_bytes, LEAST_BIN_BYTES), (uint32_t)rate);
+        write_spots(writer, spots, MAX(profile->times->bin_bytes, LEAST_BIN_BYTES), (uint32_t)rate);
     if (left_out * rate >= 1)
-        capture_warn(writer->capture,
-                     "a gmon file holds only the program's own code, so %.1f%% of "
-                     "the time is left out",
-                     100 * left_out / profile->seconds);
+        doubts_add(writer->doubts,
+                   "a gmon file holds only samples that have a place in the program's own code, so "
+                   "%.1f%% of "
+                   "the time is left out",
+                   100 * left_out / profile->seconds);
     return true;
 }
 
-bool gmon_write(FILE *out, struct capture *capture, const struct selection *selection,
+bool gmon_write(FILE *out, const struct capture *capture, const struct selection *selection,
                 GError **error)
 {
-    struct writer writer = {out, capture, symbols_table(capture->symbols, PROGRAM_MODULE), false};
+    struct writer writer = {out, capture, selection->doubts,
+                            symbols_table(capture->symbols, PROGRAM_MODULE), false};
     if (!writer.table)
         return fail(error, "a gmon file is written for one program; name the ELF first");
-    bool whole = !selection_has_window(selection) && !selection_narrows_threads(selection);
+    bool whole = selection_is_everything(selection);
     bool dense = whole && capture->gmon && capture->gmon->histograms->len;
     if (dense && capture->bins->len)
         return fail(error, "a snapshot and a gmon file cannot be written as one; export each");

@@ -8,7 +8,7 @@
 
 /* Counts too large for one record are carried in repeats. What the format cannot hold, such as
  * time in libraries, is left out with a warning. Fails without an ELF. */
-bool gmon_write(FILE *out, struct capture *capture, const struct selection *selection,
+bool gmon_write(FILE *out, const struct capture *capture, const struct selection *selection,
                 GError **error);
 
 #endif

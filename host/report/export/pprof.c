@@ -129,7 +129,7 @@ static void put_heading(const struct writer *writer)
 {
     const struct figures *figures = writer->figures;
     string_id(writer, ""); /* must come first */
-    const char *kind = figures->profile->basis == BASIS_ELAPSED ? "wall" : "cpu";
+    const char *kind = figures->profile->times->basis == BASIS_ELAPSED ? "wall" : "cpu";
     GByteArray *type = new_message(TYPE_NAME, string_id(writer, kind));
     put_message(writer->profile, PROFILE_SAMPLE_TYPE,
                 put_number(type, TYPE_UNIT, string_id(writer, "nanoseconds")));
@@ -139,14 +139,14 @@ static void put_heading(const struct writer *writer)
     const char *program = capture_module_at(figures->capture, PROGRAM_MODULE)->name;
     put_message(writer->profile, PROFILE_MAPPING,
                 put_number(mapping, MAPPING_FILE, string_id(writer, program)));
-    if (figures->stacks->source == STACKS_ESTIMATED)
+    if (figures->estimated)
         put_number(writer->profile, PROFILE_COMMENT,
                    string_id(writer, "Stacks are estimated from call counts."));
 }
 
 bool export_pprof(const struct export_request *request, GError **error)
 {
-    g_autoptr(Figures) figures = figures_gather(request, false, error);
+    g_autoptr(Figures) figures = figures_gather(request, WHOLE_STACKS, error);
     if (!figures)
         return false;
     g_autoptr(GByteArray) profile = g_byte_array_new();
@@ -155,7 +155,7 @@ bool export_pprof(const struct export_request *request, GError **error)
     struct writer writer = {figures, profile, strings, locations};
     put_heading(&writer);
     figures_visit_stacks(figures, put_sample, &writer);
-    const GPtrArray *warnings = request->capture->warnings;
+    const GPtrArray *warnings = request->selection.doubts;
     for (guint i = 0; i < warnings->len; i++)
         put_number(profile, PROFILE_COMMENT, string_id(&writer, warnings->pdata[i]));
     g_autoptr(GByteArray) packed = pack_gzip(profile);

@@ -55,7 +55,7 @@ void gprof_print_counts(struct gprof_report *report)
     g_array_sort(rows, compare_counted);
 
     pages_turn(report->pages);
-    g_autoptr(GArray) blocks = blocks_gather(report->capture);
+    g_autoptr(GArray) blocks = blocks_gather(report->capture, report->doubts);
     for (guint i = 0; i < rows->len; i++) {
         const struct counted *row = &g_array_index(rows, struct counted, i);
         put_executions(report, row, row->address, graph->nodes[row->function].calls);

@@ -49,7 +49,7 @@ static struct flat_layout choose_layout(const struct gprof_report *report, const
                                  .per_call_width = COLUMN};
     if (report->style->traditional) {
         layout.per_call = prefix_for(1e-3);
-    } else if (report->capture->gmon && report->profile->basis == BASIS_SAMPLED) {
+    } else if (report->capture->gmon && profile_is_sampled(report->profile)) {
         layout.per_call = prefix_for(slowest / graph->ticks_per_second);
     } else {
         layout.per_call = prefix_for(hottest > 0 ? hottest : slowest > 0 ? slowest : 1e-3);
@@ -62,13 +62,13 @@ static struct flat_layout choose_layout(const struct gprof_report *report, const
 static void put_basis(struct gprof_report *report, const char *unit)
 {
     const struct profile *profile = report->profile;
-    if (profile->basis == BASIS_CPU)
+    if (profile->times->basis == BASIS_CPU)
         g_string_append(report->text, "\nTimes are measured CPU time, from traced calls.\n");
-    else if (profile->basis == BASIS_ELAPSED)
+    else if (profile->times->basis == BASIS_ELAPSED)
         g_string_append(report->text, "\nTimes are measured from entry to exit of traced calls.\n");
-    else if (profile->rate > 0)
-        g_string_append_printf(report->text, "\nEach sample counts as %g %s.\n", 1 / profile->rate,
-                               unit);
+    else if (profile->times->rate > 0)
+        g_string_append_printf(report->text, "\nEach sample counts as %g %s.\n",
+                               1 / profile->times->rate, unit);
     else if (profile->samples > 0)
         g_string_append_printf(report->text, "\nEach sample counts as %g %s%s.\n",
                                profile->seconds / profile->samples, unit,
@@ -81,7 +81,7 @@ static void put_basis(struct gprof_report *report, const char *unit)
 
 static void put_header(struct gprof_report *report, const struct flat_layout *layout)
 {
-    const char *unit = report->profile->unit ? report->profile->unit : "seconds";
+    const char *unit = report->profile->times->unit ? report->profile->times->unit : "seconds";
     const struct gmon_data *gmon = report->capture->gmon;
     if (report->style->traditional) {
         gprof_put_granularity(report, report->graph->total, unit, " no time accumulated\n\n");

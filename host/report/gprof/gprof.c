@@ -23,13 +23,13 @@ void pages_turn(struct pages *pages)
 static int decimals_for(const struct capture *capture, const struct profile *profile)
 {
     int leading_zeros = profile->seconds > 0 ? (int)ceil(-log10(profile->seconds)) : 0;
-    if (profile->basis != BASIS_SAMPLED)
+    if (!profile_is_sampled(profile))
         return CLAMP(leading_zeros + 5, 6, 9);
     bool only_gmon = capture->gmon && capture->gmon->histograms->len && !capture->bins->len;
     return only_gmon || leading_zeros <= 0 ? 2 : MIN(leading_zeros + 3, 6);
 }
 
-struct gprof_report *gprof_report_new(struct pages *pages, struct capture *capture,
+struct gprof_report *gprof_report_new(struct pages *pages, GPtrArray *doubts,
                                       const struct profile *profile, const struct filters *filters,
                                       const struct gprof_style *style)
 {
@@ -37,12 +37,13 @@ struct gprof_report *gprof_report_new(struct pages *pages, struct capture *captu
     *report = (struct gprof_report){
         .pages = pages,
         .text = g_string_new(NULL),
-        .capture = capture,
+        .capture = profile->times->capture,
+        .doubts = doubts,
         .profile = profile,
         .filters = filters,
         .style = style,
-        .graph = call_graph_new(profile, capture->symbols, filters),
-        .decimals = decimals_for(capture, profile),
+        .graph = call_graph_new(profile, filters),
+        .decimals = decimals_for(profile->times->capture, profile),
     };
     return report;
 }
@@ -159,15 +160,15 @@ void gprof_put_granularity(struct gprof_report *report, double total, const char
 {
     const struct profile *profile = report->profile;
     double seconds = total / report->graph->ticks_per_second;
-    if (profile->basis != BASIS_SAMPLED) {
+    if (!profile_is_sampled(profile)) {
         g_string_append_printf(
             report->text, "\ngranularity: measured calls, for %.*f seconds of %s time\n\n",
-            report->decimals, seconds, profile->basis == BASIS_CPU ? "CPU" : "elapsed");
+            report->decimals, seconds, profile->times->basis == BASIS_CPU ? "CPU" : "elapsed");
         return;
     }
     g_string_append_printf(report->text, "\ngranularity: each sample hit covers %u byte(s)",
-                           profile->bin_bytes);
-    double samples = profile->rate > 0 ? total : total * profile->samples / profile->seconds;
+                           profile->times->bin_bytes);
+    double samples = profile->times->rate > 0 ? total : total * profile->samples / profile->seconds;
     if (total > 0)
         g_string_append_printf(report->text, " for %.2f%% of %.*f %s\n\n", 100 / samples,
                                report->decimals, seconds, unit);

@@ -34,7 +34,8 @@ void pages_turn(struct pages *pages);
 struct gprof_report {
     struct pages *pages;
     GString *text; /* not yet written */
-    struct capture *capture;
+    const struct capture *capture;
+    GPtrArray *doubts;
     const struct profile *profile;
     const struct filters *filters;
     const struct gprof_style *style;
@@ -50,7 +51,7 @@ struct gprof_report {
     GStringChunk *label_texts;
 };
 
-struct gprof_report *gprof_report_new(struct pages *pages, struct capture *capture,
+struct gprof_report *gprof_report_new(struct pages *pages, GPtrArray *doubts,
                                       const struct profile *profile, const struct filters *filters,
                                       const struct gprof_style *style);
 void gprof_report_free(struct gprof_report *report);

@@ -187,7 +187,7 @@ static void put_header(struct gprof_report *report, const struct graph_printer *
                                           ? "\t\t\tCall graph\n\n"
                                           : "\t\t     Call graph (explanation follows)\n\n");
     gprof_put_granularity(report, printer->graph->shown_total,
-                          report->profile->unit ? report->profile->unit : "seconds",
+                          report->profile->times->unit ? report->profile->times->unit : "seconds",
                           " no time propagated\n\n");
     if (report->style->traditional)
         g_string_append(report->text,
@@ -291,9 +291,8 @@ void gprof_print_graph(struct gprof_report *report)
     print_entries(&model);
     if (!report->style->brief) {
         g_string_append(report->text, gprof_graph_notes);
-        g_string_append(report->text, report->profile->basis == BASIS_SAMPLED
-                                          ? gprof_sampled_notes
-                                          : gprof_measured_notes);
+        g_string_append(report->text, profile_is_sampled(report->profile) ? gprof_sampled_notes
+                                                                          : gprof_measured_notes);
     }
     gprof_flush(report);
 }

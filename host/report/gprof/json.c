@@ -11,7 +11,7 @@ static json_t *unsigned_json(uint64_t number)
 static json_t *seconds_json(const struct gprof_report *report, double ticks, bool known)
 {
     const struct profile *profile = report->profile;
-    known &= !profile->unit && (profile->has_samples || profile->basis != BASIS_SAMPLED);
+    known &= !profile->times->unit && (profile->times->known || !profile_is_sampled(profile));
     return known ? json_real(ticks / report->graph->ticks_per_second) : NULL;
 }
 
@@ -45,7 +45,7 @@ static json_t *function_json(const struct gprof_report *report, uint32_t index)
                      seconds_json(report, node->self + node->children, profile->has_calls), "calls",
                      counted ? unsigned_json(node->calls) : NULL, "recursive_calls",
                      counted ? unsigned_json(node->inner_calls) : NULL, "samples",
-                     profile->has_samples ? json_real(samples) : NULL, "cycle",
+                     profile->times->known ? json_real(samples) : NULL, "cycle",
                      node->cycle ? json_integer(node->cycle) : NULL, "file",
                      has_source ? file : NULL, "line", has_source ? json_integer(line) : NULL);
 }
@@ -82,7 +82,7 @@ static json_t *arcs_json(const struct gprof_report *report)
 
 json_t *profile_json(struct gprof_report *report)
 {
-    enum time_basis basis = report->profile->basis;
+    enum time_basis basis = report->profile->times->basis;
     return json_pack("{ss so so}", "basis",
                      basis == BASIS_SAMPLED ? "sampled"
                      : basis == BASIS_CPU   ? "cpu"
@@ -93,7 +93,7 @@ json_t *profile_json(struct gprof_report *report)
 json_t *run_json(const struct capture *capture, const struct profile *whole)
 {
     const struct losses *lost = &capture->lost;
-    bool sampled = whole->seconds > 0;
+    bool sampled = whole && whole->seconds > 0;
     int64_t length = capture->run.active_ns > 0 ? capture->run.active_ns : UNKNOWN_TIME;
     double share = capture->run.snapshots ? profiler_share(capture, whole) : -1;
     json_t *run = !capture->run.snapshots

@@ -30,8 +30,8 @@ void gprof_print_file_order(struct gprof_report *report, const struct object_map
             put_name(report, object);
     }
     if (!g_hash_table_size(printed))
-        capture_warn(report->capture, "-R: the map names none of the program's functions; make it "
-                                      "with nm -o on this program's object files, without -C");
+        doubts_add(report->doubts, "-R: the map names none of the program's functions; make it "
+                                   "with nm -o on this program's object files, without -C");
     for (guint i = 0; i < map->objects->len; i++) {
         if (g_hash_table_add(printed, map->objects->pdata[i]))
             put_name(report, map->objects->pdata[i]);

@@ -176,10 +176,10 @@ static void put_lines(struct annotator *annotator, const struct source_file *fil
         size -= length;
     }
     if (next < file->marks->len)
-        capture_warn(annotator->report->capture,
-                     "%s has no line %u, so it has changed since it was compiled and its counts "
-                     "may be misplaced",
-                     file->path, marks[next].line);
+        doubts_add(annotator->report->doubts,
+                   "%s has no line %u, so it has changed since it was compiled and its counts "
+                   "may be misplaced",
+                   file->path, marks[next].line);
 }
 
 static void put_summary(const struct annotator *annotator, const struct source_file *file)
@@ -220,7 +220,7 @@ static bool write_separately(struct annotator *annotator, const char *path, GErr
     }
     g_hash_table_add(annotator->written, name);
     if (!g_str_has_suffix(name, "-ann"))
-        capture_warn(annotator->report->capture, "%s is annotated in %s", path, name);
+        doubts_add(annotator->report->doubts, "%s is annotated in %s", path, name);
     g_autoptr(Output) output = output_open(name, error);
     GString *text = annotator->report->text;
     if (output)
@@ -235,7 +235,7 @@ static bool annotate(struct annotator *annotator, const struct source_file *file
     gsize size = 0;
     g_autofree char *text = read_source(report->style->source_folders, file->path, &size);
     if (!text) {
-        capture_warn(report->capture, "cannot read %s; name its folder with -I", file->path);
+        doubts_add(report->doubts, "cannot read %s; name its folder with -I", file->path);
         return true;
     }
     merge_marks(file->marks);
@@ -254,7 +254,7 @@ static bool annotate(struct annotator *annotator, const struct source_file *file
 
 bool gprof_print_source(struct gprof_report *report, GError **error)
 {
-    g_autoptr(GArray) blocks = blocks_gather(report->capture);
+    g_autoptr(GArray) blocks = blocks_gather(report->capture, report->doubts);
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct annotator annotator = {.report = report, .blocks = blocks, .written = written};
     g_autoptr(GPtrArray) files = gather_files(&annotator);
@@ -268,9 +268,9 @@ bool gprof_print_source(struct gprof_report *report, GError **error)
             return false;
     }
     if (!any)
-        capture_warn(report->capture, "-A has nothing to show: %s",
-                     files->len ? "no calls were counted in the chosen source; compile with -pg, "
-                                  "or add -z"
-                                : "the ELF has no line numbers; compile with -g");
+        doubts_add(report->doubts, "-A has nothing to show: %s",
+                   files->len ? "no calls were counted in the chosen source; compile with -pg, "
+                                "or add -z"
+                              : "the ELF has no line numbers; compile with -g");
     return true;
 }

@@ -26,7 +26,8 @@ static const char *const holder_states[] = {
     [ROLE_RELEASED] = "released",
 };
 
-static json_t *with_wait(json_t *object, struct capture *capture, const struct ledger_item *item)
+static json_t *with_wait(json_t *object, const struct capture *capture,
+                         const struct ledger_item *item)
 {
     const struct wait *wait = &item->wait;
     const char *reason = item->kind == ITEM_BLOCKED ? schedule_reason_name(wait->reason) : NULL;
@@ -40,7 +41,7 @@ static json_t *with_wait(json_t *object, struct capture *capture, const struct l
 static json_t *part_json(struct late *late, const struct ledger_item *item,
                          const struct ledger_part *part)
 {
-    struct capture *capture = late->capture;
+    const struct capture *capture = late->capture;
     uint32_t likely = late_likely_function(late, item, part);
     json_t *object = json_pack(
         "{ss ss? ss? so ss sI ss? ss? sb sb}", "kind", item_kind_name(item->kind), "thread",
@@ -52,7 +53,7 @@ static json_t *part_json(struct late *late, const struct ledger_item *item,
     return with_wait(object, capture, item);
 }
 
-static json_t *cause_json(struct capture *capture, const struct explanation *explanation)
+static json_t *cause_json(const struct capture *capture, const struct explanation *explanation)
 {
     if (!explanation->cause_count)
         return json_null();

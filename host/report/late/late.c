@@ -45,7 +45,7 @@ static void add_basis(struct table *table, bool sampled, uint64_t samples)
 static void add_function(struct printing *printing, const struct ledger_item *item,
                          const struct ledger_part *part)
 {
-    struct capture *capture = printing->late->capture;
+    const struct capture *capture = printing->late->capture;
     bool large = part->ns > late_response(&printing->explanation->run) / 10;
     uint32_t likely = large ? late_likely_function(printing->late, item, part) : NO_INDEX;
     if (likely != NO_INDEX)

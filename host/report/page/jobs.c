@@ -128,7 +128,7 @@ void page_add_jobs(struct page *page, const struct selection *selection, int64_t
     chosen.from = first_release(page->capture, chosen, deadline_ns);
     g_autoptr(Late) late = late_analyse_every_run(page->capture, &chosen, deadline_ns);
     if (deadline_ns && !late->jobs->len)
-        capture_warn(page->capture, "--deadline: no chosen thread both wakes and waits again");
+        doubts_add(selection->doubts, "--deadline: no chosen thread both wakes and waits again");
     struct page_table *jobs = page_table(page, "jobs", "name whole_run missed");
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyse/profile/times.h"
 #include "analyse/schedule/calls.h"
 #include "report/losses.h"
 #include "report/page/data.h"
@@ -12,21 +13,22 @@ static const unsigned char viewer[] = {
 #include "viewer.inc"
     0};
 
-static json_t *start_summary(const struct selection *selection)
+static json_t *start_summary(const struct capture *capture, const struct selection *selection)
 {
     static const char *const bases[] = {[BASIS_BEST] = "cpu",
                                         [BASIS_CPU] = "cpu",
                                         [BASIS_SAMPLED] = "sampled",
                                         [BASIS_ELAPSED] = "elapsed"};
-    return json_pack("{ss? ss}", "thread", selection->thread_name, "basis",
-                     bases[selection->basis]);
+    return json_pack(
+        "{ss? ss}", "thread", selection->thread_name, "basis",
+        bases[times_prefer_samples(capture, selection) ? BASIS_SAMPLED : selection->basis]);
 }
 
-static json_t *warnings_summary(const struct capture *capture)
+static json_t *warnings_summary(const GPtrArray *doubts)
 {
     json_t *warnings = json_array();
-    for (guint i = 0; i < capture->warnings->len; i++)
-        json_array_append_new(warnings, json_string(capture->warnings->pdata[i]));
+    for (guint i = 0; i < doubts->len; i++)
+        json_array_append_new(warnings, json_string(doubts->pdata[i]));
     return warnings;
 }
 
@@ -64,7 +66,8 @@ bool page_write(FILE *out, struct capture *capture, const struct selection *sele
         json_pack("{ss sI sI si si so so}", "title", capture_text(capture, title, -1), "begin",
                   (json_int_t)(window.begin - origin), "end", (json_int_t)(window.end - origin),
                   "events", (int)events, "cpus", (int)capture->cpus, "start",
-                  start_summary(selection), "warnings", warnings_summary(capture)));
+                  start_summary(capture, selection), "warnings",
+                  warnings_summary(selection->doubts)));
 
     const char *html = (const char *)viewer;
     const char *ending = g_strrstr(html, "</body>");

@@ -1,34 +1,38 @@
 /* The page's tables of timed calls, and of the sampled profile. */
-#include "analyse/profile/arcs.h"
+#include "analyse/graph/call_graph.h"
+#include "analyse/graph/estimate.h"
 #include "analyse/profile/diagnose.h"
-#include "analyse/profile/stacks.h"
 #include "analyse/schedule/calls.h"
 #include "report/page/data.h"
 #include "support/text.h"
 
-/* `stacks` may be NULL, for an empty table. */
-static void add_stacks(struct page *page, const char *name, const struct stacks *stacks)
+/* First a root for each thread, then a node for each row of `times`, which may be NULL. */
+static void add_stacks(struct page *page, const char *name, const struct times *times)
 {
     struct page_table *table = page_table(page, name, "parent thread function self");
-    for (guint i = 0; stacks && stacks->source != STACKS_SCHEDULED && i < stacks->nodes->rows->len;
-         i++) {
-        const struct stack_node *node = stacks_at(stacks, i);
-        PAGE_ROW(table, page_index(node->parent ? node->parent->index : NO_INDEX),
-                 page_index(node->thread), page_function(page, node->function),
-                 page_amount(node->self_ns));
+    uint32_t roots = page->capture->threads->len;
+    for (uint32_t i = 0; times && i < roots; i++)
+        PAGE_ROW(table, -1, i, -1, 0);
+    for (guint i = 0; times && i < times->rows->rows->len; i++) {
+        const struct time_row *row = times_at(times, i);
+        const struct time_row *parent = times_find(times, row->thread, row->stack->parent);
+        PAGE_ROW(table, page_index(parent ? roots + parent->index : row->thread),
+                 page_index(row->thread), page_function(page, row->stack->function),
+                 page_amount(row->seconds * NS_PER_SECOND));
     }
 }
 
 struct call_rows {
     struct page *page;
     struct page_table *table;
-    const uint32_t *next_stack;
+    const struct times *times;
 };
 
 static void add_call(void *context, const struct traced_call *call)
 {
     struct call_rows *rows = context;
-    uint32_t stack = *rows->next_stack++;
+    uint32_t stack = rows->page->capture->threads->len +
+                     times_find(rows->times, call->thread, call->stack)->index;
     PAGE_ROW(rows->table, page_time(rows->page, call->begin), call->end - call->begin,
              page_amount(call->elapsed.total - call->cpu.total), stack, call->depth,
              page_function(rows->page, call->caller), call->entered, call->ending, call->recursive);
@@ -39,19 +43,19 @@ static void add_measured(struct page *page)
     struct capture *capture = page->capture;
     struct selection measured = page->shown;
     measured.basis = BASIS_CPU;
-    g_autoptr(Profile) profile = profile_gather(capture, &measured, NULL);
-    g_autoptr(Stacks) stacks = profile ? stacks_build(capture, &measured, profile, true) : NULL;
-    add_stacks(page, "call_stacks", stacks);
+    g_autoptr(Times) times = times_gather(capture, &measured, WHOLE_STACKS, NULL);
+    add_stacks(page, "call_stacks", times);
     struct call_rows rows = {
         page,
         page_table(page, "calls", "begin length away stack depth caller entered ending recursive"),
-        stacks ? (void *)stacks->of_calls->data : NULL};
-    if (stacks)
-        calls_walk(capture, &measured, &(struct calls_visitor){&rows, .call = add_call});
+        times};
+    if (times)
+        calls_walk(capture, &measured,
+                   &(struct calls_visitor){&rows, .call = add_call, .stacks = times->stacks});
     json_object_set_new(page->summary, "measured",
-                        !profile                      ? json_array()
-                        : profile->basis == BASIS_CPU ? json_pack("[ss]", "cpu", "elapsed")
-                                                      : json_pack("[s]", "elapsed"));
+                        !times                      ? json_array()
+                        : times->basis == BASIS_CPU ? json_pack("[ss]", "cpu", "elapsed")
+                                                    : json_pack("[s]", "elapsed"));
     json_object_set_new(
         page->summary, "hooks",
         json_pack("{sf sf}", "inside", capture->hook_inside_ns, "pair", capture->hook_pair_ns));
@@ -85,16 +89,17 @@ static void add_sampled(struct page *page)
     struct capture *capture = page->capture;
     struct selection sampled = page->shown;
     sampled.basis = BASIS_SAMPLED;
-    g_autoptr(Profile) profile = profile_build(capture, &sampled, NULL);
-    g_autoptr(Stacks) stacks = stacks_build(capture, &sampled, profile, false);
-    g_autoptr(Stacks) by_thread = stacks_build(capture, &sampled, profile, true);
-    diagnose_samples(capture, profile, &sampled);
-    if (profile->unit)
-        capture_warn(capture, "the samples count %s, not time; each is shown as one second",
-                     profile->unit);
+    g_autoptr(Profile) profile = profile_gather(capture, &sampled, WHOLE_STACKS, NULL);
+    g_autoptr(Times) stacks =
+        profile->has_calls ? estimate_stacks(profile) : times_ref(profile->times);
+    call_graph_share_time(profile);
+    diagnose_samples(profile, &sampled);
+    if (profile->times->unit)
+        doubts_add(sampled.doubts, "the samples count %s, not time; each is shown as one second",
+                   profile->times->unit);
     add_costs(page, profile);
     add_stacks(page, "sample_stacks", stacks);
-    add_stacks(page, "thread_stacks", by_thread);
+    add_stacks(page, "thread_stacks", profile->times);
     bool whole_run = !selection_has_window(&sampled) && (capture->gmon || capture->bins->len);
     json_object_set_new(
         page->summary, "sampled",

@@ -1,6 +1,6 @@
 /* The page's tables of states, cores, arrows, gaps, user events and samples. */
 #include "analyse/names.h"
-#include "analyse/profile/profile.h"
+#include "analyse/profile/times.h"
 #include "analyse/schedule/landmarks.h"
 #include "report/page/data.h"
 
@@ -78,9 +78,8 @@ static void add_instants(struct page *page)
     struct capture *capture = page->capture;
     struct page_table *marks = page_table(page, "marks", "begin thread text");
     struct page_table *samples = page_table(page, "samples", "begin thread function weight");
-    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE)) {
-        if (event->time < page->shown.from || event->time > page->shown.to)
-            continue;
+    FOR_EVENTS_IN (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE),
+                   page->shown.from, page->shown.to) {
         if (event->kind == EVENT_USER)
             PAGE_ROW(marks, page_time(page, event->time), page_index(event->thread),
                      page_text(page, capture->texts->pdata[event->object]));

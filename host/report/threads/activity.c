@@ -20,7 +20,7 @@ struct process {
 };
 
 struct report {
-    struct capture *capture;
+    const struct capture *capture;
     struct usage *usage;
     struct activity *activity;
     GArray *routes;
@@ -57,7 +57,7 @@ static const char *process_name(const struct process *process)
     return process->first->process_name ? process->first->process_name : process->first->name;
 }
 
-static struct report report_open(struct capture *capture, const struct selection *selection)
+static struct report report_open(const struct capture *capture, const struct selection *selection)
 {
     struct report report = {
         .capture = capture,
@@ -219,7 +219,7 @@ static void print_processes(FILE *out, const struct report *report)
     print_section(out, report, "Other processes", table, rows->len);
 }
 
-void activity_print(FILE *out, struct capture *capture, const struct selection *selection)
+void activity_print(FILE *out, const struct capture *capture, const struct selection *selection)
 {
     struct report report = report_open(capture, selection);
     threads_print_usage(out, capture, selection, report.usage);
@@ -317,7 +317,7 @@ static json_t *processes_json(const struct report *report)
     return list;
 }
 
-json_t *activity_json(struct capture *capture, const struct selection *selection)
+json_t *activity_json(const struct capture *capture, const struct selection *selection)
 {
     struct report report = report_open(capture, selection);
     const struct usage *usage = report.usage;

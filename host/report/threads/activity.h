@@ -8,9 +8,9 @@
 
 #include "analyse/selection.h"
 
-void activity_print(FILE *out, struct capture *capture, const struct selection *selection);
+void activity_print(FILE *out, const struct capture *capture, const struct selection *selection);
 
 /* An object with an array for each table. */
-json_t *activity_json(struct capture *capture, const struct selection *selection);
+json_t *activity_json(const struct capture *capture, const struct selection *selection);
 
 #endif

@@ -16,7 +16,7 @@ struct details {
 
 struct listing {
     FILE *out;
-    struct capture *capture;
+    const struct capture *capture;
     const struct selection *selection;
     uint32_t kinds;
     void (*write)(struct listing *listing, const struct event *event);
@@ -62,7 +62,7 @@ static const struct job_run *run_of(const struct capture *capture, const struct 
     return &g_array_index(capture->job_runs, struct job_run, event->object);
 }
 
-static const char *function_at(struct capture *capture, const struct event *event)
+static const char *function_at(const struct capture *capture, const struct event *event)
 {
     if (event->place == NO_INDEX)
         return NULL;
@@ -72,7 +72,7 @@ static const char *function_at(struct capture *capture, const struct event *even
                                       : symbols_find_traced(capture, location));
 }
 
-static struct details details_of(struct capture *capture, const struct event *event)
+static struct details details_of(const struct capture *capture, const struct event *event)
 {
     struct details details = {.peer = thread_name(capture, event->peer),
                               .site = site_name(capture, event->site)};
@@ -143,7 +143,7 @@ static void describe_run(GString *text, const struct event *event, const struct 
 }
 
 /* Appends what the event says beyond its time, CPU, thread and kind: "on mutex bus, held by log" */
-static void event_describe(GString *text, struct capture *capture, const struct event *event)
+static void event_describe(GString *text, const struct capture *capture, const struct event *event)
 {
     if (event->kind == EVENT_PRIORITY) {
         g_string_append_printf(text, "now %" PRId32, (int32_t)event->value);
@@ -190,7 +190,7 @@ static json_t *value_json(const struct event *event, enum event_kind kind, json_
 
 static void write_object(struct listing *listing, const struct event *event)
 {
-    struct capture *capture = listing->capture;
+    const struct capture *capture = listing->capture;
     struct details details = details_of(capture, event);
     const char *id =
         event->thread == NO_INDEX ? NULL : capture_thread_at(capture, event->thread)->id;
@@ -238,7 +238,7 @@ static void list_events(struct listing *listing)
     }
 }
 
-void events_print(FILE *out, struct capture *capture, const struct selection *selection,
+void events_print(FILE *out, const struct capture *capture, const struct selection *selection,
                   uint32_t kinds)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -257,7 +257,7 @@ void events_print(FILE *out, struct capture *capture, const struct selection *se
     list_events(&listing);
 }
 
-void events_print_json(FILE *out, struct capture *capture, const struct selection *selection,
+void events_print_json(FILE *out, const struct capture *capture, const struct selection *selection,
                        uint32_t kinds)
 {
     struct listing listing = {out, capture, selection, kinds, .write = write_object};

@@ -13,11 +13,11 @@ const char *event_kind_name(enum event_kind kind);
 #define ALL_EVENT_KINDS UINT32_MAX
 
 /* The selected events whose bit (1 << kind) is in `kinds`. Gaps are shown whatever is selected. */
-void events_print(FILE *out, struct capture *capture, const struct selection *selection,
+void events_print(FILE *out, const struct capture *capture, const struct selection *selection,
                   uint32_t kinds);
 
 /* The same as a JSON array, written as it is made since it may not fit in memory. */
-void events_print_json(FILE *out, struct capture *capture, const struct selection *selection,
+void events_print_json(FILE *out, const struct capture *capture, const struct selection *selection,
                        uint32_t kinds);
 
 #endif

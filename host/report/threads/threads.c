@@ -14,7 +14,7 @@ static const char *const kind_names[] = {
     [THREAD_ORDINARY] = "thread", [THREAD_IDLE] = "idle", [THREAD_INTERRUPT] = "interrupt"};
 
 struct printing {
-    struct capture *capture;
+    const struct capture *capture;
     const struct usage *usage;
     struct table *table;
     bool marked;    /* some figure has a star */
@@ -121,8 +121,8 @@ static void print_heading(FILE *out, const struct usage *usage)
                 text_duration(window.end - window.begin - usage->recorded_ns).text);
 }
 
-void threads_print_usage(FILE *out, struct capture *capture, const struct selection *selection,
-                         const struct usage *usage)
+void threads_print_usage(FILE *out, const struct capture *capture,
+                         const struct selection *selection, const struct usage *usage)
 {
     g_autofree struct hottest *hottest = hottest_functions(capture, selection);
     g_autoptr(Table) table =
@@ -152,7 +152,7 @@ void threads_print_usage(FILE *out, struct capture *capture, const struct select
               out);
 }
 
-void threads_print(FILE *out, struct capture *capture, const struct selection *selection)
+void threads_print(FILE *out, const struct capture *capture, const struct selection *selection)
 {
     if (!capture->threads->len)
         return;
@@ -223,7 +223,7 @@ static json_t *thread_json(const struct capture *capture, const struct usage *us
     return object;
 }
 
-json_t *threads_usage_json(struct capture *capture, const struct selection *selection,
+json_t *threads_usage_json(const struct capture *capture, const struct selection *selection,
                            const struct usage *usage)
 {
     g_autofree struct hottest *hottest = hottest_functions(capture, selection);
@@ -235,7 +235,7 @@ json_t *threads_usage_json(struct capture *capture, const struct selection *sele
     return list;
 }
 
-json_t *threads_json(struct capture *capture, const struct selection *selection)
+json_t *threads_json(const struct capture *capture, const struct selection *selection)
 {
     g_autoptr(Usage) usage = usage_new(capture, selection);
     return threads_usage_json(capture, selection, usage);

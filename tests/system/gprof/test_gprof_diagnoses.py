@@ -24,7 +24,7 @@ def test_sound_input_gets_no_warning(sound):
     (histogram({}) + CALLS, "timer never fired", "Run for longer"),
     (histogram({at(1): 65535}) + CALLS, "saturated at 65535", "shorter run"),
     (SAMPLES + call(0, 1, 0xFFFFFFFF), "saturated at 4294967295", "shorter run"),
-    (histogram({at(1): 100}, width=256) + CALLS, "wider than the hot functions", "smaller bucket"),
+    (histogram({at(1): 100}, width=256) + CALLS, "span several functions", "smaller bucket"),
     (histogram({at(1): 5}) + CALLS, "too few samples to rank", "run for longer"),
     (SAMPLES + CALLS + call(0, 9, 7), "7 calls went to addresses in no known function", "left out"),
 ], ids=range(8))

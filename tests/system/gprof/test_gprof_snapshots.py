@@ -104,22 +104,19 @@ def test_time_in_no_function_has_rows_and_losses_are_told(saved):
     assert "Lost: 30 samples without a place, 5 calls not counted." in rtgprof(*files).stdout
 
 
-def test_narrow_coarse_bin_goes_to_the_function_that_is_hot(saved):
+def test_a_coarse_bin_across_functions_is_a_row_that_names_its_range(saved):
     snapshot = Snapshot()
-    snapshot.sample(at(HOT), 900)
+    snapshot.sample(at(HOT), 800)
     snapshot.sample(at(MAIN, 0), 100, coarseness=6)  # 256 bytes: main, hot, warm and cold
-    report = rtgprof_json(*saved(snapshot))
-    assert seconds(report) == {"hot": 1} and "coarse bins" in report["warnings"][0]
-
-
-def test_wide_coarse_bin_is_shared_by_bytes_unless_too_thin(saved):
-    def shares(count):
-        snapshot = Snapshot()
-        snapshot.sample(0, count, coarseness=16)
-        return seconds(rtgprof_json(*saved(snapshot)))
-
-    assert list(shares(1070).values()) == [0.01] * 107
-    assert shares(20) == {"<rest of coarse bins>": 0.02}
+    snapshot.sample(at(WARM, 0), 100, coarseness=4)  # warm alone
+    files = saved(snapshot)
+    report = rtgprof_json(*files)
+    assert seconds(report) == {"hot": 0.8, "warm": 0.1, "<0x1000-0x10ff: main to cold>": 0.1}
+    assert re.search("10% of the time .* by range.*RTGPROF_RAM_BYTES", report["warnings"][0])
+    gmon = files[1].with_name("gmon.out")
+    assert "10.0% of the time is left out" in rtgprof(
+        "export", "--format=gmon", "-o", gmon, *files).stderr
+    assert seconds(rtgprof_json(files[0], gmon)) == {"hot": 0.8, "warm": 0.1}
 
 
 def test_profilers_own_share_includes_its_static_functions(saved):

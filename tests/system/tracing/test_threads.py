@@ -90,7 +90,7 @@ def test_hottest_functions_agree_with_the_threads_flat_profile(busy):
     busy.snapshot.sample(KERNEL, 20, busy.control)
     hottest = by_name(busy.json("threads")["threads"])["control"]["hottest"]
     flat = busy.json("--thread", "control")["functions"]
-    assert len(hottest) == 3 and hottest[0]["function"] == "<kernel>"
+    assert len(hottest) == 2 and hottest[1]["function"] == "<kernel>"
     assert {row["function"]: row["seconds"] for row in hottest} == {
         row["name"]: row["self_seconds"] for row in flat if row["self_seconds"]}
 

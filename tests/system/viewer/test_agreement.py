@@ -27,7 +27,7 @@ def compare_all(page, words, most_threads=MOST_THREADS):
 
 
 @pytest.mark.parametrize("choice, loop", [
-    ([], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
+    (["--traced"], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
     (["--elapsed"], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
     (["--sampled"], ControlLoop(logger_name="control")),
     ([], ControlLoop(calls=False))], ids=["traced", "elapsed", "shared name", "sampled"])

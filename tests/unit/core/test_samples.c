@@ -62,11 +62,13 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
     CU_ASSERT_EQUAL(count_samples(capture), samples);
     CU_ASSERT(capture->lost.coarsened > 0 && capture->lost.samples == 0);
     add_functions(capture);
-    g_autoptr(Profile) profile = profile_build(capture, &SELECT_ALL, NULL);
+    g_autoptr(Profile) profile = profile_gather(capture, &SELECT_ALL, FUNCTION_AND_CALLER, NULL);
     double worst = 0;
     for (unsigned i = 0; i < HOT; i++) {
         double share = profile_cost(profile, hot[i])->samples / samples;
-        worst = fmax(worst, 100 * fabs(share - truth[hot[i]]));
+        double in_ranges =
+            g_array_index(profile->times->in_ranges, double, hot[i]) / profile->seconds;
+        worst = fmax(worst, 100 * fmax(share - truth[hot[i]], truth[hot[i]] - share - in_ranges));
     }
     return worst;
 }

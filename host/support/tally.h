@@ -1,6 +1,6 @@
 /* Rows of sums, found by up to four indexes. */
-#ifndef HOST_ANALYSE_TALLY_H
-#define HOST_ANALYSE_TALLY_H
+#ifndef HOST_SUPPORT_TALLY_H
+#define HOST_SUPPORT_TALLY_H
 
 #include <glib.h>
 #include <stdint.h>

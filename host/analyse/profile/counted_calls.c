@@ -1,5 +1,4 @@
-/* Turns recorded pairs of addresses into arcs between functions. */
-#include "analyse/profile/sampled.h"
+#include "analyse/profile/counted_calls.h"
 
 #include <inttypes.h>
 
@@ -55,12 +54,6 @@ static uint32_t find_gmon_caller(const struct capture *capture, struct location 
                                                                                        : found;
 }
 
-static void add_arc(struct profile *profile, uint32_t caller, uint32_t callee, uint64_t calls)
-{
-    struct call_arc arc = {.caller = caller, .callee = callee, .calls = calls};
-    g_array_append_val(profile->arcs, arc);
-}
-
 /* Callees are all over the program. Finding them in a pass of their own lets the later one ask for
  * their memory early. */
 static void add_gmon_arcs(struct call_tally *tally)
@@ -79,11 +72,12 @@ static void add_gmon_arcs(struct call_tally *tally)
         struct location from = gmon_location(capture, arc->from);
         struct location to = gmon_location(capture, arc->to);
         uint32_t callee = check_callee(tally, found[i], to, arc->count);
-        if (callee != NO_INDEX)
-            *arc_at(made, count++) =
-                (struct call_arc){.caller = find_gmon_caller(capture, from, to, callee),
-                                  .callee = callee,
-                                  .calls = arc->count};
+        if (callee == NO_INDEX)
+            continue;
+        *arc_at(made, count++) = (struct call_arc){find_gmon_caller(capture, from, to, callee),
+                                                   callee, .calls = arc->count};
+        if (capture->gmon->saturated_arcs && arc->count >= UINT32_MAX)
+            profile_cost(tally->profile, callee)->lost_calls = true;
     }
     g_array_set_size(made, count);
     tally->profile->has_calls = arcs->list->len > 0;
@@ -98,29 +92,34 @@ static void add_exact_arcs(struct call_tally *tally)
             symbols_table(capture->symbols, arc->callee.module)
                 ? check_callee(tally, symbols_find(capture, arc->callee), arc->callee, arc->count)
                 : symbols_find_traced(capture, arc->callee);
-        if (callee != NO_INDEX)
-            add_arc(tally->profile, symbols_find_caller(capture, arc->caller), callee, arc->count);
         tally->profile->has_calls = true;
+        if (callee == NO_INDEX)
+            continue;
+        struct call_arc made = {symbols_find_caller(capture, arc->caller), callee,
+                                .calls = arc->count};
+        g_array_append_val(tally->profile->arcs, made);
+        profile_cost(tally->profile, callee)->lost_calls |= raw_arc_is_inexact(arc);
     }
 }
 
-void sampled_add_calls(struct profile *profile, struct capture *capture)
+void counted_calls_add(struct profile *profile, GPtrArray *doubts)
 {
+    const struct capture *capture = profile->times->capture;
     struct call_tally tally = {.profile = profile, .capture = capture};
     if (capture->gmon)
         add_gmon_arcs(&tally);
     add_exact_arcs(&tally);
     if (tally.nameless_calls)
-        capture_warn(capture,
-                     "%" PRIu64 " calls went to addresses in no known function, and are "
-                     "left out",
-                     tally.nameless_calls);
+        doubts_add(doubts,
+                   "%" PRIu64 " calls went to addresses in no known function, and are "
+                   "left out",
+                   tally.nameless_calls);
     if (tally.past_prologue > profile->arcs->len / 4 &&
         !symbols_options(capture->symbols)->ignore_static)
-        capture_warn(capture,
-                     "%u of %u arcs enter a function in its middle, so the names are "
-                     "probably wrong; give the very ELF that ran, not a rebuilt one",
-                     tally.past_prologue, profile->arcs->len);
+        doubts_add(doubts,
+                   "%u of %u arcs enter a function in its middle, so the names are "
+                   "probably wrong; give the very ELF that ran, not a rebuilt one",
+                   tally.past_prologue, profile->arcs->len);
     arcs_merge(profile->arcs, symbols_count(capture->symbols));
     arcs_count_calls(profile);
 }

@@ -1,4 +1,4 @@
-#include "analyse/tally.h"
+#include "support/tally.h"
 
 #include <string.h>
 

@@ -1,22 +1,21 @@
 /* A graph can have exponentially many paths, so those too light to see are merged into others.
  * Self times and the time of each arc are kept; a little moves between the callers further up. */
-#include "analyse/profile/stacks_estimate.h"
+#include "analyse/graph/estimate.h"
 
 #include "analyse/graph/call_graph.h"
 #include "model/symbols.h"
-#include "support/text.h"
 
 #define LIGHTEST_PATH 1e-4 /* of all the time */
 #define ROUNDING_ERROR 1e-12
 
-/* One of the nodes that stand for a function. */
+/* One of the rows that stand for a function. */
 struct placement {
-    struct stack_node *node;
+    struct time_row *row;
     double share; /* of the function's time */
 };
 
 struct estimate {
-    struct stacks *stacks;
+    struct times *times;
     const struct call_graph *graph;
     GArray **placements; /* by function, heaviest first; NULL for one that has no time */
     uint32_t *unplaced;  /* by unit: its arcs from callers that are not placed yet */
@@ -52,10 +51,12 @@ static gint heaviest_first(gconstpointer first, gconstpointer second)
     return (a->share < b->share) - (a->share > b->share);
 }
 
-static void place(const struct estimate *estimate, GArray *paths, const struct stack_node *parent,
+static void place(const struct estimate *estimate, GArray *paths, const struct time_row *parent,
                   uint32_t function, double share)
 {
-    struct placement placement = {stacks_node(estimate->stacks, parent, NO_INDEX, function), share};
+    const struct stack *stack =
+        stacks_intern(estimate->times->stacks, parent ? parent->stack : NULL, function, NO_INDEX);
+    struct placement placement = {times_row(estimate->times, NO_INDEX, stack), share};
     g_array_append_val(paths, placement);
 }
 
@@ -72,10 +73,10 @@ static void follow_arc(const struct estimate *estimate, const struct unit *unit,
     guint heavy = count_heavy(estimate, callers, share * time_of(unit->node));
     double left = 1;
     for (guint i = 1; i < heavy; i++) {
-        place(estimate, paths, caller[i].node, unit->frame, share * caller[i].share);
+        place(estimate, paths, caller[i].row, unit->frame, share * caller[i].share);
         left -= caller[i].share;
     }
-    place(estimate, paths, caller[0].node, unit->frame, share * left);
+    place(estimate, paths, caller[0].row, unit->frame, share * left);
 }
 
 static GArray *find_paths(const struct estimate *estimate, const struct unit *unit)
@@ -100,11 +101,12 @@ static GArray *find_paths(const struct estimate *estimate, const struct unit *un
 /* Takes over `paths`. */
 static void settle(const struct estimate *estimate, uint32_t function, GArray *paths)
 {
-    const struct call_graph *graph = estimate->graph;
-    double self_ns = graph->nodes[function].self / graph->ticks_per_second * NS_PER_SECOND;
+    const struct function_cost *cost = profile_at(estimate->graph->profile, function);
     for (guint i = 0; i < paths->len; i++) {
         const struct placement *path = &g_array_index(paths, struct placement, i);
-        path->node->self_ns += path->share * self_ns;
+        path->row->seconds += path->share * cost->self_seconds;
+        path->row->samples += path->share * cost->samples;
+        path->row->variance += path->share * cost->variance;
     }
     g_array_sort(paths, heaviest_first);
     estimate->placements[function] = paths;
@@ -140,11 +142,11 @@ static void place_members(const struct estimate *estimate, const struct unit *un
             continue;
         GArray *own = g_array_new(FALSE, FALSE, sizeof(struct placement));
         for (guint i = count_heavy(estimate, paths, time); i-- > 0; left -= path[i].share)
-            place(estimate, own, path[i].node, function, path[i].share);
+            place(estimate, own, path[i].row, function, path[i].share);
         while (left > ROUNDING_ERROR) {
             double share = filling + 1 < paths->len ? MIN(left, room[filling] / time) : left;
             if (share > ROUNDING_ERROR)
-                place(estimate, own, path[filling].node, function, share);
+                place(estimate, own, path[filling].row, function, share);
             room[filling] -= share * time;
             filling += share < left;
             left -= share;
@@ -187,9 +189,10 @@ static void place_unit(const struct estimate *estimate, uint32_t index)
         release_callees(estimate, unit.members[i]);
 }
 
-void stacks_estimate(struct stacks *stacks, const struct profile *profile, struct symbols *symbols)
+struct times *estimate_stacks(const struct profile *profile)
 {
-    g_autoptr(CallGraph) graph = call_graph_new(profile, symbols, NULL);
+    struct times *times = times_new(profile->times->capture, BASIS_SAMPLED);
+    g_autoptr(CallGraph) graph = call_graph_new(profile, NULL);
     uint32_t units = graph->functions + graph->cycles->len;
     g_autofree GArray **placements = g_new0(GArray *, graph->functions + 1);
     g_autofree uint32_t *unplaced = g_new0(uint32_t, units + 1);
@@ -203,9 +206,10 @@ void stacks_estimate(struct stacks *stacks, const struct profile *profile, struc
         if (!unplaced[unit] && (unit >= graph->functions || !graph->nodes[unit].cycle))
             g_array_append_val(ready, unit);
     }
-    struct estimate estimate = {stacks, graph, placements, unplaced, ready};
+    struct estimate estimate = {times, graph, placements, unplaced, ready};
     for (guint i = 0; i < ready->len; i++)
         place_unit(&estimate, g_array_index(ready, uint32_t, i));
     for (uint32_t i = 0; i < graph->functions; i++)
         g_clear_pointer(&placements[i], g_array_unref);
+    return times_finish(times);
 }

@@ -1,0 +1,10 @@
+/* Turns the pairs of addresses that -pg recorded into arcs between functions. */
+#ifndef HOST_ANALYSE_PROFILE_COUNTED_CALLS_H
+#define HOST_ANALYSE_PROFILE_COUNTED_CALLS_H
+
+#include "analyse/profile/profile.h"
+
+/* They carry no thread or time, so they suit only the whole run. */
+void counted_calls_add(struct profile *profile, GPtrArray *doubts);
+
+#endif

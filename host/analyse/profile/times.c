@@ -1,0 +1,80 @@
+#include "analyse/profile/times.h"
+
+#include "support/text.h"
+
+struct times *times_new(const struct capture *capture, enum time_basis basis)
+{
+    struct times *times = g_rc_box_new(struct times);
+    *times = (struct times){
+        .capture = capture,
+        .basis = basis,
+        .span = {capture->run.active_ns, capture->run.active_ns, 1},
+        .stacks = stacks_new(),
+        .rows = tally_new(sizeof(struct time_row)),
+        .threads = g_new0(struct thread_rows, capture->threads->len + 1),
+        .in_ranges = g_array_new(FALSE, TRUE, sizeof(double)),
+    };
+    return times;
+}
+
+struct times *times_ref(struct times *times)
+{
+    return g_rc_box_acquire(times);
+}
+
+static void clear_times(gpointer pointer)
+{
+    struct times *times = pointer;
+    tally_free(times->stacks);
+    tally_free(times->rows);
+    g_free(times->threads);
+    g_array_unref(times->in_ranges);
+}
+
+void times_unref(struct times *times)
+{
+    g_rc_box_release_full(times, clear_times);
+}
+
+struct time_row *times_row(struct times *times, uint32_t thread, const struct stack *stack)
+{
+    struct time_row *row = tally_row(times->rows, TALLY_KEY(thread, stack->index));
+    row->thread = thread;
+    row->stack = stack;
+    return row;
+}
+
+static gint parents_first(gconstpointer first, gconstpointer second)
+{
+    const struct time_row *const *a = first, *const *b = second;
+    return COMPARE((*a)->stack->index, (*b)->stack->index);
+}
+
+struct times *times_finish(struct times *times)
+{
+    if (times->basis != BASIS_SAMPLED) /* calls are added as they end */
+        g_ptr_array_sort(times->rows->rows, parents_first);
+    for (guint i = times->rows->rows->len; i-- > 0;) {
+        struct time_row *row = times_at(times, i);
+        struct thread_rows *own = times_of_thread(times, row->thread);
+        row->index = i;
+        row->next = own->first;
+        *own = (struct thread_rows){row, own->seconds + row->seconds};
+    }
+    return times;
+}
+
+struct times *times_scheduled(const struct capture *capture, const struct selection *selection)
+{
+    struct times *times = times_new(capture, BASIS_CPU);
+    const struct stack *nowhere = stacks_intern(times->stacks, NULL, NO_INDEX, NO_INDEX);
+    g_autoptr(ScheduleTotals) totals = schedule_totals(capture, selection);
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        int64_t ns = totals->threads[i].ns[STATE_RUNNING];
+        if (ns > 0 && selection_has_thread(selection, capture, i))
+            times_row(times, i, nowhere)->seconds = (double)ns / NS_PER_SECOND;
+    }
+    times->known = times->from_events = true;
+    times->span = schedule_coverage(capture, selection);
+    return times_finish(times);
+}

@@ -1,0 +1,111 @@
+/* The one table of time by thread and call stack. Profiles, the hottest functions, flame graphs and
+ * exports are all folds of it. */
+#ifndef HOST_ANALYSE_PROFILE_TIMES_H
+#define HOST_ANALYSE_PROFILE_TIMES_H
+
+#include "analyse/schedule/schedule.h"
+#include "model/gmon_data.h"
+#include "model/stacks.h"
+
+#define UNPLACED_ROW "<unplaced>"
+#define OUTSIDE_ROW "<outside the profiled range>"
+
+struct time_row {
+    struct tally_key key;
+    const struct stack *stack;
+    const struct time_row *next; /* of the same thread */
+    uint32_t thread;             /* or NO_INDEX */
+    uint32_t index;
+    double seconds;  /* in the innermost frame */
+    double samples;  /* behind `seconds`; 0 when measured */
+    double variance; /* of `seconds`: its standard error, squared */
+    /* Of traced calls. A frame whose function is already on the stack adds no time to these. */
+    uint64_t calls;
+    double own_seconds;   /* with the frames above that repeat its function */
+    double total_seconds; /* with all the frames above */
+};
+
+struct thread_rows {
+    const struct time_row *first;
+    double seconds;
+};
+
+struct times {
+    const struct capture *capture;
+    enum time_basis basis; /* never BASIS_BEST */
+    bool known;            /* something was sampling or tracing, even if it saw nothing */
+    bool from_events;      /* and not from counts kept for the whole run */
+    struct coverage span;
+    struct tally *stacks;
+    struct tally *rows;          /* struct time_row; a stack's come after those of its parent */
+    struct thread_rows *threads; /* see times_of_thread() */
+
+    /* The rest is set only when sampled. */
+    double rate;        /* samples a second, if the input is gmon files of one rate; else 0 */
+    const char *unit;   /* what the "seconds" really are, if a gmon file says otherwise; or NULL */
+    unsigned bin_bytes; /* the widest ordinary bin */
+    double split_seconds; /* that bins lying across functions may have given to the wrong one */
+    double range_seconds; /* in rows that name a range of addresses in place of a function */
+    GArray *in_ranges;    /* double, by function: how much of that may be its own */
+};
+
+/* A program can have millions of different stacks, so they are kept whole only if that is asked. */
+enum stack_depth {
+    FUNCTION_AND_CALLER,
+    WHOLE_STACKS, /* of traced frames, without the caller of the outermost */
+};
+
+/* NULL, with the reason, if the capture cannot answer the selection. Samples always can. */
+struct times *times_gather(const struct capture *capture, const struct selection *selection,
+                           enum stack_depth depth, GError **error);
+
+/* Whether BASIS_BEST means samples, though there is a function trace: not all of it was kept. */
+bool times_prefer_samples(const struct capture *capture, const struct selection *selection);
+
+struct times *times_ref(struct times *times);
+void times_unref(struct times *times);
+
+typedef struct times Times;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Times, times_unref)
+
+static inline struct time_row *times_at(const struct times *times, guint index)
+{
+    return times->rows->rows->pdata[index];
+}
+
+/* The row, or NULL. */
+static inline struct time_row *times_find(const struct times *times, uint32_t thread,
+                                          const struct stack *stack)
+{
+    return stack ? tally_find(times->rows, TALLY_KEY(thread, stack->index)) : NULL;
+}
+
+/* NO_INDEX gives the rows that belong to no known thread. */
+static inline struct thread_rows *times_of_thread(const struct times *times, uint32_t thread)
+{
+    return &times->threads[MIN(thread, times->capture->threads->len)];
+}
+
+/* Whether the capture has samples of the whole run, beside any among the events. */
+static inline bool has_sample_counts(const struct capture *capture)
+{
+    return capture->bins->len || (capture->gmon && capture->gmon->histograms->len);
+}
+
+/* The function or row that an EVENT_SAMPLE counts for. */
+uint32_t sampled_function(const struct capture *capture, const struct event *event);
+
+/* The rest is for what fills a table: make it, add to its rows, and finish it. */
+
+struct times *times_new(const struct capture *capture, enum time_basis basis);
+struct time_row *times_row(struct times *times, uint32_t thread, const struct stack *stack);
+struct times *times_finish(struct times *times);
+
+struct times *times_sampled(const struct capture *capture, const struct selection *selection);
+/* NULL if no traced call is selected. */
+struct times *times_traced(const struct capture *capture, const struct selection *selection,
+                           enum stack_depth depth);
+/* Each thread's running time, in a stack whose function is NO_INDEX. */
+struct times *times_scheduled(const struct capture *capture, const struct selection *selection);
+
+#endif
