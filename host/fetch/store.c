@@ -1,14 +1,10 @@
 #include "fetch/store.h"
 
 #include <errno.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "support/error.h"
+#include "support/packing.h"
 #include "support/system.h"
-
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
-#define MEMORY_LEVEL 8
 
 struct store {
     struct output *output;
@@ -16,7 +12,6 @@ struct store {
     char *date; /* if the name is ours to choose */
     bool gzipped;
     int64_t whole_bytes; /* of the file, up to the end of the last whole snapshot */
-    z_stream gzip;
 };
 
 static char *dated_name(const char *date, unsigned number)
@@ -37,41 +32,23 @@ struct store *store_open(const char *path, enum output_policy policy, GError **e
     store->policy = path ? policy : OUTPUT_KEEP_EXISTING;
     g_autofree char *name = path ? g_strdup(path) : dated_name(store->date, 1);
     store->gzipped = g_str_has_suffix(name, ".gz");
-    if (store->gzipped && deflateInit2(&store->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
-                                       MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-        g_error("out of memory");
     store->output = output_open(name, error);
     return store->output ? g_steal_pointer(&store) : NULL;
-}
-
-static void write_gzipped(struct store *store, const void *data, size_t size, int flush)
-{
-    store->gzip.next_in = data;
-    store->gzip.avail_in = (uInt)size;
-    do {
-        Bytef packed[65536];
-        store->gzip.next_out = packed;
-        store->gzip.avail_out = sizeof packed;
-        deflate(&store->gzip, flush);
-        fwrite(packed, 1, sizeof packed - store->gzip.avail_out, store->output->stream);
-    } while (store->gzip.avail_out == 0);
 }
 
 bool store_write(struct store *store, GBytes *bytes, GError **error)
 {
     size_t size;
     const void *data = g_bytes_get_data(bytes, &size);
-    if (store->gzipped)
-        write_gzipped(store, data, size, Z_SYNC_FLUSH);
-    else
-        fwrite(data, 1, size, store->output->stream);
+    g_autoptr(GByteArray) packed = store->gzipped ? pack_gzip(data, size) : NULL;
+    fwrite(packed ? packed->data : data, 1, packed ? packed->len : size, store->output->stream);
     if (fflush(store->output->stream) != 0 || ferror(store->output->stream))
         return fail(error, "%s: cannot write: %s", store->output->path, g_strerror(errno));
     store->whole_bytes = ftello(store->output->stream);
     return true;
 }
 
-static const char *commit(struct store *store, GError **error)
+const char *store_commit(struct store *store, GError **error)
 {
     struct output *output = store->output;
     /* The name is claimed only by committing, since another fetch may end in the same second. */
@@ -85,13 +62,6 @@ static const char *commit(struct store *store, GError **error)
     return output->path;
 }
 
-const char *store_commit(struct store *store, GError **error)
-{
-    if (store->gzipped)
-        write_gzipped(store, NULL, 0, Z_FINISH);
-    return commit(store, error);
-}
-
 const char *store_salvage(struct store *store)
 {
     FILE *stream = store->output->stream;
@@ -99,13 +69,11 @@ const char *store_salvage(struct store *store)
         !system_truncate(stream, store->whole_bytes))
         return NULL;
     clearerr(stream);
-    return commit(store, NULL);
+    return store_commit(store, NULL);
 }
 
 void store_free(struct store *store)
 {
-    if (store->gzipped)
-        deflateEnd(&store->gzip);
     if (store->output)
         output_free(store->output);
     g_free(store->date);

@@ -1,5 +1,6 @@
 #include "support/packing.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
@@ -14,14 +15,13 @@ void pack_varint(GByteArray *bytes, uint64_t value)
     g_byte_array_append(bytes, groups, count);
 }
 
-GByteArray *pack_gzip(const GByteArray *bytes)
+GByteArray *pack_gzip(const void *data, size_t size)
 {
-    z_stream stream = {.next_in = bytes->data, .avail_in = bytes->len};
+    z_stream stream = {.next_in = data, .avail_in = (uInt)size};
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");
-    GByteArray *packed =
-        g_byte_array_set_size(g_byte_array_new(), deflateBound(&stream, bytes->len));
+    GByteArray *packed = g_byte_array_set_size(g_byte_array_new(), deflateBound(&stream, size));
     stream.next_out = packed->data;
     stream.avail_out = packed->len;
     deflate(&stream, Z_FINISH);

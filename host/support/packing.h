@@ -8,6 +8,7 @@
 /* Appends seven bits to a byte, lowest first, as protocol buffers do. */
 void pack_varint(GByteArray *bytes, uint64_t value);
 
-GByteArray *pack_gzip(const GByteArray *bytes);
+/* One gzip member. Several in a row read as one file. */
+GByteArray *pack_gzip(const void *data, size_t size);
 
 #endif

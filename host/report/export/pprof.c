@@ -158,7 +158,7 @@ bool export_pprof(const struct export_request *request, GError **error)
     const GPtrArray *warnings = request->selection.doubts;
     for (guint i = 0; i < warnings->len; i++)
         put_number(profile, PROFILE_COMMENT, string_id(&writer, warnings->pdata[i]));
-    g_autoptr(GByteArray) packed = pack_gzip(profile);
+    g_autoptr(GByteArray) packed = pack_gzip(profile->data, profile->len);
     fwrite(packed->data, 1, packed->len, request->out);
     return true;
 }

@@ -162,7 +162,7 @@ void page_write_data(FILE *out, const struct page *page)
     json_object_set_new(page->summary, "tables", tables);
 
     g_autofree char *summary = json_text(page->summary);
-    g_autoptr(GByteArray) packed = pack_gzip(cells);
+    g_autoptr(GByteArray) packed = pack_gzip(cells->data, cells->len);
     g_autofree char *columns = g_base64_encode(packed->data, packed->len);
     fprintf(out, "<script id=\"summary\" type=\"application/json\">%s</script>\n", summary);
     fprintf(out, "<script id=\"columns\" type=\"text/plain\">%s</script>\n", columns);
