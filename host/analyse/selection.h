@@ -12,7 +12,7 @@ enum time_basis {
 };
 
 struct selection {
-    const char *thread_name; /* a name or id; NULL for every thread */
+    const char *thread_name; /* a name, id or alias; NULL for every thread */
     int64_t from, to;        /* on the capture's clock */
     enum time_basis basis;
     GPtrArray *doubts; /* analyses return theirs here, unless it is NULL; copies share it */
@@ -50,7 +50,8 @@ static inline bool selection_has_thread(const struct selection *selection,
         return !selection->thread_name;
     const struct thread *candidate = capture_thread_at(capture, thread);
     return g_str_equal(candidate->name, selection->thread_name) ||
-           g_str_equal(candidate->id, selection->thread_name);
+           g_str_equal(candidate->id, selection->thread_name) ||
+           g_strcmp0(candidate->alias, selection->thread_name) == 0;
 }
 
 #endif

@@ -31,12 +31,13 @@ static bool read_operands(const struct arguments *arguments, struct side *a, str
 }
 
 static struct capture *load_side(const struct arguments *arguments, struct side side,
-                                 GError **error)
+                                 const struct capture *symbols_of, GError **error)
 {
     struct load_request request;
     if (!inputs_options(arguments, &request, error))
         return NULL;
     request.elf = side.elf;
+    request.symbols_of = symbols_of;
     request.files = (const char *[]){side.file, NULL};
     return load_inputs(&request, error);
 }
@@ -83,8 +84,9 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     struct side first, second;
     if (!read_operands(arguments, &first, &second, error))
         return STATUS_FAILED;
-    g_autoptr(Capture) a = load_side(arguments, first, error);
-    g_autoptr(Capture) b = a ? load_side(arguments, second, error) : NULL;
+    g_autoptr(Capture) a = load_side(arguments, first, NULL, error);
+    g_autoptr(Capture) b =
+        a ? load_side(arguments, second, first.elf == second.elf ? a : NULL, error) : NULL;
     if (!b)
         return STATUS_FAILED;
     bool forwards = interval_is_one_run(a, b);

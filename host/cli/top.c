@@ -37,6 +37,7 @@ struct top {
     bool json;
     GQueue kept; /* GBytes: this run's latest snapshots, oldest first */
     struct snapshot_summary latest;
+    struct capture *shown; /* the latest screen's, whose symbols the next one shares */
 };
 
 static bool read_options(const struct arguments *arguments, struct top *top, GError **error)
@@ -53,13 +54,15 @@ static bool read_options(const struct arguments *arguments, struct top *top, GEr
            fail(error, "--window must be above 0, and at most %d intervals", MAX_KEPT);
 }
 
-static struct capture *load_snapshot(const struct top *top, GBytes *bytes, GError **error)
+static struct capture *load_snapshot(const struct top *top, GBytes *bytes,
+                                     const struct capture *symbols_of, GError **error)
 {
+    struct load_request load = top->load;
+    load.symbols_of = symbols_of;
     struct input input = {.name = top->arguments->operands[0], .owner = bytes};
     input.data = g_bytes_get_data(bytes, &input.size);
-    g_autoptr(Capture) capture = load_begin(&top->load, error);
-    return capture && load_input(capture, &top->load, &input, error) &&
-                   load_end(capture, &top->load, error)
+    g_autoptr(Capture) capture = load_begin(&load, error);
+    return capture && load_input(capture, &load, &input, error) && load_end(capture, &load, error)
                ? g_steal_pointer(&capture)
                : NULL;
 }
@@ -68,9 +71,13 @@ static struct capture *load_snapshot(const struct top *top, GBytes *bytes, GErro
 static struct capture *load_window(struct top *top, GBytes *bytes,
                                    const struct snapshot_summary *summary, GError **error)
 {
-    g_autoptr(Capture) later = load_snapshot(top, bytes, error);
+    struct capture *later = top->shown ? load_snapshot(top, bytes, top->shown, NULL) : NULL;
+    if (!later) /* the first screen, or the target now runs a rebuilt ELF */
+        later = load_snapshot(top, bytes, NULL, error);
+    g_clear_pointer(&top->shown, capture_free);
     g_autoptr(Capture) earlier =
-        later && top->kept.length ? load_snapshot(top, g_queue_peek_head(&top->kept), NULL) : NULL;
+        later && top->kept.length ? load_snapshot(top, g_queue_peek_head(&top->kept), later, NULL)
+                                  : NULL;
     if (earlier && summary->now >= top->latest.now && interval_is_one_run(earlier, later) &&
         earlier->run.counts_cleared == later->run.counts_cleared) {
         interval_subtract(later, earlier);
@@ -82,7 +89,7 @@ static struct capture *load_window(struct top *top, GBytes *bytes,
     g_queue_push_tail(&top->kept, g_bytes_ref(bytes));
     if (top->kept.length > MAX(top->window_ns / top->interval_ns, 1))
         g_bytes_unref(g_queue_pop_head(&top->kept));
-    return g_steal_pointer(&later);
+    return top->shown = later;
 }
 
 /* Leaves room below for the warnings and the cursor. */
@@ -131,7 +138,7 @@ static bool watch(struct top *top, struct target *target, GError **error)
         g_autoptr(GBytes) bytes = target_snapshot(target, "snapshot", &summary, &failure);
         if (system_interrupted())
             break;
-        g_autoptr(Capture) capture = bytes ? load_window(top, bytes, &summary, error) : NULL;
+        struct capture *capture = bytes ? load_window(top, bytes, &summary, error) : NULL;
         if (bytes && !capture)
             return false;
         if (capture && show(top, capture, &failure)) {
@@ -168,6 +175,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     static char buffer[65536];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     bool done = watch(&top, target, error);
+    g_clear_pointer(&top.shown, capture_free);
     g_queue_clear_full(&top.kept, (GDestroyNotify)g_bytes_unref);
     return done ? STATUS_DONE : STATUS_FAILED;
 }

@@ -81,7 +81,7 @@ void capture_free(struct capture *capture)
     g_ptr_array_unref(capture->warnings);
     g_clear_pointer(&capture->queued, g_ptr_array_unref);
     g_clear_pointer(&capture->gmon, gmon_data_free);
-    g_clear_pointer(&capture->symbols, symbols_free);
+    g_clear_pointer(&capture->symbols, symbols_unref);
     g_hash_table_unref(capture->lookup->known_strings);
     g_string_chunk_free(capture->lookup->strings);
     g_hash_table_unref(capture->lookup->threads);
@@ -104,6 +104,20 @@ const char *capture_text(struct capture *capture, const char *bytes, gssize size
     kept = g_string_chunk_insert(lookup->strings, text);
     g_hash_table_add(lookup->known_strings, kept);
     return kept;
+}
+
+void capture_share_symbols(struct capture *capture, const struct capture *other)
+{
+    capture->symbols = symbols_ref(other->symbols);
+    g_array_set_size(capture->modules, 0);
+    for (guint i = 0; i < other->modules->len; i++) {
+        const struct module *known = capture_module_at(other, i);
+        struct module module = {
+            .name = capture_text(capture, known->name, -1),
+            .path = known->path ? capture_text(capture, known->path, -1) : NULL,
+            .build_id = known->build_id ? capture_text(capture, known->build_id, -1) : NULL};
+        g_array_append_val(capture->modules, module);
+    }
 }
 
 static bool has_room(struct capture *capture, const GArray *array, guint limit, const char *excess)

@@ -40,8 +40,9 @@ enum thread_kind {
 };
 
 struct thread {
-    const char *id;   /* the kernel's; a reused id gives two threads */
-    const char *name; /* never NULL */
+    const char *id;    /* the kernel's; a reused id gives two threads */
+    const char *name;  /* never NULL */
+    const char *alias; /* of a handler named from the ELF, its name by number; else NULL */
     enum thread_kind kind;
     int32_t priority;         /* larger is more urgent, or UNKNOWN_PRIORITY */
     int64_t process_id;       /* or UNKNOWN_COUNT */
@@ -175,6 +176,9 @@ void capture_free(struct capture *capture);
 
 typedef struct capture Capture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
+
+/* Gives a new capture the symbols of `other`, and the modules by which they are numbered. */
+void capture_share_symbols(struct capture *capture, const struct capture *other);
 
 /* A printable copy of up to `size` bytes (all if negative) that lives as long as the capture. */
 const char *capture_text(struct capture *capture, const char *bytes, gssize size);

@@ -39,7 +39,7 @@ static void free_table(gpointer pointer)
 
 struct symbols *symbols_new(const struct symbol_options *options)
 {
-    struct symbols *symbols = g_new0(struct symbols, 1);
+    struct symbols *symbols = g_rc_box_new0(struct symbols);
     if (options)
         symbols->options = *options;
     symbols->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
@@ -50,14 +50,24 @@ struct symbols *symbols_new(const struct symbol_options *options)
     return symbols;
 }
 
-void symbols_free(struct symbols *symbols)
+static void clear_symbols(gpointer pointer)
 {
+    struct symbols *symbols = pointer;
     g_array_unref(symbols->entries);
     g_ptr_array_unref(symbols->tables);
     g_hash_table_unref(symbols->made);
     g_hash_table_unref(symbols->line_names);
     g_string_chunk_free(symbols->strings);
-    g_free(symbols);
+}
+
+struct symbols *symbols_ref(struct symbols *symbols)
+{
+    return g_rc_box_acquire(symbols);
+}
+
+void symbols_unref(struct symbols *symbols)
+{
+    g_rc_box_release_full(symbols, clear_symbols);
 }
 
 const struct symbol_options *symbols_options(const struct symbols *symbols)

@@ -160,11 +160,6 @@ static bool read_functions(struct capture *capture, uint32_t module, struct symb
     symbols_place(capture->symbols, module, table, candidates);
     if (options->by_line)
         split_into_lines(capture, module, table);
-    if (table->stripped && module == PROGRAM_MODULE)
-        capture_warn(capture,
-                     "%s is stripped, so its functions have no names; give the ELF from before "
-                     "strip, or link without -s",
-                     object->filename);
     return true;
 }
 

@@ -19,6 +19,9 @@ void elf_start(struct capture *capture, const struct symbol_options *options);
  * module's name, path and build ID; any other module's known build ID must be the file's. */
 bool elf_load(struct capture *capture, uint32_t module, const char *path, GError **error);
 
+/* The function that a Cortex-M program has for this device interrupt and no other, or NULL. */
+const char *elf_handler_name(const struct capture *capture, unsigned vector);
+
 /* NULL if no ELF was loaded for the program. */
 const struct elf_facts *elf_facts(const struct capture *capture);
 

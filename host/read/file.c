@@ -116,23 +116,10 @@ static bool read_path(const char *path, struct buffer *buffer, bool *cut_off,
     return done;
 }
 
-/* Windows PowerShell's `>` writes UTF-16. */
-static bool decode_utf16(struct buffer *buffer, GError **error)
-{
-    if (buffer->size < 2 ||
-        (memcmp(buffer->data, "\xff\xfe", 2) != 0 && memcmp(buffer->data, "\xfe\xff", 2) != 0))
-        return true;
-    size_t used;
-    g_autofree char *wide = buffer->data;
-    buffer->data =
-        g_convert(wide, (gssize)buffer->size, "UTF-8", "UTF-16", &used, &buffer->size, NULL);
-    return buffer->data || fail(error, "offset %zu: begins as UTF-16 text, and is not", used);
-}
-
 GBytes *file_read(const char *path, bool *cut_off, struct long_file **whole, GError **error)
 {
     struct buffer buffer = {0};
-    if (read_path(path, &buffer, cut_off, whole, error) && decode_utf16(&buffer, error))
+    if (read_path(path, &buffer, cut_off, whole, error))
         return g_bytes_new_take(g_realloc(buffer.data, buffer.size), buffer.size);
     g_free(buffer.data);
     return NULL;

@@ -5,6 +5,16 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EARLY_BYTES ((size_t)4 << 20)
 
+GBytes *lines_decode(const struct input *input)
+{
+    const char *data = (const char *)input->data;
+    if (input->size < 2 || (memcmp(data, "\xff\xfe", 2) != 0 && memcmp(data, "\xfe\xff", 2) != 0))
+        return NULL;
+    size_t used, size;
+    char *text = g_convert(data, (gssize)input->size, "UTF-8", "UTF-16", &used, &size, NULL);
+    return text ? g_bytes_new_take(text, size) : NULL;
+}
+
 void lines_begin(struct lines *lines, const struct input *input)
 {
     *lines = (struct lines){.input = input};

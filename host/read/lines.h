@@ -16,6 +16,9 @@ struct lines {
     char text[MAX_LINE_BYTES + 1];
 };
 
+/* As UTF-8, if it is the UTF-16 that Windows PowerShell's `>` writes; else NULL. */
+GBytes *lines_decode(const struct input *input);
+
 void lines_begin(struct lines *lines, const struct input *input);
 
 /* The next line that is not blank, with no space around it and a space for each NUL; or NULL.

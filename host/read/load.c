@@ -3,8 +3,10 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "model/symbols_table.h"
 #include "read/file.h"
 #include "read/hex_dump.h"
+#include "read/lines.h"
 #include "read/load_steps.h"
 #include "read/snapshot.h"
 #include "support/error.h"
@@ -43,9 +45,18 @@ bool load_is_elf(const char *path)
 struct capture *load_begin(const struct load_request *request, GError **error)
 {
     g_autoptr(Capture) capture = capture_new();
-    elf_start(capture, request->symbols);
-    if (request->elf && !elf_load(capture, PROGRAM_MODULE, request->elf, error))
-        return NULL;
+    if (request->symbols_of) {
+        capture_share_symbols(capture, request->symbols_of);
+    } else {
+        elf_start(capture, request->symbols);
+        if (request->elf && !elf_load(capture, PROGRAM_MODULE, request->elf, error))
+            return NULL;
+    }
+    if (request->elf && symbols_table(capture->symbols, PROGRAM_MODULE)->stripped)
+        capture_warn(capture,
+                     "%s is stripped, so its functions have no names; give the ELF from before "
+                     "strip, or link without -s",
+                     request->elf);
     capture_module_at(capture, PROGRAM_MODULE)->load_offset = request->load_offset;
     return g_steal_pointer(&capture);
 }
@@ -132,6 +143,13 @@ static bool load_named(struct capture *capture, const struct load_request *reque
 static bool load_in_any_form(struct capture *capture, const struct load_request *request,
                              const struct input *input, const char *context, GError **error)
 {
+    /* The first bytes of a BSD gmon file are an address, and can look like a byte order mark. */
+    g_autoptr(GBytes) text = lines_decode(input);
+    struct input narrow = {input->name, .number = input->number, .owner = text};
+    if (text && !bsd_gmon_reader.recognises(input, capture)) {
+        narrow.data = g_bytes_get_data(text, &narrow.size);
+        input = &narrow;
+    }
     if (!input->size || !hex_has_records(input))
         return load_named(capture, request, input, context, error);
     g_autoptr(GBytes) bytes = hex_decode_records(input, error);

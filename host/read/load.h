@@ -10,6 +10,7 @@ struct load_request {
     const char *const *files; /* ends with NULL; "-" is standard input */
     struct read_options read;
     const struct symbol_options *symbols;
+    const struct capture *symbols_of; /* an earlier one of the same ELF to share with, or NULL */
     bool has_load_offset;
     uint64_t load_offset;
     int64_t time_offset_ns; /* added to every trace after the first */

@@ -1,6 +1,8 @@
 /* Finds, on this machine, the libraries that ran on the target. */
 #include "read/load_steps.h"
 
+#include "model/symbols_table.h"
+
 enum use {
     UNUSED,
     MENTIONED,
@@ -111,7 +113,7 @@ void load_libraries(struct capture *capture, const struct load_request *request)
         g_autoptr(GError) error = NULL;
         if (uses[i] == UNUSED || module->base_unknown || !has_file(module))
             continue;
-        if (load_library(capture, i, request, &error))
+        if (symbols_table(capture->symbols, i) || load_library(capture, i, request, &error))
             uses[i] = NAMED;
         if (uses[i] != PROFILED)
             continue;

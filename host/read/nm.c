@@ -49,7 +49,10 @@ static GBytes *open_listing(const char *path, struct input *input, GError **erro
         return NULL;
     }
     input->data = g_bytes_get_data(bytes, &input->size);
-    return g_steal_pointer(&bytes);
+    GBytes *text = lines_decode(input);
+    if (text)
+        input->data = g_bytes_get_data(text, &input->size);
+    return text ? text : g_steal_pointer(&bytes);
 }
 
 bool nm_read_symbols(const char *path, struct symbols *symbols, const struct symbol_table *table,

@@ -1,6 +1,7 @@
 /* Threads, interrupts and the objects that they wait on. */
 #include <inttypes.h>
 
+#include "read/elf.h"
 #include "read/snapshot/run.h"
 
 #define NO_THREAD_SLOT 0
@@ -54,7 +55,10 @@ struct interrupt_use *run_interrupt(struct run_reader *run, unsigned number)
     g_autofree char *id = g_strdup_printf("irq:%u", number);
     g_autofree char *name = interrupt_name(run, number);
     use = g_new0(struct interrupt_use, 1);
-    use->thread = named_thread(run, id, name, 0);
+    const char *handler = elf_handler_name(run->capture, number);
+    use->thread = named_thread(run, id, handler ? handler : name, 0);
+    if (handler)
+        capture_thread_at(run->capture, use->thread)->alias = capture_text(run->capture, name, -1);
     capture_thread_at(run->capture, use->thread)->kind = THREAD_INTERRUPT;
     g_hash_table_insert(run->interrupts, GUINT_TO_POINTER(number), use);
     return use;

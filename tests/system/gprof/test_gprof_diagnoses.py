@@ -1,5 +1,6 @@
 """An empty or doubtful report says why, and what to do."""
 import gzip
+import struct
 
 import pytest
 from gmon_cases import BASE, HEADER, at, build, call, flat_rows, function, functions, histogram
@@ -12,6 +13,13 @@ SAMPLES, CALLS = histogram({at(1): 100}), call(0, 1, 4)
 @pytest.fixture
 def sound(tmp_path):
     return build(tmp_path, THREE, SAMPLES + CALLS)
+
+
+def test_a_bsd_file_that_begins_like_utf_16_is_not_taken_for_text(sound):
+    low = 0xfffe
+    sound[1].write_bytes(struct.pack("<III2H", low, low + 4, 16, 40, 0))
+    result = rtgprof("-b", "--load-offset", low - at(1), *sound)
+    assert flat_rows(result.stdout) == {"hot": (0.4, 0)}
 
 
 def test_sound_input_gets_no_warning(sound):

@@ -4,7 +4,7 @@ import re
 import pytest
 from gmon_cases import at, flat_rows, function, functions, link
 from product import by_name, rtgprof, rtgprof_json
-from snapshot_writer import KERNEL, OUTSIDE, Event, Snapshot
+from snapshot_writer import INTERRUPT, KERNEL, OUTSIDE, THUMB, Event, Snapshot
 
 MAIN, HOT, WARM, COLD, HOOK, HELPER, PROFILE_ON = range(7)
 
@@ -173,3 +173,19 @@ def test_cleared_counts_are_not_refilled_from_older_events(saved):
     core = snapshot.stream(thread=snapshot.thread("control"))
     core.add(100, Event.SAMPLE, 0, at(HOT))
     assert rtgprof_json(*saved(snapshot))["functions"] == []
+
+
+def test_handlers_are_named_from_the_vector_table(tmp_path):
+    vectors = ["0x20001000", "reset"] + ["spare"] * 22 + ["ADC_IRQHandler", "0", "0x12345678", "lone"]
+    elf = link(tmp_path, f".word {', '.join(vectors)}\n" + "".join(
+        ".thumb_func\n" + function(name) for name in ["reset", "spare", "ADC_IRQHandler", "lone"]))
+    snapshot = Snapshot(flags=THUMB)
+    for irq in 7, 8, 9, 11:
+        snapshot.sample(at(4), irq, INTERRUPT | 16 + irq)
+    snapshot.sample(at(4), 1, INTERRUPT | 15)
+    files = elf, tmp_path / "snapshot"
+    files[1].write_bytes(snapshot.to_bytes())
+    assert set(by_name(rtgprof_json(*files)["threads"])) == {
+        "IRQ 7", "ADC_IRQHandler", "IRQ 9", "IRQ 11", "SysTick"}
+    for name in "ADC_IRQHandler", "IRQ 8", "irq:24":
+        assert rtgprof_json("--thread", name, *files)["functions"][0]["samples"] == 8

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import termios
@@ -31,6 +32,15 @@ def test_each_call_is_on_one_screen(worker):
         top.process.send_signal(signal.SIGINT)
         top.process.communicate(timeout=60)
         assert top.process.returncode == 0
+
+
+def test_the_elf_is_read_only_once(worker, tmp_path):
+    elf = shutil.copy(WORKER, tmp_path)
+    with Top(worker.target, elf, *FAST, *PATIENT) as top:
+        top.until(bool)
+        os.remove(elf)
+        worker.do("call 5")
+        assert 0 < calls(top.until(calls)) <= 5
 
 
 def test_a_reset_starts_the_window_again(worker):
