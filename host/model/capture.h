@@ -137,6 +137,7 @@ struct run {
     uint32_t cpus;
     uint32_t bucket_bytes;
     double sample_seconds;
+    bool too_many_samples;  /* for its length, so what time they stand for is unknown */
     double sampler_seconds; /* estimated cost of taking the samples, which they cannot show */
 };
 

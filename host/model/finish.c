@@ -1,5 +1,6 @@
 /* Puts the events of all inputs on one timeline. */
 #include "model/lost_exits.h"
+#include "model/totals_check.h"
 
 #define MAX_INTERRUPT_DEPTH 32
 
@@ -76,6 +77,7 @@ static void resolve(const struct event_store *events, struct resolving resolving
 
 void capture_finish(struct capture *capture)
 {
+    capture_check_totals(capture);
     if (capture->events->len == 0) {
         capture->begin = capture->end = UNKNOWN_TIME;
         return;

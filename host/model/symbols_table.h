@@ -41,6 +41,7 @@ struct symbol_table {
     bool big_endian_code; /* Arm's BE8 keeps instructions little-endian */
     bool thumb;
     bool stripped;
+    bool by_clang; /* some of its code is */
     /* Debug information is read only when asked for. */
     struct object_file *file;
     struct source (*find_source)(struct object_file *file, uint64_t address);

@@ -93,6 +93,14 @@ static void close_file(struct object_file *file)
     g_free(file);
 }
 
+static bool mentions_clang(bfd *object)
+{
+    asection *comment = bfd_get_section_by_name(object, ".comment");
+    g_autofree bfd_byte *text = NULL;
+    return comment && bfd_malloc_and_get_section(object, comment, &text) && text &&
+           memmem(text, comment->size, "clang", strlen("clang"));
+}
+
 static void describe(struct object_file *file, struct symbol_table *table)
 {
     GElf_Ehdr header;
@@ -178,6 +186,7 @@ static bool load(struct capture *capture, uint32_t module, const char *path, GEr
     file->symbols = capture->symbols;
     file->table = table;
     describe(file, table);
+    table->by_clang = mentions_clang(object);
     return read_functions(capture, module, table, object, error);
 }
 

@@ -134,6 +134,27 @@ bool call_returns_to(const struct symbol_table *table, uint64_t address, uint64_
     return false;
 }
 
+bool call_is_of_inlined(const struct symbol_table *table, const struct function *function,
+                        uint64_t address)
+{
+    address &= ~(uint64_t)table->thumb;
+    const struct code_section *section =
+        table->by_clang && address - function->address <= function->size
+            ? table_section(table, function->address)
+            : NULL;
+    for (const struct call_form *form = forms; section && form < forms + G_N_ELEMENTS(forms);
+         form++) {
+        uint64_t hook, target;
+        if (!suits(form, table) || !decode(form, table, section, address - form->bytes, &hook))
+            continue;
+        for (uint64_t at = function->address; at + 2 * (uint64_t)form->bytes <= address; at++) {
+            if (decode(form, table, section, at, &target) && target == hook)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void scan_span(struct profile *profile, const struct symbols *symbols,
                       const struct call_form *form, const struct span *span)
 {

@@ -8,6 +8,11 @@
 /* Whether a direct call of `callee` ends just before `address`. */
 bool call_returns_to(const struct symbol_table *table, uint64_t address, uint64_t callee);
 
+/* Whether the call of mcount that ends at `address` is not the first in `function`. Clang's
+ * link-time optimiser inlines a function together with its call of mcount. */
+bool call_is_of_inlined(const struct symbol_table *table, const struct function *function,
+                        uint64_t address);
+
 /* Adds an arc with no calls for each call in the program's code that never ran. */
 bool call_sites_add_arcs(struct profile *profile, const struct capture *capture, GError **error);
 

@@ -13,7 +13,7 @@
 struct call_tally {
     struct profile *profile;
     const struct capture *capture;
-    uint64_t nameless_calls;
+    uint64_t nameless_calls, inlined_calls;
     uint32_t past_prologue; /* arcs */
 };
 
@@ -26,7 +26,14 @@ static uint32_t check_callee(struct call_tally *tally, uint32_t found, struct lo
         return NO_INDEX;
     }
     const struct function *function = symbols_function(capture->symbols, found);
-    if (symbols_file_address(capture, location) - function->address > LONGEST_PROLOGUE)
+    uint64_t address = symbols_file_address(capture, location);
+    /* With -l, `found` is a line. */
+    if (call_is_of_inlined(symbols_table(capture->symbols, location.module),
+                           symbols_function(capture->symbols, function->entry), address)) {
+        tally->inlined_calls = add_saturating(tally->inlined_calls, count);
+        return NO_INDEX;
+    }
+    if (address - function->address > LONGEST_PROLOGUE)
         tally->past_prologue++;
     return function->entry;
 }
@@ -114,6 +121,11 @@ void counted_calls_add(struct profile *profile, GPtrArray *doubts)
                    "%" PRIu64 " calls went to addresses in no known function, and are "
                    "left out",
                    tally.nameless_calls);
+    if (tally.inlined_calls)
+        doubts_add(doubts,
+                   "%" PRIu64 " calls were of functions that clang -flto inlined, and are left "
+                   "out; to count them, build without -flto",
+                   tally.inlined_calls);
     if (tally.past_prologue > profile->arcs->len / 4 &&
         !symbols_options(capture->symbols)->ignore_static)
         doubts_add(doubts,

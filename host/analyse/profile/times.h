@@ -59,7 +59,8 @@ enum stack_depth {
 struct times *times_gather(const struct capture *capture, const struct selection *selection,
                            enum stack_depth depth, GError **error);
 
-/* Whether BASIS_BEST means samples, though there is a function trace: not all of it was kept. */
+/* Whether BASIS_BEST means samples, though there is a function trace: not all of it was kept, or
+ * it is only the marks of a kernel trace. */
 bool times_prefer_samples(const struct capture *capture, const struct selection *selection);
 
 struct times *times_ref(struct times *times);

@@ -6,8 +6,23 @@
 #include "support/text.h"
 
 /* A program that starts and stops its own trace has asked for that part, if all of it was kept. */
+/* Spans marked in a kernel trace are no profile of the program, where samples give one. */
+static bool marks_give_way(const struct capture *capture, const struct selection *selection)
+{
+    if (selection->basis != BASIS_BEST || !has_sample_counts(capture) ||
+        !selection_is_everything(selection))
+        return false;
+    for (uint32_t i = 0; i < capture->modules->len; i++) {
+        if (capture_module_at(capture, i)->is_marks)
+            return true;
+    }
+    return false;
+}
+
 bool times_prefer_samples(const struct capture *capture, const struct selection *selection)
 {
+    if (marks_give_way(capture, selection))
+        return true;
     const struct run *run = &capture->run;
     bool overwritten = capture->lost.events > capture->events->len / 100;
     bool several_runs = run->active_ns - (run->ended - run->started) > run->active_ns / 100;
@@ -19,7 +34,7 @@ bool times_prefer_samples(const struct capture *capture, const struct selection 
 struct times *times_gather(const struct capture *capture, const struct selection *selection,
                            enum stack_depth depth, GError **error)
 {
-    if (selection->basis == BASIS_SAMPLED ||
+    if (selection->basis == BASIS_SAMPLED || marks_give_way(capture, selection) ||
         (selection->basis == BASIS_BEST && !calls_available(capture)))
         return times_sampled(capture, selection);
     struct coverage span = calls_coverage(capture, selection);

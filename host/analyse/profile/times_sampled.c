@@ -216,6 +216,10 @@ static void add_snapshot_bin(struct filling *filling, const struct sample_bin *g
                       .variance = given->variance,
                       .thread = given->thread,
                       .coarse = given->kind == SAMPLE_COARSE};
+    if (filling->capture->run.too_many_samples) {
+        bin.seconds = bin.samples;
+        times->unit = "samples";
+    }
     if (given->kind == SAMPLE_CODE)
         times->bin_bytes = MAX(times->bin_bytes, (unsigned)MIN(given->size, UINT_MAX));
     if (rows[given->kind])

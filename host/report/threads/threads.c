@@ -61,7 +61,8 @@ static void add_share(struct printing *printing, const struct thread_usage *row,
     if (row->cpu_share >= 0) {
         table_add(printing->table, "%.1f%%%s", 100 * row->cpu_share,
                   mark(printing, row->running.whole_run));
-    } else if (hottest->whole_run && hottest->all_seconds > 0 && run_seconds > 0) {
+    } else if (hottest->whole_run && hottest->all_seconds > 0 && run_seconds > 0 &&
+               !printing->capture->run.too_many_samples) {
         table_add(printing->table, "~%.1f%%%s", 100 * hottest->all_seconds / run_seconds,
                   mark(printing, true));
         printing->estimated = true;
@@ -163,12 +164,14 @@ void threads_print(FILE *out, const struct capture *capture, const struct select
 static json_t *hottest_json(const struct capture *capture, const struct hottest *hottest)
 {
     json_t *list = json_array();
+    bool timed = hottest->measured || !capture->run.too_many_samples;
     for (uint32_t i = 0; i < hottest->count; i++) {
-        json_array_append_new(list, json_pack("{ss sf sf ss}", "function",
-                                              function_name(capture, hottest->functions[i]),
-                                              "seconds", hottest->seconds[i], "share",
-                                              hottest->seconds[i] / hottest->all_seconds, "basis",
-                                              hottest->measured ? "exact" : "sampled"));
+        json_array_append_new(list,
+                              json_pack("{ss so sf ss}", "function",
+                                        function_name(capture, hottest->functions[i]), "seconds",
+                                        timed ? json_real(hottest->seconds[i]) : json_null(),
+                                        "share", hottest->seconds[i] / hottest->all_seconds,
+                                        "basis", hottest->measured ? "exact" : "sampled"));
     }
     return list;
 }
@@ -215,7 +218,8 @@ static json_t *thread_json(const struct capture *capture, const struct usage *us
     json_object_set_new(object, "stack_free_bytes", json_known_count(thread->stack_free_bytes));
     json_object_set_new(object, "resident_bytes", json_known_count(thread->resident_bytes));
     json_object_set_new(object, "sampled_seconds",
-                        hottest->all_seconds > 0 && !hottest->measured
+                        hottest->all_seconds > 0 && !hottest->measured &&
+                                !capture->run.too_many_samples
                             ? json_real(hottest->all_seconds)
                             : json_null());
     json_object_set_new(object, "hottest", hottest_json(capture, hottest));

@@ -3,7 +3,7 @@ import struct
 
 import pytest
 from gmon_cases import BASE, HEADER, at, build, flat_rows, function, functions, histogram, link
-from product import rtgprof, rtgprof_json, run
+from product import by_name, rtgprof, rtgprof_json, run
 
 DATA = 0x100
 
@@ -57,6 +57,18 @@ def test_untyped_code_among_data(tmp_path, local):
             + ".type table,%object\ntable: .space 32\n.size table,32\n")
     files = build(tmp_path, code, histogram({DATA + 8: 300, DATA + 40: 100}, low=0))
     assert flat(files) == {"ram_copy": 3, "<outside any function>": 1}
+
+
+def test_calls_that_clang_inlined_at_link_time_are_not_their_host_s(tmp_path):
+    (tmp_path / "leaf.c").write_text("int leaf(int x) { return x * 3 + 1; }")
+    (tmp_path / "main.c").write_text("""int leaf(int); volatile int v;
+        __attribute__((noinline)) void work(void) { for (int i = 0; i < 10; i++) v = leaf(v); }
+        int main(void) { for (int i = 0; i < 1000; i++) work(); return leaf(v) & 0; }""")
+    run("clang", "-O2", "-pg", "-flto", "main.c", "leaf.c", cwd=tmp_path)
+    run("./a.out", cwd=tmp_path)
+    found = rtgprof_json(cwd=tmp_path)
+    assert by_name(found["functions"])["work"]["calls"] == 1000
+    assert "clang -flto inlined" in " ".join(found["warnings"])
 
 
 def debug_sections(sequences, source="net.c", folder="/src"):

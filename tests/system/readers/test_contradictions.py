@@ -4,10 +4,13 @@ from pytest import approx
 
 import foreign_traces as build
 from foreign_traces import leb
-from product import by_name, rtgprof_json
+from planting import ADDRESS, link_program
+from product import by_name, rtgprof, rtgprof_json
 from reading import fields, running_us, warnings, write
+from snapshot_writer import IDLE as IDLE_FLAG, Event, Snapshot
 
 ENTER, EXIT, RUN, READY, BLOCK, STOP, IDLE = 2, 3, 4, 6, 7, 11, 17
+PREEMPTED_FACT = 2
 A, B = "0x20000004", "0x20000008"
 
 
@@ -74,3 +77,29 @@ def test_port_that_logs_only_switches_has_exact_running_times(tmp_path):
                     (5000, RUN, leb(1)), (5100, STOP, b""))
     assert running_us(tmp_path / "trace") == {A: 400, B: 200, "idle": 4500}
     assert by_name(found["threads"])[A]["preempted_seconds"] is None
+
+
+@pytest.mark.parametrize("samples, seconds", [(1000, 0.75), (2000, None)])
+def test_samples_must_fit_the_run(tmp_path, samples, seconds):
+    made = Snapshot(64)
+    made.now = 10**6
+    made.sample(ADDRESS["parse"], samples * 3 // 4)
+    made.sample(ADDRESS["copy"], samples // 4)
+    inputs = link_program(tmp_path), write(tmp_path, made.to_bytes())
+    assert by_name(rtgprof_json(*inputs)["functions"])["parse"]["self_seconds"] == seconds
+    assert " 75.00 " in rtgprof("-b", "-p", *inputs).stdout
+    assert ("does not fit in a run of 1.000 s" in warnings(*inputs)) == (seconds is None)
+
+
+@pytest.mark.parametrize("counted, seconds", [(50000, 0.05), (900000, 0)])
+def test_counted_preemption_must_fit_the_busy_time(tmp_path, counted, seconds):
+    made = Snapshot()
+    idle, worker = made.thread("idle", 0, IDLE_FLAG), made.thread("worker", 3)
+    core = made.stream(thread=worker)
+    core.add(0, Event.SWITCH, worker)
+    core.add(100000, Event.SWITCH, idle)
+    core.add(10**6, Event.SWITCH, worker)
+    made.fact(PREEMPTED_FACT, worker, counted)
+    row = by_name(rtgprof_json("threads", write(tmp_path, made.to_bytes()))["threads"])["worker"]
+    assert (row["running_seconds"], row["preempted_seconds"]) == (approx(0.1), seconds)
+    assert ("preempted_seconds" in row["whole_run"]) == bool(seconds), "or else it is the events'"

@@ -6,6 +6,7 @@ from pytest import approx
 
 import foreign_traces as build
 import fuzz_seeds
+import gmon_cases
 from product import by_name, rtgprof_json
 from reading import called, events, fields, running_us, warnings, write
 
@@ -59,3 +60,10 @@ def test_marks_become_nested_spans_without_the_time_switched_out(tmp_path):
                                   fuzz_seeds.console_dump(b"short").decode()])
 def test_trace_that_mentions_a_dump_is_still_a_trace(tmp_path, text):
     assert running_us(write(tmp_path, marked((10, text)))) == {"a": 1000}
+
+
+def test_samples_beside_marks_stay_the_profile(tmp_path):
+    files = gmon_cases.build(tmp_path, gmon_cases.function("main"),
+                             gmon_cases.histogram({gmon_cases.at(0): 100}))
+    found = rtgprof_json(*files, write(tmp_path, marked((100, "B|1|frame"), (700, "E"))))
+    assert fields(found["functions"], "name", "self_seconds") == [("main", 1)]
