@@ -171,21 +171,43 @@ void inputs_print_warnings(const GPtrArray *doubts)
         fprintf(stderr, "rtgprof: warning: %s\n", (const char *)doubts->pdata[i]);
 }
 
-json_t *inputs_json(json_t *report, const GPtrArray *doubts)
+static json_t *warnings_json(const GPtrArray *doubts)
 {
     json_t *warnings = json_array();
     for (guint i = 0; i < doubts->len; i++)
         json_array_append_new(warnings, json_string(doubts->pdata[i]));
-    json_t *whole = json_pack("{si}", "format_version", JSON_FORMAT_VERSION);
+    return json_pack("{so}", "warnings", warnings);
+}
+
+static json_t *version_json(void)
+{
+    return json_pack("{si}", "format_version", JSON_FORMAT_VERSION);
+}
+
+json_t *inputs_json(json_t *report, const GPtrArray *doubts)
+{
+    json_t *whole = version_json();
     json_object_update_new(whole, report);
-    json_object_set_new(whole, "warnings", warnings);
+    json_object_update_new(whole, warnings_json(doubts));
     return whole;
+}
+
+struct json_output inputs_begin_json(void)
+{
+    struct json_output output = json_output_begin(stdout);
+    json_output_members(&output, version_json());
+    return output;
+}
+
+void inputs_end_json(struct json_output *output, const GPtrArray *doubts)
+{
+    json_output_members(output, warnings_json(doubts));
+    json_output_end(output);
 }
 
 void inputs_print_json(json_t *report, const GPtrArray *doubts)
 {
-    json_t *whole = inputs_json(report, doubts);
-    json_dumpf(whole, stdout, JSON_INDENT(1));
-    putchar('\n');
-    json_decref(whole);
+    struct json_output output = inputs_begin_json();
+    json_output_members(&output, report);
+    inputs_end_json(&output, doubts);
 }

@@ -7,6 +7,7 @@
 #include "analyse/selection.h"
 #include "cli/arguments.h"
 #include "read/load.h"
+#include "report/json_output.h"
 
 extern const struct flag input_flags[];     /* --load-offset, --sysroot, --clock-hz, ... */
 extern const struct flag selection_flags[]; /* --thread, --from, --to, --sampled, --elapsed */
@@ -37,5 +38,9 @@ json_t *inputs_json(json_t *report, const GPtrArray *doubts);
 
 /* Prints inputs_json() on stdout. */
 void inputs_print_json(json_t *report, const GPtrArray *doubts);
+
+/* The same for a report that is printed in pieces, between these two. */
+struct json_output inputs_begin_json(void);
+void inputs_end_json(struct json_output *output, const GPtrArray *doubts);
 
 #endif

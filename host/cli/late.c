@@ -1,4 +1,5 @@
 #include "report/late/late.h"
+#include "analyse/late/baseline.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "support/error.h"
@@ -44,6 +45,19 @@ static bool check_jobs(const struct late *late, int64_t deadline_ns, GError **er
                        "`rtgprof threads` lists those that wake");
 }
 
+static void print_json(struct late *late, const GPtrArray *doubts)
+{
+    struct json_output output = inputs_begin_json();
+    json_output_begin_list(&output, "jobs");
+    for (guint i = 0; i < late->jobs->len; i++) {
+        struct late_job *job = late_job_at(late, i);
+        json_output_item(&output, late_job_json(late, job));
+        g_clear_pointer(&job->baseline, baseline_free);
+    }
+    json_output_end_list(&output);
+    inputs_end_json(&output, doubts);
+}
+
 static enum exit_status run(const struct arguments *arguments, GError **error)
 {
     int64_t deadline_ns = 0;
@@ -62,7 +76,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
         !keep_job(late, argument_value(arguments, "job"), error))
         return STATUS_FAILED;
     if (argument_given(arguments, "json"))
-        inputs_print_json(json_pack("{so}", "jobs", late_json(late)), selection.doubts);
+        print_json(late, selection.doubts);
     else
         late_print(stdout, late);
     inputs_print_warnings(selection.doubts);

@@ -190,7 +190,7 @@ static GArray *busy_threads(const struct request *request, const struct profile 
 
 /* Prints each thread's tables, or adds them to `list` unless that is NULL. */
 static void report_threads(struct request *request, const struct profile *all, unsigned sections,
-                           json_t *list)
+                           struct json_output *list)
 {
     g_autoptr(GArray) threads = busy_threads(request, all);
     bool brief = request->options->style.brief;
@@ -203,7 +203,7 @@ static void report_threads(struct request *request, const struct profile *all, u
         if (list) {
             json_t *object = json_pack("{ss ss}", "id", thread->id, "name", thread->name);
             json_object_update_new(object, profile_json(report));
-            json_array_append_new(list, object);
+            json_output_item(list, object);
             continue;
         }
         pages_turn(&request->pages);
@@ -246,14 +246,17 @@ static void print_json(struct request *request, const struct profile *profile)
         doubts_add(request->selection.doubts, "%s", why_no_times(request));
     g_autoptr(GprofReport) report = new_report(request, profile);
     g_autoptr(Profile) whole = whole_run(request);
-    json_t *object = profile_json(report);
-    json_object_set_new(object, "threads", threads_json(capture, &request->selection));
+    struct json_output output = inputs_begin_json();
+    profile_print_json(&output, report);
+    json_output_members(&output,
+                        json_pack("{so}", "threads", threads_json(capture, &request->selection)));
     if (request->options->by_thread) {
-        json_object_set_new(object, "by_thread", json_array());
-        report_threads(request, profile, 0, json_object_get(object, "by_thread"));
+        json_output_begin_list(&output, "by_thread");
+        report_threads(request, profile, 0, &output);
+        json_output_end_list(&output);
     }
-    json_object_update_new(object, run_json(capture, whole));
-    inputs_print_json(object, request->selection.doubts);
+    json_output_members(&output, run_json(capture, whole));
+    inputs_end_json(&output, request->selection.doubts);
 }
 
 static bool print_report(struct request *request, GError **error)

@@ -36,16 +36,11 @@ static bool parse_kinds(const char *list, uint32_t *kinds, GError **error)
     return true;
 }
 
-/* The usual object, with the events written into it one by one. */
 static void print_json(struct capture *capture, const struct selection *selection, uint32_t kinds)
 {
-    fputs("{\n \"events\": ", stdout);
-    events_print_json(stdout, capture, selection, kinds);
-    fputc(',', stdout);
-    json_t *rest = inputs_json(json_object(), selection->doubts);
-    json_dumpf(rest, stdout, JSON_INDENT(1) | JSON_EMBED);
-    json_decref(rest);
-    puts("}");
+    struct json_output output = inputs_begin_json();
+    events_print_json(&output, capture, selection, kinds);
+    inputs_end_json(&output, selection->doubts);
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error)

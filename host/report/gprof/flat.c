@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "model/gmon_data.h"
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 
 #define COLUMN 8
 

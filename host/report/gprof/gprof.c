@@ -6,7 +6,7 @@
 
 #include "model/gmon_data.h"
 #include "model/symbols_table.h"
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 
 #define FLUSH_BYTES 60000
 #define LOOKAHEAD 4

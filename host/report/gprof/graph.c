@@ -2,7 +2,7 @@
 #include "report/gprof/gprof.h"
 
 #include "model/symbols_table.h"
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 #include "support/sort.h"
 
 #define COUNT_COLUMN 7

@@ -2,7 +2,7 @@
 #include "report/gprof/gprof.h"
 
 #include "model/symbols_table.h"
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 
 #define COLUMNS 3
 #define NUMBER_WIDTH 5

@@ -50,44 +50,70 @@ static json_t *function_json(const struct gprof_report *report, uint32_t index)
                      has_source ? file : NULL, "line", has_source ? json_integer(line) : NULL);
 }
 
-static json_t *functions_json(struct gprof_report *report)
+/* Into `list`, or else straight to `output`. */
+static void add_item(json_t *list, struct json_output *output, json_t *item)
+{
+    if (list)
+        json_array_append_new(list, item);
+    else
+        json_output_item(output, item);
+}
+
+static json_t *add_functions(struct gprof_report *report, json_t *functions,
+                             struct json_output *output)
 {
     const struct call_graph *graph = report->graph;
     g_autoptr(GArray) rows = gprof_flat_order(report);
-    json_t *functions = json_array();
     for (guint i = 0; i < rows->len; i++) {
         uint32_t function = g_array_index(rows, uint32_t, i);
         if (call_graph_uses(graph, function) || report->style->unused)
-            json_array_append_new(functions, function_json(report, function));
+            add_item(functions, output, function_json(report, function));
     }
     return functions;
 }
 
-static json_t *arcs_json(const struct gprof_report *report)
+static json_t *add_arcs(const struct gprof_report *report, json_t *arcs, struct json_output *output)
 {
-    json_t *arcs = json_array();
     for (guint i = 0; i < report->profile->arcs->len; i++) {
         const struct call_arc *arc = arc_at(report->profile->arcs, i);
         struct arc_time time = call_graph_arc_time(report->graph, arc);
         bool timed = !call_graph_is_inner(report->graph, arc);
-        json_array_append_new(
-            arcs, json_pack("{so? sI so so? so?}", "caller",
-                            arc->caller == NO_INDEX ? NULL : json_integer(arc->caller), "callee",
-                            (json_int_t)arc->callee, "calls", unsigned_json(arc->calls),
-                            "self_seconds", seconds_json(report, time.self, timed), "child_seconds",
-                            seconds_json(report, time.children, timed)));
+        add_item(arcs, output,
+                 json_pack("{so? sI so so? so?}", "caller",
+                           arc->caller == NO_INDEX ? NULL : json_integer(arc->caller), "callee",
+                           (json_int_t)arc->callee, "calls", unsigned_json(arc->calls),
+                           "self_seconds", seconds_json(report, time.self, timed), "child_seconds",
+                           seconds_json(report, time.children, timed)));
     }
     return arcs;
 }
 
-json_t *profile_json(struct gprof_report *report)
+static json_t *basis_json(const struct gprof_report *report)
 {
     enum time_basis basis = report->profile->times->basis;
-    return json_pack("{ss so so}", "basis",
+    return json_pack("{ss}", "basis",
                      basis == BASIS_SAMPLED ? "sampled"
                      : basis == BASIS_CPU   ? "cpu"
-                                            : "elapsed",
-                     "functions", functions_json(report), "arcs", arcs_json(report));
+                                            : "elapsed");
+}
+
+json_t *profile_json(struct gprof_report *report)
+{
+    json_t *object = basis_json(report);
+    json_object_set_new(object, "functions", add_functions(report, json_array(), NULL));
+    json_object_set_new(object, "arcs", add_arcs(report, json_array(), NULL));
+    return object;
+}
+
+void profile_print_json(struct json_output *output, struct gprof_report *report)
+{
+    json_output_members(output, basis_json(report));
+    json_output_begin_list(output, "functions");
+    add_functions(report, NULL, output);
+    json_output_end_list(output);
+    json_output_begin_list(output, "arcs");
+    add_arcs(report, NULL, output);
+    json_output_end_list(output);
 }
 
 json_t *run_json(const struct capture *capture, const struct profile *whole)

@@ -5,9 +5,12 @@
 #include <jansson.h>
 
 #include "report/gprof/gprof.h"
+#include "report/json_output.h"
 
 /* An object with "basis", "functions" and "arcs". */
 json_t *profile_json(struct gprof_report *report);
+/* The same members, printed as they are made. */
+void profile_print_json(struct json_output *output, struct gprof_report *report);
 
 /* An object with "lost" and "run". `whole` is the sampled profile of the whole run. */
 json_t *run_json(const struct capture *capture, const struct profile *whole);

@@ -6,7 +6,7 @@
 
 #include "analyse/profile/blocks.h"
 #include "model/gmon_data.h"
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 #include "support/output.h"
 
 #define MARGIN 16

@@ -126,7 +126,7 @@ static json_t *misses_json(struct late *late, struct late_job *job)
     return list;
 }
 
-static json_t *job_json(struct late *late, struct late_job *job)
+json_t *late_job_json(struct late *late, struct late_job *job)
 {
     json_t *object = json_pack(
         "{ss ss? so so so sb sI so so so so so}", "name", job->name, "thread",
@@ -144,12 +144,4 @@ static json_t *job_json(struct late *late, struct late_job *job)
     json_object_set_new(object, "growth", growth_json(late, job));
     json_object_set_new(object, "misses", misses_json(late, job));
     return object;
-}
-
-json_t *late_json(struct late *late)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < late->jobs->len; i++)
-        json_array_append_new(list, job_json(late, late_job_at(late, i)));
-    return list;
 }

@@ -10,8 +10,8 @@
 /* Every job: its response times, its worst run itemised, and what grows in late runs. */
 void late_print(FILE *out, struct late *late);
 
-/* The "jobs" array. */
-json_t *late_json(struct late *late);
+/* An item of the "jobs" array. */
+json_t *late_job_json(struct late *late, struct late_job *job);
 
 /* One run of `job`: the verdict, then the parts. */
 void late_print_run(FILE *out, struct late *late, struct late_job *job, const struct late_run *run);

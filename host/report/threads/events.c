@@ -5,7 +5,8 @@
 #include "analyse/names.h"
 #include "analyse/schedule/schedule.h"
 #include "model/symbols.h"
-#include "report/json_values.h"
+#include "report/columns.h"
+#include "support/text.h"
 
 #define MAX_NAME_WIDTH 24
 
@@ -23,7 +24,8 @@ struct listing {
     uint32_t running[MAX_CPUS]; /* plus one */
     GString *text;
     int name_width;
-    uint64_t written;
+    struct json_output *json;
+    const char **site_names, **object_names; /* by index, made when first needed */
 };
 
 const char *event_kind_name(enum event_kind kind)
@@ -72,24 +74,34 @@ static const char *function_at(const struct capture *capture, const struct event
                                       : symbols_find_traced(capture, location));
 }
 
-static struct details details_of(const struct capture *capture, const struct event *event)
+static const char *remembered(const struct listing *listing, const char **names, uint32_t index,
+                              const char *(*name_of)(const struct capture *, uint32_t))
 {
+    if (index != NO_INDEX && !names[index])
+        names[index] = name_of(listing->capture, index);
+    return index == NO_INDEX ? NULL : names[index];
+}
+
+static struct details details_of(const struct listing *listing, const struct event *event)
+{
+    const struct capture *capture = listing->capture;
     struct details details = {.peer = thread_name(capture, event->peer),
-                              .site = site_name(capture, event->site)};
+                              .site =
+                                  remembered(listing, listing->site_names, event->site, site_name)};
     const struct job_run *run = run_of(capture, event);
     if (run && run->job < capture->jobs->len)
         details.job = g_array_index(capture->jobs, struct job, run->job).name;
     switch (event->kind) {
     case EVENT_BLOCK:
         details.reason = event->detail == WAIT_UNKNOWN ? NULL : schedule_reason_name(event->detail);
-        details.object = object_name(capture, event->object);
+        details.object = remembered(listing, listing->object_names, event->object, object_name);
         break;
     case EVENT_MUTEX_TAKE:
     case EVENT_MUTEX_GIVE:
     case EVENT_SEND:
     case EVENT_RECEIVE:
     case EVENT_REPLY:
-        details.object = object_name(capture, event->object);
+        details.object = remembered(listing, listing->object_names, event->object, object_name);
         break;
     case EVENT_SAMPLE:
     case EVENT_FUNCTION_ENTER:
@@ -126,8 +138,10 @@ static const char *peer_role(const struct event *event)
 
 static void append_phrase(GString *text, size_t start, const char *lead, const char *name)
 {
-    if (name)
-        g_string_append_printf(text, "%s%s%s", text->len > start ? " " : "", lead, name);
+    if (!name)
+        return;
+    put_spaces(text, text->len > start);
+    g_string_append(g_string_append(text, lead), name);
 }
 
 static void describe_run(GString *text, const struct event *event, const struct job_run *run)
@@ -143,8 +157,9 @@ static void describe_run(GString *text, const struct event *event, const struct 
 }
 
 /* Appends what the event says beyond its time, CPU, thread and kind: "on mutex bus, held by log" */
-static void event_describe(GString *text, const struct capture *capture, const struct event *event)
+static void event_describe(const struct listing *listing, const struct event *event)
 {
+    GString *text = listing->text;
     if (event->kind == EVENT_PRIORITY) {
         g_string_append_printf(text, "now %" PRId32, (int32_t)event->value);
         return;
@@ -155,7 +170,7 @@ static void event_describe(GString *text, const struct capture *capture, const s
         g_string_append(text, event->detail == GAP_STOPPED ? "recording stopped" : "events lost");
         return;
     }
-    struct details details = details_of(capture, event);
+    struct details details = details_of(listing, event);
     size_t start = text->len;
     append_phrase(text, start, "", details.reason);
     append_phrase(text, start, "", details.object);
@@ -164,48 +179,80 @@ static void event_describe(GString *text, const struct capture *capture, const s
     append_phrase(text, start, "", details.text);
     append_phrase(text, start, peer_role(event), details.peer);
     append_phrase(text, start, details.function ? "from " : "at ", details.site);
-    describe_run(text, event, run_of(capture, event));
+    describe_run(text, event, run_of(listing->capture, event));
+}
+
+/* "%*d.%09d" of the time after the first event. */
+static void put_seconds(GString *text, int64_t ns, int width)
+{
+    put_count(text, (uint64_t)(ns / NS_PER_SECOND), width);
+    gsize point = text->len;
+    put_count(text, (uint64_t)(NS_PER_SECOND + ns % NS_PER_SECOND), 0);
+    text->str[point] = '.';
 }
 
 static void write_line(struct listing *listing, const struct event *event)
 {
-    GString *text = listing->text;
-    int64_t ns = event->time - listing->capture->begin;
+    GString *text = g_string_truncate(listing->text, 0);
     const char *thread = thread_name(listing->capture, event->thread);
-    g_string_printf(text, "%4" PRId64 ".%09" PRId64 "  ", ns / NS_PER_SECOND, ns % NS_PER_SECOND);
+    put_seconds(text, event->time - listing->capture->begin, 4);
+    put_spaces(text, 2);
     if (event->cpu == NO_CPU)
-        g_string_append(text, "  -");
+        put_padded(text, "-", 3);
     else
-        g_string_append_printf(text, "%3u", event->cpu);
-    g_string_append_printf(text, "  %-*s  %-9s  ", listing->name_width, thread ? thread : "-",
-                           event_kind_name(event->kind));
-    event_describe(text, listing->capture, event);
-    fprintf(listing->out, "%s\n", g_strchomp(text->str));
+        put_count(text, event->cpu, 3);
+    put_spaces(text, 2);
+    put_padded(text, thread ? thread : "-", -listing->name_width);
+    put_spaces(text, 2);
+    put_padded(text, event_kind_name(event->kind), -9);
+    put_spaces(text, 2);
+    event_describe(listing, event);
+    fputs(g_strchomp(text->str), listing->out);
+    fputc('\n', listing->out);
 }
 
-static json_t *value_json(const struct event *event, enum event_kind kind, json_int_t value)
+/* Leaves the member out if there is no text. */
+static void put_member(GString *json, const char *name, const char *text)
 {
-    return event->kind == kind ? json_integer(value) : NULL;
+    if (!text)
+        return;
+    put_bytes(json, ", ", 2);
+    json_append_string(json, name);
+    put_bytes(json, ": ", 2);
+    json_append_string(json, text);
 }
 
+/* Formatted here, since making a Jansson object of each event takes five times as long. */
 static void write_object(struct listing *listing, const struct event *event)
 {
     const struct capture *capture = listing->capture;
-    struct details details = details_of(capture, event);
-    const char *id =
-        event->thread == NO_INDEX ? NULL : capture_thread_at(capture, event->thread)->id;
-    json_t *object = json_pack(
-        "{so so ss? ss? ss ss* ss* ss* ss* ss* ss* ss* so* so*}", "seconds",
-        json_known_time(capture, event->time), "cpu",
-        json_known_count(event->cpu == NO_CPU ? UNKNOWN_COUNT : event->cpu), "thread",
-        thread_name(capture, event->thread), "thread_id", id, "kind", event_kind_name(event->kind),
-        "peer", details.peer, "reason", details.reason, "object", details.object, "function",
-        details.function, "site", details.site, "job", details.job, "text", details.text,
-        "priority", value_json(event, EVENT_PRIORITY, (int32_t)event->value), "lost",
-        event->value ? value_json(event, EVENT_GAP, event->value) : NULL);
-    fputs(listing->written ? ",\n  " : "\n  ", listing->out);
-    json_dumpf(object, listing->out, 0);
-    json_decref(object);
+    struct details details = details_of(listing, event);
+    GString *json = g_string_append(json_output_raw_item(listing->json), "{\"seconds\": ");
+    put_seconds(json, event->time - capture->begin, 0);
+    g_string_append(json, ", \"cpu\": ");
+    if (event->cpu == NO_CPU)
+        g_string_append(json, "null");
+    else
+        put_count(json, event->cpu, 0);
+    if (event->thread == NO_INDEX) {
+        g_string_append(json, ", \"thread\": null, \"thread_id\": null");
+    } else {
+        put_member(json, "thread", thread_name(capture, event->thread));
+        put_member(json, "thread_id", capture_thread_at(capture, event->thread)->id);
+    }
+    put_member(json, "kind", event_kind_name(event->kind));
+    put_member(json, "peer", details.peer);
+    put_member(json, "reason", details.reason);
+    put_member(json, "object", details.object);
+    put_member(json, "function", details.function);
+    put_member(json, "site", details.site);
+    put_member(json, "job", details.job);
+    put_member(json, "text", details.text);
+    if (event->kind == EVENT_PRIORITY)
+        g_string_append_printf(json, ", \"priority\": %" PRId32, (int32_t)event->value);
+    if (event->kind == EVENT_GAP && event->value)
+        g_string_append_printf(json, ", \"lost\": %" PRIu32, event->value);
+    g_string_append_c(json, '}');
 }
 
 static bool is_selected(const struct listing *listing, const struct event *event)
@@ -220,6 +267,10 @@ static bool is_selected(const struct listing *listing, const struct event *event
 static void list_events(struct listing *listing)
 {
     const struct capture *capture = listing->capture;
+    g_autofree const char **site_names = g_new0(const char *, capture->places->len);
+    g_autofree const char **object_names = g_new0(const char *, capture->objects->len);
+    listing->site_names = site_names;
+    listing->object_names = object_names;
     FOR_EVENTS_IN (each, capture->events, ALL_EVENTS, INT64_MIN, listing->selection->to) {
         struct event event = *each;
         if (event.cpu != NO_CPU &&
@@ -231,7 +282,6 @@ static void list_events(struct listing *listing)
         }
         if (event.time >= listing->selection->from && is_selected(listing, &event)) {
             listing->write(listing, &event);
-            listing->written++;
             if (ferror(listing->out))
                 break;
         }
@@ -257,11 +307,11 @@ void events_print(FILE *out, const struct capture *capture, const struct selecti
     list_events(&listing);
 }
 
-void events_print_json(FILE *out, const struct capture *capture, const struct selection *selection,
-                       uint32_t kinds)
+void events_print_json(struct json_output *output, const struct capture *capture,
+                       const struct selection *selection, uint32_t kinds)
 {
-    struct listing listing = {out, capture, selection, kinds, .write = write_object};
-    fputc('[', out);
+    struct listing listing = {output->out, capture, selection, kinds, write_object, .json = output};
+    json_output_begin_list(output, "events");
     list_events(&listing);
-    fputs("\n ]", out);
+    json_output_end_list(output);
 }

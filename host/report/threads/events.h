@@ -2,10 +2,10 @@
 #ifndef HOST_REPORT_THREADS_EVENTS_H
 #define HOST_REPORT_THREADS_EVENTS_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "analyse/selection.h"
+#include "report/json_output.h"
 
 /* "switch", "block", "irq-enter", ... */
 const char *event_kind_name(enum event_kind kind);
@@ -16,8 +16,8 @@ const char *event_kind_name(enum event_kind kind);
 void events_print(FILE *out, const struct capture *capture, const struct selection *selection,
                   uint32_t kinds);
 
-/* The same as a JSON array, written as it is made since it may not fit in memory. */
-void events_print_json(FILE *out, const struct capture *capture, const struct selection *selection,
-                       uint32_t kinds);
+/* The same as the list "events". */
+void events_print_json(struct json_output *output, const struct capture *capture,
+                       const struct selection *selection, uint32_t kinds);
 
 #endif

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 #include "support/sort.h"
 #include "tests/unit/harness.h"
 

@@ -141,7 +141,8 @@ TEST(the_parts_of_any_run_add_up_to_its_response_time)
             }
         }
         late_print(nowhere, late);
-        json_decref(late_json(late));
+        for (guint i = 0; i < late->jobs->len; i++)
+            json_decref(late_job_json(late, late_job_at(late, i)));
     }
     fclose(nowhere);
 }

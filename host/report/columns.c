@@ -1,4 +1,4 @@
-#include "report/gprof/columns.h"
+#include "report/columns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,6 +42,7 @@ void put_padded(GString *text, const char *word, int width)
     size_t size = strlen(word);
     put_spaces(text, width - (int)size);
     put_bytes(text, word, size);
+    put_spaces(text, -width - (int)size);
 }
 
 static inline int count_digits(uint64_t number)
