@@ -65,7 +65,8 @@ static uint64_t stated_end(const struct code_symbol *symbol)
 }
 
 /* Leaves one symbol for each address at which a function begins. Compilers spell and type their
- * branch labels in many ways, but none gives them a size. */
+ * branch labels in many ways, but none gives them a size. Where the function has none either, as
+ * from TI's older compilers, a local name that C could not spell is taken for one. */
 static void keep_functions(GArray *candidates)
 {
     struct code_symbol *all = (void *)candidates->data;
@@ -75,7 +76,7 @@ static void keep_functions(GArray *candidates)
         while (next < candidates->len && all[next].address == all[first].address)
             next++;
         struct code_symbol symbol = merge_aliases(&all[first], next - first);
-        bool stray_label = symbol.minor && !symbol.typed && !symbol.among_data;
+        bool stray_label = symbol.minor && symbol.local && !symbol.among_data;
         if (!symbol.size &&
             (symbol.address < sized_end || (stray_label && symbol.address < unsized_end)))
             continue;

@@ -50,6 +50,13 @@ def test_dotted_label_has_a_row_only_outside_every_function(tmp_path):
     assert flat(files) == {"fir.loop": 1, "unsized": 2}
 
 
+def test_labels_in_functions_that_have_no_size(tmp_path):
+    code = "".join(label(name, typed=True, local=local) + ".space 32\n" for name, local in [
+        ("parse", False), ("$C$L1", True), ("filter", True), ("$C$L2", True)])
+    files = build(tmp_path, code, histogram({at(0, 40): 100, at(1, 40): 200}))
+    assert flat(files) == {"parse": 1, "filter": 2}
+
+
 @pytest.mark.parametrize("local", [False, True])
 def test_untyped_code_among_data(tmp_path, local):
     code = (function("main") + ".data\n" + label("_sdata", local=False)
