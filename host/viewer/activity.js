@@ -2,7 +2,7 @@ import { groupSpans, selectSpans } from "./spans.js";
 /** @import { Period, Report } from "./report.js" */
 /** @import { Spans } from "./spans.js" */
 
-// enum thread_state in host/analyse/schedule.h
+// enum thread_state in host/analyse/schedule/schedule.h
 export const STATE = { running: 1, interrupted: 2, preempted: 3, ready: 4, blocked: 5 };
 const CPU_KEYS = 2048; // above any CPU's number
 

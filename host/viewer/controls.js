@@ -1,6 +1,15 @@
 // The header, tool bars, tabs and page-wide keys.
-import { clamp, dispatchKey, find, findAs, followDrag, hideTooltip, make } from "./dom.js";
-import { formatCount, formatDuration, formatInstant, parseDuration, plural } from "./format.js";
+import {
+  clamp,
+  dispatchKey,
+  find,
+  findAs,
+  followDrag,
+  hideTooltip,
+  make,
+  showWarnings,
+} from "./dom.js";
+import { formatCount, formatDuration, formatInstant, parseDuration } from "./format.js";
 import { BASIS_NAMES } from "./profile.js";
 import { isDark, setTheme } from "./theme.js";
 import { ZOOM_STEP } from "./timeline-input.js";
@@ -27,13 +36,7 @@ export function showHeader({ report, missed }) {
   );
 
   find("#lost").textContent = report.lost ? `Lost in the run: ${report.lost}.` : "";
-  const { warnings } = report;
-  find("#warnings").hidden = !warnings.length;
-  find("#warnings summary").append(
-    make("b", {}, plural(warnings.length, "warning")),
-    `: ${warnings[0]}`,
-  );
-  find("#warnings ul").append(...warnings.map((warning) => make("li", {}, warning)));
+  showWarnings("#warnings", report.warnings);
 }
 
 /** @param {Session} session */

@@ -1,4 +1,5 @@
 // Names from the target reach the page only as text nodes, never as markup.
+import { plural } from "./format.js";
 
 /**
  * @template {Element} T
@@ -27,6 +28,17 @@ export function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
+}
+
+/**
+ * @param {string} selector of a details element
+ * @param {string[]} warnings
+ */
+export function showWarnings(selector, warnings) {
+  const count = make("b", {}, plural(warnings.length, "warning"));
+  const list = make("ul", {}, ...warnings.map((warning) => make("li", {}, warning)));
+  find(selector).hidden = !warnings.length;
+  find(selector).replaceChildren(make("summary", {}, count, `: ${warnings[0]}`), list);
 }
 
 /** @typedef {{title: string, facts: [string, string][]}} Description */

@@ -19,6 +19,7 @@ import { functionColor, paintNamedBox } from "./tracks.js";
  * @property {number} total
  * @property {Frame | null} parent
  * @property {Frame[]} children
+ * @property {Map<number, Frame>} [known] its children, by function or else thread
  * @typedef {{frame: Frame, x: number, y: number, width: number}} FrameBox
  */
 
@@ -32,24 +33,38 @@ const ANCESTORS_SHOWN = 50;
  * @param {Report} report
  * @param {Profile} profile
  */
-function buildFrames(report, { stacks, estimated }) {
-  /** @type {(name: string, index: number, self: number) => Frame} */
-  const newFrame = (name, index, self) => {
-    return { name, function: index, self, total: self, parent: null, children: [] };
+function buildFrames(report, { stacks, holds, estimated }) {
+  const name = estimated ? "All (stacks estimated from call counts)" : "All";
+  /** @type {Frame} */
+  const root = { name, function: -1, self: 0, total: 0, parent: null, children: [] };
+  const all = [root];
+  /** @type {(parent: Frame, index: number, thread: number) => Frame} */
+  const childOf = (parent, index, thread) => {
+    const key = index < 0 ? -1 - thread : index;
+    let frame = (parent.known ??= new Map()).get(key);
+    if (frame) return frame;
+    const label = report.functions[index]?.name ?? threadName(report, thread);
+    frame = { name: label, function: index, self: 0, total: 0, parent, children: [] };
+    parent.known.set(key, frame);
+    all.push(frame);
+    return frame;
   };
-  const root = newFrame(estimated ? "All (stacks estimated from call counts)" : "All", -1, 0);
-  const frames = Array.from(stacks.function, (index, row) => {
-    const name = report.functions[index]?.name ?? threadName(report, stacks.thread[row]);
-    return newFrame(name, index, stacks.self[row]);
+  /** @type {Frame[]} by row */
+  const frames = [];
+  stacks.function.forEach((index, row) => {
+    if (!holds(stacks, row)) return;
+    const thread = stacks.thread[row];
+    const parent = frames[stacks.parent[row]] ?? (thread < 0 ? root : childOf(root, -1, thread));
+    frames[row] = childOf(parent, index, thread);
+    frames[row].self += stacks.self[row];
   });
-  for (let row = frames.length - 1; row >= 0; row--) {
-    const frame = frames[row];
-    frame.parent = frames[stacks.parent[row]] ?? root;
+  for (const frame of all.reverse()) {
+    frame.total += frame.self;
+    frame.children.sort((a, b) => b.total - a.total);
+    if (!frame.parent || frame.total <= 0) continue;
     frame.parent.total += frame.total;
-    if (frame.total > 0) frame.parent.children.push(frame);
+    frame.parent.children.push(frame);
   }
-  for (const { children } of [root, ...frames])
-    children.sort((a, b) => b.total - a.total || a.name.localeCompare(b.name));
   return root;
 }
 
@@ -228,6 +243,6 @@ class FlameGraph {
 
 /** @param {Session} session */
 export function startFlame(session) {
-  new FlameGraph(session);
+  Object.assign(session, { flame: new FlameGraph(session) }); // for tests
   return () => describeProfile(session);
 }

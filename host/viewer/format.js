@@ -21,6 +21,12 @@ export function formatDuration(ns) {
   return `${(ns / size).toFixed(size > 1 ? 3 : 0)} ${name}`;
 }
 
+/** @param {number} ns a standard error */
+export function formatError(ns) {
+  const [name, size] = unitFor(ns);
+  return `±${(ns / size).toFixed(size > 1 && ns / size < 10 ? 1 : 0)} ${name}`;
+}
+
 /**
  * An instant as `--from` takes it, with enough digits to tell it from one `step` away.
  * @param {number} ns

@@ -1,13 +1,22 @@
 // The flat profile, and the chosen function's callers and callees.
-import { find, make } from "./dom.js";
-import { formatCount, formatDuration, formatShare, plural } from "./format.js";
+import { find, make, showWarnings } from "./dom.js";
+import { formatCount, formatDuration, formatError, formatShare, plural } from "./format.js";
 import { BASIS_NAMES } from "./profile.js";
 import { nameBox, Table } from "./table.js";
-/** @import { Arc } from "./profile.js" */
+/** @import { Arc, Cost } from "./profile.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Column } from "./table.js" */
 
 const MOST_RELATIVES = 500;
+const SAMPLES_TO_RANK = 30; // as in host/analyse/profile/diagnose.c
+
+/**
+ * @param {string} calls
+ * @param {Cost} callee
+ */
+function atLeast(calls, { exact }) {
+  return exact ? calls : `≥${calls}`;
+}
 
 /**
  * @param {Session} session
@@ -27,7 +36,7 @@ function listRelatives(session, heading, arcs, side) {
       "button",
       { disabled: arc[side] < 0, onclick },
       nameBox(name),
-      make("span", {}, plural(arc.calls, "call")),
+      make("span", {}, atLeast(plural(arc.calls, "call"), session.profile.cost(arc.callee))),
       make("span", {}, arc.caller === arc.callee ? "recursive" : formatDuration(arc.time)),
     );
   });
@@ -48,6 +57,9 @@ function describeRelatives(session) {
   const arcs = [...profile.arcs.values()];
   const callers = arcs.filter(({ callee }) => callee === index);
   const callees = arcs.filter(({ caller }) => caller === index);
+  const { total = NaN, totalError = NaN } = profile.costs.get(index) ?? {};
+  if (totalError)
+    heading.push(make("p", {}, `Total ${formatDuration(total)} ${formatError(totalError)}`));
   const suffix = profile.estimated ? " (times estimated)" : "";
   return [
     ...heading,
@@ -61,46 +73,66 @@ function describeRelatives(session) {
  * @param {Session} session
  */
 export function describeProfile(session) {
-  const { report, range, basis, thread } = session;
-  if (!basis) return "No functions were sampled or traced.";
-  const wholeRun = !range && basis === "sampled" && report.sampled?.whole_run;
-  const when = wholeRun ? `in ${session.runText}` : session.spanText;
-  const { time, estimated } = session.profile;
+  const { report, range, thread } = session;
+  if (!session.basis) return "No functions were sampled or traced.";
+  const { basis, time, samples, estimated } = session.profile;
+  const { from_events, recorded = 0, share = 1 } = report.bases[basis] ?? {};
+  const part = `in the recorded events (${formatDuration(recorded)}, ${formatShare(share)} of the run)`;
+  const partial = !range && !report.cut && share < 0.9995;
+  const when = !range && !from_events ? `in ${session.runText}` : partial ? part : session.spanText;
   const who = thread === null ? "" : ` of ${thread}`;
+  const count = basis === "sampled" ? `, from ${plural(samples, "sample")}` : "";
   const caveat = estimated ? " Totals and stacks are estimated from call counts." : "";
-  return `${BASIS_NAMES[basis]}${who} ${when}: ${formatDuration(time)}.${caveat}`;
+  return `${BASIS_NAMES[basis]}${who} ${when}: ${formatDuration(time)}${count}.${caveat}`;
+}
+
+/**
+ * What bears on this profile, beside the warnings about the whole input.
+ * @param {Session} session
+ */
+function listDoubts({ report, range, thread, profile }) {
+  const { basis, samples, cutCalls } = profile;
+  const ofAll = (report.bases[basis]?.doubts ?? []).filter(
+    (text) => !report.warnings.includes(text),
+  );
+  if (!range && thread === null) return ofAll;
+  const doubts = range ? [] : ofAll.map((text) => `of all threads together: ${text}`);
+  if (basis === "sampled" && samples > 0 && samples < SAMPLES_TO_RANK)
+    doubts.unshift(`too few samples to rank the functions (only ${samples})`);
+  if (cutCalls)
+    doubts.push(`${plural(cutCalls, "call")} cut by the range or a gap: timed only inside it`);
+  return doubts;
 }
 
 /** @param {Session} session */
 export function startFunctions(session) {
   const { functions } = session.report;
   const tabs = ["functions", "flame"];
-  let whole = 0;
-  /** @param {number} row */
-  const total = (row) => (session.profile.hasCalls ? session.profile.total[row] : NaN);
-  /** @type {Column<number>[]} */
+  /** @type {Column<Cost>[]} */
   const columns = [
-    { title: "Function", code: true, text: (row) => functions[row].name },
-    { title: "Self %", value: (row) => session.profile.self[row] / whole, format: formatShare },
-    { title: "Self", value: (row) => session.profile.self[row], format: formatDuration },
-    { title: "Total %", value: (row) => total(row) / whole, format: formatShare },
-    { title: "Total", value: total, format: formatDuration },
-    { title: "Calls", value: (row) => session.profile.calls[row] || NaN, format: formatCount },
+    { title: "Function", code: true, text: (cost) => functions[cost.function].name },
+    { title: "Self %", value: ({ self }) => self / session.profile.time, format: formatShare },
+    { title: "Self", value: ({ self }) => self, format: formatDuration },
+    { title: "Error", value: (cost) => session.profile.error(cost), format: formatError },
+    { title: "Total %", value: ({ total }) => total / session.profile.time, format: formatShare },
+    { title: "Total", value: ({ total }) => total, format: formatDuration },
+    { title: "Calls", value: ({ calls }) => calls || NaN, format: formatCount, mark: atLeast },
   ];
   const table = new Table(session, {
     frame: "#function-table",
     tabs,
-    columns,
+    columns: columns.filter(({ format }) => format !== formatError || session.report.bases.sampled),
     order: { column: 2, descending: true },
-    list() {
-      whole = session.profile.time;
-      return [...functions.keys()].filter((row) => session.profile.seen[row]);
-    },
+    list: () => [...session.profile.costs.values()],
     whenEmpty: "No functions were recorded for this thread and time.",
-    choose: (row) => session.chooseFunction(row),
-    isChosen: (row) => row === session.function,
+    choose: (cost) => session.chooseFunction(cost.function),
+    isChosen: (cost) => cost.function === session.function,
   });
-  session.on(["tab"], () => (find("#relatives").hidden = !tabs.includes(session.tab)));
+  session.on(
+    ["tab"],
+    () => (find("#relatives").hidden = find("#doubts").hidden = !tabs.includes(session.tab)),
+  );
+  session.whileOpen(tabs, ["tab", "scope"], () => showWarnings("#doubts", listDoubts(session)));
   session.whileOpen(tabs, ["tab", "scope", "function"], () => {
     if (session.function < 0) table.choose(table.rows[0]);
     find("#relatives").replaceChildren(...describeRelatives(session));

@@ -91,12 +91,12 @@ function threadOrder({ report: { threads }, activity: { ranks } }) {
  * @param {Session} session
  */
 function callTracks(session) {
-  const { calls, call_stacks, threads } = session.report;
+  const { calls, elapsed: pairs, threads } = session.report;
   const keys = threads.length + 1;
   /** @type {Map<number, Track[]>} */
   const tracks = new Map();
   /** @param {number} row */
-  const keyOf = (row) => calls.depth[row] * keys + call_stacks.thread[calls.stack[row]] + 1;
+  const keyOf = (row) => calls.depth[row] * keys + pairs.thread[calls.pair[row]] + 1;
   for (const [key, spans] of byKey(groupSpans(calls, keyOf))) {
     const thread = (key % keys) - 1;
     if (!tracks.has(thread)) tracks.set(thread, []);

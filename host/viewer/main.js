@@ -30,7 +30,7 @@ function startTimeline(timeline) {
   startOverview(session);
   startRangeControls(session);
   const needed = timeline.lanesTop + timeline.lanes.height + TRACE_TRIMMINGS;
-  startSplitter()(Math.min(needed, 0.62 * find("main").clientHeight));
+  startSplitter()(Math.min(needed, 0.56 * find("main").clientHeight));
   timeline.showChosenThread();
   timeline.canvas.focus(/** @type {FocusOptions} */ ({ focusVisible: false }));
 }

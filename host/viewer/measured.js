@@ -1,105 +1,91 @@
-// Adds up timed calls by the rules of host/analyse/measured.c, to which tests hold it.
+// Times the traced calls of a range, by the rules of host/analyse/schedule/calls.c and
+// host/analyse/profile/times_traced.c. Tests hold it to them.
 import { totalCovered } from "./activity.js";
-/** @import { Profile } from "./profile.js" */
-/** @import { Period, StackTable } from "./report.js" */
+/** @import { Times } from "./report.js" */
 /** @import { Session } from "./session.js" */
 
-const CALL_RETURNED = 0; // enum call_ending in host/analyse/calls.h
+const [CALL_RETURNED, CALL_CUT] = [0, 2]; // enum call_ending in host/analyse/schedule/calls.h
 
 /**
- * The time of the part of a call that is in the session's period.
+ * The CPU time of the part of a call that is in the session's period.
  * @param {Session} session
  * @param {number} row of report.calls
  * @param {number} thread
+ * @param {number} begin of that part
+ * @param {number} end
  */
-function clockedTime({ report, activity, period, basis }, row, thread) {
-  const { calls, threads } = report;
-  const begin = Math.max(calls.begin[row], period.begin);
-  const end = Math.min(calls.begin[row] + calls.length[row], period.end);
+function cpuTime({ report: { calls, threads }, activity }, row, thread, begin, end) {
   const length = end - begin;
-  if (basis === "elapsed" || calls.away[row] === 0) return length;
+  if (calls.away[row] === 0) return length;
   if (length === calls.length[row] || thread < 0) return Math.max(length - calls.away[row], 0);
   if (threads[thread].kind === "thread") return length - activity.awayTime(thread, { begin, end });
   return Math.min(length, totalCovered(activity.running[thread], { begin, end }));
 }
 
 /**
- * Taking out the hooks' mean cost can leave a very short function below zero.
- * @param {Profile} profile
- * @param {StackTable} stacks
- * @param {Float64Array} self by stack
+ * Taking out the hooks' mean cost can leave a row below zero. Its function's other rows pay.
+ * @param {Times} rows
  */
-function settleDebts(profile, stacks, self) {
-  const credit = new Float64Array(profile.self.length);
-  profile.self = profile.self.map((time) => Math.max(time, 0));
-  profile.total = profile.total.map((time, index) => Math.max(time, profile.self[index]));
-  stacks.function.forEach((index, row) => {
-    if (self[row] > 0) credit[index] += self[row];
+function settleDebts({ self, thread, function: callee }) {
+  /** @type {Map<string, {balance: number, credit: number}>} */
+  const accounts = new Map();
+  const accountOf = Array.from(self, (time, row) => {
+    const key = `${thread[row]} ${callee[row]}`;
+    const account = accounts.get(key) ?? { balance: 0, credit: 0 };
+    accounts.set(key, account);
+    account.balance += time || 0;
+    account.credit += Math.max(time || 0, 0);
+    return account;
   });
-  stacks.function.forEach((index, row) => {
-    self[row] = self[row] > 0 ? (self[row] * profile.self[index]) / credit[index] : 0;
+  accountOf.forEach(({ balance, credit }, row) => {
+    self[row] *= self[row] > 0 && balance > 0 ? balance / credit : 0;
   });
-  for (const arc of profile.arcs.values()) arc.time = Math.max(arc.time, 0);
 }
 
 /**
- * A caller known only from call sites, such as a loop entered long before, totals its callees.
- * @param {Profile} profile
- */
-function addUntracedCallers(profile) {
-  const traced = profile.seen.slice();
-  for (const { caller, time } of profile.arcs.values()) {
-    if (caller < 0 || traced[caller]) continue;
-    profile.seen[caller] = 1;
-    profile.total[caller] += time;
-  }
-}
-
-/**
- * @param {Profile} profile
+ * The basis's two tables again, for the range. A row that no call touches has a self time of NaN.
  * @param {Session} session
+ * @param {"cpu" | "elapsed"} basis
  */
-export function sumCalls(profile, session) {
-  const { calls, call_stacks: stacks, hooks } = session.report;
-  const { period, limit } = session;
-  const self = new Float64Array(stacks.rows);
+export function retime(session, basis) {
+  const { report, period, limit } = session;
+  const { calls, hooks } = report;
+  const [pairs, stacks] = [report[basis], report[`${basis}_stacks`]].map((rows) => {
+    const zeros = () => new Float64Array(rows.rows);
+    return { ...rows, self: zeros().fill(NaN), own: zeros(), total: zeros(), calls: zeros() };
+  });
   // What the callees of the call now open on each stack have taken: as clocked, and net.
   const clockedBelow = new Float64Array(stacks.rows);
   const totalBelow = new Float64Array(stacks.rows);
+  let cutCalls = 0;
 
   for (let row = 0; row < calls.rows; row++) {
-    const begin = calls.begin[row];
+    const [stack, pair, begin] = [calls.stack[row], calls.pair[row], calls.begin[row]];
     const end = begin + calls.length[row];
-    const stack = calls.stack[row];
-    const thread = stacks.thread[stack];
     const entered = begin >= period.begin ? calls.entered[row] : 0;
     if (begin >= limit || (!entered && end <= period.begin)) continue;
-    if (!session.hasThread(thread)) continue;
+    if (!session.hasThread(stacks.thread[stack])) continue;
 
-    const clocked = clockedTime(session, row, thread);
-    const pairs = (entered + Number(calls.ending[row] === CALL_RETURNED && end < limit)) / 2;
-    const own = clocked - clockedBelow[stack] - pairs * hooks.inside;
+    const [from, to] = [Math.max(begin, period.begin), Math.min(end, period.end)];
+    const clocked =
+      basis === "cpu" ? cpuTime(session, row, stacks.thread[stack], from, to) : to - from;
+    const ending = end < limit ? calls.ending[row] : CALL_CUT;
+    const hookPairs = (entered + Number(ending === CALL_RETURNED)) / 2;
+    const own = clocked - clockedBelow[stack] - hookPairs * hooks.inside;
     const total = own + totalBelow[stack];
     clockedBelow[stack] = totalBelow[stack] = 0;
     if (calls.depth[row] > 0) {
-      clockedBelow[stacks.parent[stack]] += clocked + pairs * (hooks.pair - hooks.inside);
+      clockedBelow[stacks.parent[stack]] += clocked + hookPairs * (hooks.pair - hooks.inside);
       totalBelow[stacks.parent[stack]] += total;
     }
 
-    const callee = stacks.function[stack];
-    const arc = profile.arc(calls.caller[row], callee);
-    self[stack] += own;
-    profile.seen[callee] = 1;
-    profile.self[callee] += own;
-    arc.calls += entered;
-    if (arc.caller !== callee) profile.calls[callee] += entered;
-    if (calls.recursive[row]) continue;
-    profile.total[callee] += total;
-    arc.time += total;
+    stacks.self[stack] = (stacks.self[stack] || 0) + own;
+    pairs.self[pair] = (pairs.self[pair] || 0) + own;
+    pairs.calls[pair] += entered;
+    pairs.own[pair] += calls.recursive[row] ? 0 : own;
+    pairs.total[pair] += calls.recursive[row] ? 0 : total;
+    if (!entered || ending === CALL_CUT) cutCalls++;
   }
-
-  settleDebts(profile, stacks, self);
-  addUntracedCallers(profile);
-  profile.hasCalls = true;
-  profile.stacks = { ...stacks, self };
+  [pairs, stacks].forEach(settleDebts);
+  return { pairs, stacks, cutCalls };
 }

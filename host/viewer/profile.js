@@ -1,148 +1,185 @@
-// The profile of a range or thread. The calls and samples come analysed; this only adds them up.
-import { sumCalls } from "./measured.js";
-/** @import { Period, Report, StackTable } from "./report.js" */
+// The profile of a range or thread: a fold of rows of the table of times.
+import { retime } from "./measured.js";
+/** @import { Basis, Report, Times } from "./report.js" */
 /** @import { Session } from "./session.js" */
 
 /**
- * @typedef {"cpu" | "elapsed" | "sampled"} Basis
- * @typedef {{caller: number, callee: number, calls: number, time: number}} Arc
- * @typedef {{parent: ArrayLike<number>, thread: ArrayLike<number>, function: ArrayLike<number>,
- *   self: ArrayLike<number>}} Stacks
+ * @typedef {{caller: number, callee: number, calls: number, time: number, own: number}} Arc
+ * @typedef {object} Cost in nanoseconds
+ * @property {number} function
+ * @property {number} self
+ * @property {number} variance of self
+ * @property {number} total NaN where no calls are known, as the next two
+ * @property {number} totalError
+ * @property {number} calls
+ * @property {boolean} exact or else `calls` is a lower bound
  */
 
 export const BASIS_NAMES = {
+  best: "Best available",
   cpu: "Measured CPU time",
   elapsed: "Measured elapsed time",
   sampled: "Sampled CPU time",
 };
 
-/** Nanoseconds and calls, by function. */
 export class Profile {
-  hasCalls = false;
+  /** @type {Map<number, Cost>} by function */
+  costs = new Map();
+  /** @type {Map<string, Arc>} */
+  arcs = new Map();
+  time = 0;
+  samples = 0;
   /** Whether callers were given their share by call count. */
   estimated = false;
-  /** @type {Map<number, Arc>} */
-  arcs = new Map();
-  /** @type {Stacks} */
-  stacks = { parent: [], thread: [], function: [], self: [] };
+  /** Of a traced range: the calls that began before it or end after it. */
+  cutCalls = 0;
 
-  /** @param {number} functions */
-  constructor(functions) {
-    this.self = new Float64Array(functions);
-    this.total = new Float64Array(functions);
-    this.calls = new Float64Array(functions);
-    this.seen = new Uint8Array(functions);
+  /**
+   * @param {Basis} basis
+   * @param {Times} stacks
+   * @param {(stacks: Times, row: number) => boolean} holds which of their rows count
+   */
+  constructor(basis, stacks, holds) {
+    this.basis = basis;
+    this.stacks = stacks;
+    this.holds = holds;
+    this.hasCalls = basis !== "sampled";
   }
 
-  get time() {
-    return this.self.reduce((sum, self) => sum + self, 0);
+  /** @param {number} index of a function */
+  cost(index) {
+    const none = this.hasCalls ? 0 : NaN;
+    const figures = { self: 0, variance: 0, total: none, totalError: NaN, calls: none };
+    if (!this.costs.has(index)) this.costs.set(index, { function: index, ...figures, exact: true });
+    return /** @type {Cost} */ (this.costs.get(index));
   }
 
   /**
-   * @param {number} caller
-   * @param {number} callee
+   * One standard error of self time. Seeing no sample is as uncertain as seeing one.
+   * @param {Cost} cost
    */
-  arc(caller, callee) {
-    const key = (caller + 1) * this.self.length + callee;
-    let arc = this.arcs.get(key);
-    if (!arc) this.arcs.set(key, (arc = { caller, callee, calls: 0, time: 0 }));
-    return arc;
+  error({ variance }) {
+    return this.samples ? Math.max(Math.sqrt(variance), this.time / this.samples) : NaN;
+  }
+
+  /** @param {Times} rows */
+  fold(rows) {
+    rows.function.forEach((callee, row) => {
+      if (!this.holds(rows, row)) return;
+      const cost = this.cost(callee);
+      cost.self += rows.self[row];
+      cost.variance += rows.error[row] ** 2;
+      this.time += rows.self[row];
+      this.samples += rows.samples[row] / 1e6;
+      if (this.basis === "sampled") return;
+      const caller = rows.caller[row];
+      const arc = this.arcs.get(`${caller} ${callee}`) ?? {
+        caller,
+        callee,
+        calls: 0,
+        time: 0,
+        own: 0,
+      };
+      this.arcs.set(`${caller} ${callee}`, arc);
+      arc.calls += rows.calls[row];
+      arc.time += rows.total[row];
+      arc.own += rows.own[row];
+      cost.total += rows.total[row];
+      if (caller !== callee) cost.calls += rows.calls[row];
+    });
+    this.samples = Math.round(this.samples);
+    return this;
   }
 }
 
 /**
- * @param {Report} report
- * @returns {Basis[]}
+ * @param {Session} session
+ * @param {"cpu" | "elapsed"} basis
  */
-export function availableBases({ measured, sampled }) {
-  return sampled ? [...measured, "sampled"] : measured;
+function tracedProfile(session, basis) {
+  const { report, range } = session;
+  const whole = { pairs: report[basis], stacks: report[`${basis}_stacks`], cutCalls: 0 };
+  const { pairs, stacks, cutCalls } = range ? retime(session, basis) : whole;
+  const profile = new Profile(
+    basis,
+    stacks,
+    (rows, row) => rows.self[row] >= 0 && session.hasThread(rows.thread[row]),
+  ).fold(pairs);
+  profile.cutCalls = cutCalls;
+  // A caller known only from call sites, such as a loop entered long before, totals its callees.
+  const traced = new Set(profile.costs.keys());
+  for (const arc of profile.arcs.values()) {
+    arc.time = Math.max(arc.own, 0) + Math.max(arc.time - arc.own, 0);
+    if (arc.caller >= 0 && !traced.has(arc.caller)) profile.cost(arc.caller).total += arc.time;
+  }
+  const exact = range ? !session.hasGap : !report.bases[basis]?.lossy;
+  for (const cost of profile.costs.values())
+    Object.assign(cost, { exact, total: Math.max(cost.total, cost.self) });
+  return profile;
 }
 
 /** @param {Session} session */
-export function buildProfile(session) {
-  const { report, range, thread, basis } = session;
-  const profile = new Profile(report.functions.length);
-  if (basis === "cpu" || basis === "elapsed") sumCalls(profile, session);
-  else if (range) sumFlat(profile, samplesIn(report, range), session);
-  else if (thread !== null) sumFlat(profile, samplesOf(report.thread_stacks), session);
-  else copySampled(profile, report);
+function sampledProfile(session) {
+  const { report, range, limit } = session;
+  const { samples, costs, arcs } = report;
+  if (range) {
+    // Each sample is a row of its own, whose error is as large as itself.
+    const ones = samples.weight.map(() => 1e6);
+    const figures = { self: samples.weight, error: samples.weight, samples: ones };
+    const rows = { ...report.sampled, ...samples, ...figures, parent: ones.map(() => -1) };
+    /** @type {Profile["holds"]} */
+    const holds = (_, row) =>
+      samples.begin[row] >= range.begin &&
+      samples.begin[row] < limit &&
+      session.hasThread(samples.thread[row]);
+    return new Profile("sampled", rows, holds).fold(rows);
+  }
+  const counted = arcs.rows > 0 && session.thread === null;
+  const stacks = counted ? report.estimated_stacks : report.sampled;
+  const profile = new Profile("sampled", stacks, (rows, row) =>
+    session.hasThread(rows.thread[row]),
+  );
+  profile.hasCalls = profile.estimated = counted;
+  profile.fold(report.sampled);
+  if (!counted) return profile;
+  costs.function.forEach((index, row) => {
+    const [total, totalError, calls] = [costs.total[row], costs.error[row], costs.calls[row]];
+    Object.assign(profile.cost(index), { total, totalError, calls, exact: costs.exact[row] > 0 });
+  });
+  arcs.callee.forEach((callee, row) => {
+    const caller = arcs.caller[row];
+    profile.arcs.set(`${row}`, {
+      caller,
+      callee,
+      calls: arcs.calls[row],
+      time: arcs.time[row],
+      own: NaN,
+    });
+    if (caller >= 0) profile.cost(caller);
+  });
   return profile;
 }
 
 /**
- * @param {Profile} profile
+ * What the user may choose among.
  * @param {Report} report
+ * @returns {(Basis | "best")[]}
  */
-function copySampled(profile, { costs, arcs, sampled, sample_stacks }) {
-  profile.hasCalls = profile.estimated = sampled?.calls ?? false;
-  profile.stacks = sample_stacks;
-  costs.function.forEach((index, row) => {
-    profile.seen[index] = 1;
-    profile.self[index] = costs.self[row];
-    profile.total[index] = costs.total[row];
-    profile.calls[index] = costs.calls[row];
-  });
-  arcs.callee.forEach((callee, row) => {
-    const figures = { calls: arcs.calls[row], time: arcs.time[row] };
-    Object.assign(profile.arc(arcs.caller[row], callee), figures);
-    if (arcs.caller[row] >= 0) profile.seen[arcs.caller[row]] = 1;
-  });
-}
-
-/** @typedef {(add: (thread: number, index: number, time: number) => void) => void} Samples */
-
-/**
- * @param {Report} report
- * @param {Period} range
- * @returns {Samples}
- */
-function samplesIn({ samples }, range) {
-  return (add) =>
-    samples.begin.forEach((time, row) => {
-      if (time >= range.begin && time < range.end)
-        add(samples.thread[row], samples.function[row], samples.weight[row]);
-    });
+export function availableBases({ bases }) {
+  const found = /** @type {const} */ (["cpu", "elapsed", "sampled"]).filter((name) => bases[name]);
+  return bases.elapsed && bases.sampled ? ["best", ...found] : found;
 }
 
 /**
- * @param {StackTable} stacks
- * @returns {Samples}
- */
-function samplesOf(stacks) {
-  return (add) =>
-    stacks.function.forEach((index, row) => {
-      if (index >= 0) add(stacks.thread[row], index, stacks.self[row]);
-    });
-}
-
-/**
- * Samples have no callers: each stack is a thread and one function.
- * @param {Profile} profile
- * @param {Samples} samples
+ * The best is what the terminal takes by default: traced calls if they cover the scope.
  * @param {Session} session
  */
-function sumFlat(profile, samples, session) {
-  /** @type {Record<keyof Stacks, number[]>} */
-  const stacks = { parent: [], thread: [], function: [], self: [] };
-  /** @type {Map<number, number>} */
-  const nodes = new Map();
-  /** @type {(thread: number, index: number) => number} */
-  const nodeFor = (thread, index) => {
-    const key = (thread + 1) * (profile.self.length + 1) + index + 1;
-    const known = nodes.get(key);
-    if (known !== undefined) return known;
-    stacks.parent.push(index < 0 || thread < 0 ? -1 : nodeFor(thread, -1));
-    stacks.thread.push(thread);
-    stacks.function.push(index);
-    nodes.set(key, stacks.self.length);
-    return stacks.self.push(0) - 1;
-  };
-  samples((thread, index, time) => {
-    if (!session.hasThread(thread)) return;
-    stacks.self[nodeFor(thread, index)] += time;
-    profile.seen[index] = 1;
-    profile.self[index] += time;
-  });
-  profile.total = profile.self;
-  profile.stacks = stacks;
+export function buildProfile(session) {
+  const { report, range, basis } = session;
+  if (basis === "cpu" || basis === "elapsed") return tracedProfile(session, basis);
+  if (basis === "best" && (range || !report.prefer_samples)) {
+    const traced = tracedProfile(session, report.bases.cpu ? "cpu" : "elapsed");
+    if (traced.costs.size) return traced;
+  }
+  return sampledProfile(session);
 }

@@ -6,9 +6,14 @@ import { find } from "./dom.js";
  * @typedef {object} ThreadInfo
  * @property {string} name
  * @property {string} id
+ * @property {string} [alias] a handler's name by number
  * @property {"thread" | "idle" | "interrupt"} kind
  * @property {number} [priority]
  * @property {string} [process]
+ *
+ * @typedef {"cpu" | "elapsed" | "sampled"} Basis
+ * @typedef {{from_events: boolean, recorded: number, share: number, lossy: boolean,
+ *   doubts: string[]}} BasisInfo what its figures cover, as `struct coverage` says
  *
  * @typedef {object} Summary
  * @property {string} title
@@ -29,8 +34,8 @@ import { find } from "./dom.js";
  * @property {boolean} threads_as_jobs as `--deadline` makes them
  * @property {number} late the text that `rtgprof late` prints
  * @property {{inside: number, pair: number}} hooks the cost of tracing a call
- * @property {("cpu" | "elapsed")[]} measured the kinds of time that timed calls can give
- * @property {{calls: boolean, whole_run: boolean} | null} sampled
+ * @property {Partial<Record<Basis, BasisInfo>>} bases those that the input has
+ * @property {boolean} prefer_samples for the whole run, of which the trace is only a part
  * @property {{thread: string | null, basis: string}} start
  * @property {Record<string, {rows: number, columns: string[]}>} tables
  */
@@ -41,8 +46,10 @@ import { find } from "./dom.js";
  */
 
 /**
- * A tree of call stacks, parents first. A root without a function stands for its thread.
- * @typedef {Columns<"parent" | "thread" | "function" | "self">} StackTable
+ * Rows of the table of times (host/analyse/profile/times.h), parents first. Samples are in
+ * millionths, and `error` is the standard error of `self`.
+ * @typedef {Columns<"parent" | "thread" | "function" | "caller" | "self" | "own" | "total" |
+ *   "calls" | "samples" | "error">} Times
  *
  * @typedef {object} Tables
  * @property {Columns<"begin" | "length" | "thread" | "state" | "cpu" | "reason" | "object" |
@@ -51,7 +58,7 @@ import { find } from "./dom.js";
  * @property {Columns<"begin" | "length" | "cpu" | "thread" | "stopped" | "lost">} gaps
  * @property {Columns<"begin" | "length" | "from" | "to" | "message">} arrows
  * @property {Columns<"thread" | "share" | "running" | "preempted" | "blocked" | "switches" |
- *   "whole_run" | "stack_free">} usage what `rtgprof threads` says; the share is in billionths
+ *   "whole_run" | "sampled" | "stack_free">} usage what `rtgprof threads` says; the share is in billionths
  * @property {Columns<"begin" | "thread">} switches
  * @property {Columns<"begin" | "length" | "thread">} delays wake-ups and interrupts
  * @property {Columns<"from" | "to" | "messages" | "replies" | "object" | "more_objects">} routes
@@ -61,13 +68,16 @@ import { find } from "./dom.js";
  * @property {Columns<"begin" | "thread" | "function" | "weight">} samples
  * @property {Columns<"begin" | "length" | "job" | "thread" | "deadline" | "missed" |
  *   "unfinished" | "explanation">} runs
- * @property {Columns<"begin" | "length" | "away" | "stack" | "depth" | "caller" | "entered" |
+ * @property {Columns<"begin" | "length" | "away" | "stack" | "pair" | "depth" | "entered" |
  *   "ending" | "recursive">} calls callees before their callers
- * @property {StackTable} call_stacks
- * @property {Columns<"function" | "self" | "total" | "calls">} costs of the whole run's samples
+ * @property {Times} cpu by thread, function and caller, as the next two
+ * @property {Times} elapsed
+ * @property {Times} sampled
+ * @property {Times} cpu_stacks by thread and whole stack, as the next
+ * @property {Times} elapsed_stacks
+ * @property {Times} estimated_stacks from counted calls, as the next two
+ * @property {Columns<"function" | "total" | "error" | "calls" | "exact">} costs
  * @property {Columns<"caller" | "callee" | "calls" | "time">} arcs
- * @property {StackTable} sample_stacks
- * @property {StackTable} thread_stacks the whole run's samples by thread
  *
  * @typedef {Summary & Tables} Report
  * @typedef {{begin: number, end: number}} Period

@@ -66,7 +66,9 @@ export class Session {
     this.whole = { begin: report.begin, end: Math.max(report.end, report.begin + 1) };
     this.view = firstView(report, this.whole);
     /** A name or an id, as `--thread` takes it. */
-    this.thread = report.start.thread;
+    this.thread =
+      report.threads.find(({ alias }) => alias === report.start.thread)?.name ??
+      report.start.thread;
     this.threadWords = threadWords(report);
     const counted = report.jobs.missed.reduce((sum, count) => sum + count, 0);
     this.missed = report.cut ? this.activity.misses.count : counted;
@@ -114,8 +116,25 @@ export class Session {
   /** What figures from the events are of. */
   get spanText() {
     const { range, report } = this;
-    if (range) return `from ${formatInstant(range.begin)} to ${formatInstant(range.end)}`;
+    if (range) {
+      const recorded = this.activity.recordedTime(range);
+      const part =
+        recorded < range.end - range.begin ? ` (${formatDuration(recorded)} recorded)` : "";
+      return `from ${formatInstant(range.begin)} to ${formatInstant(range.end)}${part}`;
+    }
     return `in the recorded events, which cover ${formatDuration(report.run.recorded)}`;
+  }
+
+  /** Whether events of the chosen threads may be missing from the period. */
+  get hasGap() {
+    const { gaps } = this.report;
+    const { begin, end } = this.period;
+    return gaps.begin.some(
+      (time, row) =>
+        time < end &&
+        time + gaps.length[row] > begin &&
+        (gaps.cpu[row] >= 0 || this.hasThread(gaps.thread[row])),
+    );
   }
 
   /** @param {number} index of a thread, or -1 */

@@ -1,5 +1,5 @@
 import { clamp, dispatchKey, find, make } from "./dom.js";
-import { abbreviate, formatInstant, formatShare } from "./format.js";
+import { abbreviate, formatError, formatInstant, formatShare } from "./format.js";
 /** @import { Session } from "./session.js" */
 
 const ROW_HEIGHT = 25; // as in panels.css
@@ -7,7 +7,8 @@ const SPARE_ROWS = 8;
 // Browsers cannot scroll through much more than 16 million pixels.
 const MOST_ROWS = 500000;
 const WIDTHS = new Map([
-  [formatShare, "percent"],
+  [formatShare, "short"],
+  [formatError, "short"],
   [formatInstant, "instant"],
 ]);
 

@@ -60,6 +60,9 @@ export function startThreads(session) {
   /** @type {(bit: number) => (text: string, row: number) => string} */
   const star = (bit) => (text, row) =>
     run.partial && !session.range && !((usage.whole_run[row] >> bit) & 1) ? `${text}*` : text;
+  /** @type {(text: string, row: number) => string} */
+  const tilde = (text, row) =>
+    usage.sampled[row] && !session.range ? `~${text}` : star(0)(text, row);
   /** @param {number} row */
   const threadOf = (row) => threads[usage.thread[row]];
   const titles = ["Running", "Pre-empted", "Blocked", "Switches"];
@@ -67,7 +70,7 @@ export function startThreads(session) {
   const columns = [
     { title: "Thread or interrupt", text: (row) => threadOf(row).name },
     { title: "ID", text: (row) => threadOf(row).id },
-    { ...figure("CPU", (row) => valueOf("share")(row) / 1e9, formatShare), mark: star(0) },
+    { ...figure("CPU", (row) => valueOf("share")(row) / 1e9, formatShare), mark: tilde },
     ...FIGURES.map((name, bit) => ({
       ...figure(titles[bit], valueOf(name), name === "switches" ? formatCount : formatDuration),
       mark: star(bit),
@@ -88,7 +91,8 @@ export function startThreads(session) {
   return () => {
     if (session.range || !run.length) return `Threads ${session.spanText}.`;
     const note = run.partial ? ` * Only ${session.spanText}.` : "";
-    return `Threads in ${session.runText} of ${formatDuration(run.length)}.${note}`;
+    const more = usage.sampled.includes(1) ? " ~ From samples; also in the threads' time." : "";
+    return `Threads in ${session.runText} of ${formatDuration(run.length)}.${note}${more}`;
   };
 }
 

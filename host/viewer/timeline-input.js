@@ -44,7 +44,12 @@ function describeLane(timeline, y) {
   const lane = timeline.lanes.laneAt(y - timeline.lanesOffset);
   const thread = lane && timeline.session.report.threads[lane.thread];
   if (!thread) return null;
-  const facts = { ID: thread.id, Process: thread.process, Priority: thread.priority };
+  const facts = {
+    ID: thread.id,
+    Also: thread.alias,
+    Process: thread.process,
+    Priority: thread.priority,
+  };
   const known = Object.entries(facts).filter(([, value]) => value !== undefined);
   return { title: thread.name, facts: known.map(([name, value]) => [name, String(value)]) };
 }

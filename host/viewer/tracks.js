@@ -23,7 +23,7 @@ import { colorOf, colors } from "./theme.js";
 
 const BAR = 16;
 const READY_BAR = 7;
-// enum call_ending in host/analyse/calls.h
+// enum call_ending in host/analyse/schedule/calls.h
 const CALL_ENDINGS = [null, "by longjmp or an exception", "not seen"];
 
 /**
@@ -186,9 +186,9 @@ export function stateTrack(session, spans, thread) {
  * @returns {Track}
  */
 export function callTrack(session, spans) {
-  const { calls, call_stacks, functions } = session.report;
+  const { calls, elapsed: pairs, functions } = session.report;
   /** @param {number} row */
-  const called = (row) => call_stacks.function[calls.stack[row]];
+  const called = (row) => pairs.function[calls.pair[row]];
   return {
     spans,
     height: BAR + 1,
@@ -208,7 +208,7 @@ export function callTrack(session, spans) {
     describe: (row) =>
       describeRow(functions[called(row)].name, calls, row, {
         "Off the CPU": calls.away[row] > 0 && formatDuration(calls.away[row]),
-        Caller: functions[calls.caller[row]]?.name,
+        Caller: functions[pairs.caller[calls.pair[row]]]?.name,
         Entry: !calls.entered[row] && "not seen",
         Exit: CALL_ENDINGS[calls.ending[row]],
       }),

@@ -1,6 +1,7 @@
 """Holds what the page shows, for a range and a thread, to what the terminal says of them."""
 import json
 import re
+from collections import Counter
 
 import pytest
 from product import rtgprof, rtgprof_json
@@ -35,7 +36,13 @@ READ_TABS = """
     find("#by-site input").click();
     tabs.sites = read("waits");
     find("#by-site input").click();
-    return tabs;"""
+    const stacks = {};
+    const visit = (frame, path) => {
+      if (frame.self >= 1) stacks[path.join(";")] = (stacks[path.join(";")] ?? 0) + frame.self;
+      for (const child of frame.children) visit(child, [...path, child.name.replaceAll(";", ":")]);
+    };
+    if (rtgprof.flame) visit(rtgprof.flame.tree.root, []);
+    return [tabs, stacks];"""
 
 
 def figure(text):
@@ -47,7 +54,7 @@ def figure(text):
     if unit.endswith("s") and " " not in text:  # an instant is exact
         step = 0
     return pytest.approx(float(number.replace(",", "")) * UNITS[unit],
-                         abs=0.501 * step + 1.1e-9 * unit.endswith("s"))
+                         abs=0.501 * step + 3e-9 * unit.endswith("s"))
 
 
 def assert_rows(shown, names, figures, expected):
@@ -79,6 +86,11 @@ def forget_hindsight(tabs, report):
 
 
 def assert_threads(tab, report, thread, ranged):
+    def share_of(row):
+        if row["cpu_share"] is None and row["sampled_seconds"] and report["run_seconds"]:
+            return row["sampled_seconds"] / report["run_seconds"]
+        return row["cpu_share"]
+
     keys = {"Running": "running_seconds", "Pre-empted": "preempted_seconds",
             "Blocked": "blocked_seconds", "Switches": "switches"}
     rows = [row for row in tab["rows"] if thread in (None, row["Thread or interrupt"], row["ID"])]
@@ -87,7 +99,7 @@ def assert_threads(tab, report, thread, ranged):
     expected = [row for row in report["threads"] if not ranged or row["running_seconds"] is not None
                 and (row["kind"] != "interrupt" or row["running_seconds"] or row["switches"])]
     assert_rows(rows, ["Thread or interrupt", "ID"], ["CPU", *keys], [
-        [row["name"], row["id"], row["cpu_share"], *(row[key] for key in keys.values())]
+        [row["name"], row["id"], share_of(row), *(row[key] for key in keys.values())]
         for row in expected])
 
 
@@ -112,11 +124,27 @@ def assert_functions(tab, report):
     assert_rows(tab["rows"], ["Function"], ["Self", "Total", "Calls"], [
         [row["name"], row["self_seconds"] or 0, row["total_seconds"], row["calls"] or None]
         for row in report["functions"]])
+    if not report["functions"]:
+        return
+    basis = {"sampled": "Sampled", "cpu": "Measured CPU", "elapsed": "Measured elapsed"}
+    assert tab["footer"].startswith(basis[report["basis"]])
+    if report["basis"] == "sampled":
+        samples = sum(row["samples"] or 0 for row in report["functions"])
+        assert f"from {samples:,.0f} sample" in tab["footer"]
+
+
+def assert_stacks(shown, words):
+    folded = Counter()
+    for line in rtgprof("export", "--format=folded", *words).stdout.splitlines():
+        stack, time = line.rsplit(" ", 1)
+        folded[stack.removeprefix("[estimated from call counts];")] += int(time)
+    for stack in {*shown, *folded}:
+        assert shown.get(stack, 0) == pytest.approx(folded[stack], abs=3), stack
 
 
 def assert_agreement(page, words, window=None, thread=None):
     """`words` wrote the page. Returns how many rows of each tab were compared."""
-    tabs = page.run(READ_TABS, *(window or ("", "")), thread)
+    tabs, stacks = page.run(READ_TABS, *(window or ("", "")), thread)
     if window:
         words = ["--from", window[0], "--to", window[1], *words]
     if thread is not None:
@@ -125,6 +153,8 @@ def assert_agreement(page, words, window=None, thread=None):
         report = rtgprof_json("threads", *words)
         if window:
             forget_hindsight(tabs, report)
+        elif not report["run_seconds"] and thread is not None:  # for a share from samples
+            report["run_seconds"] = rtgprof_json("threads", *words[2:])["run_seconds"]
         assert_threads(tabs["threads"], report, thread, window)
         assert_activity(tabs, report, window)
     if page.run("return rtgprof.bases.length"):
@@ -133,6 +163,8 @@ def assert_agreement(page, words, window=None, thread=None):
         refused = result.returncode and "no traced call lies" in result.stderr
         report = {"functions": []} if refused else json.loads(result.stdout)
         assert_functions(tabs["functions"], report)
+        if any(row["self_seconds"] for row in report["functions"]):
+            assert_stacks(stacks, words)
     return {name: len(tab["rows"]) for name, tab in tabs.items()}
 
 

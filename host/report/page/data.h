@@ -39,6 +39,8 @@ int64_t page_time(const struct page *page, int64_t time);
 /* Rounded, and no larger than JavaScript can hold exactly. */
 int64_t page_amount(double amount);
 
+json_t *page_texts_json(const GPtrArray *texts);
+
 /* Writes the summary and the tables as two script elements that the browser does not run. */
 void page_write_data(FILE *out, const struct page *page);
 

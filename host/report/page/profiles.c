@@ -1,4 +1,6 @@
-/* The page's tables of timed calls, and of the sampled profile. */
+/* The page's copies of the table of times, one for each basis, and the calls behind the traced. */
+#include <math.h>
+
 #include "analyse/graph/call_graph.h"
 #include "analyse/graph/estimate.h"
 #include "analyse/profile/diagnose.h"
@@ -6,74 +8,106 @@
 #include "report/page/data.h"
 #include "support/text.h"
 
-/* First a root for each thread, then a node for each row of `times`, which may be NULL. */
-static void add_stacks(struct page *page, const char *name, const struct times *times)
-{
-    struct page_table *table = page_table(page, name, "parent thread function self");
-    uint32_t roots = page->capture->threads->len;
-    for (uint32_t i = 0; times && i < roots; i++)
-        PAGE_ROW(table, -1, i, -1, 0);
-    for (guint i = 0; times && i < times->rows->rows->len; i++) {
-        const struct time_row *row = times_at(times, i);
-        const struct time_row *parent = times_find(times, row->thread, row->stack->parent);
-        PAGE_ROW(table, page_index(parent ? roots + parent->index : row->thread),
-                 page_index(row->thread), page_function(page, row->stack->function),
-                 page_amount(row->seconds * NS_PER_SECOND));
-    }
-}
-
-struct call_rows {
-    struct page *page;
-    struct page_table *table;
-    const struct times *times;
-};
-
-static void add_call(void *context, const struct traced_call *call)
-{
-    struct call_rows *rows = context;
-    uint32_t stack = rows->page->capture->threads->len +
-                     times_find(rows->times, call->thread, call->stack)->index;
-    PAGE_ROW(rows->table, page_time(rows->page, call->begin), call->end - call->begin,
-             page_amount(call->elapsed.total - call->cpu.total), stack, call->depth,
-             page_function(rows->page, call->caller), call->entered, call->ending, call->recursive);
-}
-
-static void add_measured(struct page *page)
-{
-    struct capture *capture = page->capture;
-    struct selection measured = page->shown;
-    measured.basis = BASIS_CPU;
-    g_autoptr(Times) times = times_gather(capture, &measured, WHOLE_STACKS, NULL);
-    add_stacks(page, "call_stacks", times);
-    struct call_rows rows = {
-        page,
-        page_table(page, "calls", "begin length away stack depth caller entered ending recursive"),
-        times};
-    if (times)
-        calls_walk(capture, &measured,
-                   &(struct calls_visitor){&rows, .call = add_call, .stacks = times->stacks});
-    json_object_set_new(page->summary, "measured",
-                        !times                      ? json_array()
-                        : times->basis == BASIS_CPU ? json_pack("[ss]", "cpu", "elapsed")
-                                                    : json_pack("[s]", "elapsed"));
-    json_object_set_new(
-        page->summary, "hooks",
-        json_pack("{sf sf}", "inside", capture->hook_inside_ns, "pair", capture->hook_pair_ns));
-}
-
 static int64_t in_ns(double seconds)
 {
     return page_amount(seconds * NS_PER_SECOND);
 }
 
-static void add_costs(struct page *page, struct profile *profile)
+/* `times` may be NULL, for an empty table. */
+static void add_times(struct page *page, const char *name, const struct times *times)
 {
-    struct page_table *costs = page_table(page, "costs", "function self total calls");
-    for (guint i = 0; i < profile->costs->len; i++) {
-        const struct function_cost *cost = profile_cost(profile, i);
+    struct page_table *table =
+        page_table(page, name, "parent thread function caller self own total calls samples error");
+    for (guint i = 0; times && i < times->rows->rows->len; i++) {
+        const struct time_row *row = times_at(times, i);
+        const struct time_row *parent = times_find(times, row->thread, row->stack->parent);
+        int64_t function = page_function(page, row->stack->function);
+        PAGE_ROW(table, parent ? (int64_t)parent->index : -1, page_index(row->thread), function,
+                 page_function(page, row->stack->caller), in_ns(row->seconds),
+                 in_ns(row->own_seconds), in_ns(row->total_seconds), (int64_t)row->calls,
+                 page_amount(row->samples * 1e6), in_ns(sqrt(row->variance)));
+    }
+}
+
+/* NULL if the input has nothing of that basis. Its doubts are shown with it, and not apart. */
+static struct profile *add_basis(struct page *page, const char *name, enum time_basis basis)
+{
+    g_auto(Selection) selection = page->shown;
+    selection.basis = basis;
+    selection.doubts = doubts_new(NULL);
+    struct profile *profile = profile_gather(page->capture, &selection, FUNCTION_AND_CALLER, NULL);
+    const struct times *times = profile ? profile->times : NULL;
+    add_times(page, name, times);
+    if (!profile || (profile->seconds <= 0 && !profile->has_calls))
+        return profile;
+    diagnose_samples(profile, &selection);
+    json_object_set_new(json_object_get(page->summary, "bases"), name,
+                        json_pack("{sb sI sf sb so}", "from_events", times->from_events, "recorded",
+                                  (json_int_t)times->span.recorded_ns, "share", times->span.share,
+                                  "lossy", times->span.lossy, "doubts",
+                                  page_texts_json(selection.doubts)));
+    return profile;
+}
+
+struct call_rows {
+    struct page *page;
+    struct page_table *table;
+    const struct times *stacks, *pairs;
+};
+
+static void add_call(void *context, const struct traced_call *call)
+{
+    struct call_rows *rows = context;
+    const struct stack *pair =
+        stacks_intern(rows->pairs->stacks, NULL, call->function, call->caller);
+    PAGE_ROW(rows->table, page_time(rows->page, call->begin), call->end - call->begin,
+             page_amount(call->elapsed.total - call->cpu.total),
+             times_find(rows->stacks, call->thread, call->stack)->index,
+             times_find(rows->pairs, call->thread, pair)->index, call->depth, call->entered,
+             call->ending, call->recursive);
+}
+
+/* Both bases come from the same calls, so their tables have the same rows. */
+static void add_traced(struct page *page)
+{
+    const struct capture *capture = page->capture;
+    struct selection quiet = {.from = page->shown.from, .to = page->shown.to, BASIS_CPU};
+    g_autoptr(Profile) elapsed = add_basis(page, "elapsed", BASIS_ELAPSED);
+    g_autoptr(Times) stacks = times_gather(capture, &quiet, WHOLE_STACKS, NULL);
+    bool has_cpu = stacks && stacks->basis == BASIS_CPU;
+    add_times(page, has_cpu ? "cpu_stacks" : "elapsed_stacks", stacks);
+    if (has_cpu) {
+        profile_free(add_basis(page, "cpu", BASIS_CPU));
+        quiet.basis = BASIS_ELAPSED;
+        g_autoptr(Times) elapsed_stacks = times_gather(capture, &quiet, WHOLE_STACKS, NULL);
+        add_times(page, "elapsed_stacks", elapsed_stacks);
+    }
+    struct call_rows rows = {
+        page,
+        page_table(page, "calls", "begin length away stack pair depth entered ending recursive"),
+        stacks, elapsed ? elapsed->times : NULL};
+    if (!stacks)
+        return;
+    struct calls_summary summary =
+        calls_walk(capture, &quiet,
+                   &(struct calls_visitor){&rows, .call = add_call, .stacks = stacks->stacks});
+    summary.inherited = summary.cut = 0; /* which leaves the doubts that bear on any range */
+    calls_doubt(page->shown.doubts, &summary);
+}
+
+/* What counted calls add to the samples of all threads in the whole run. */
+static void add_counted_calls(struct page *page, struct profile *profile)
+{
+    g_autoptr(Times) stacks = profile->has_calls ? estimate_stacks(profile) : NULL;
+    add_times(page, "estimated_stacks", stacks);
+    g_autofree double *errors = call_graph_total_errors(profile, NULL);
+    call_graph_share_time(profile);
+    struct page_table *costs = page_table(page, "costs", "function total error calls exact");
+    for (guint i = 0; profile->has_calls && i < profile->costs->len; i++) {
+        const struct function_cost *cost = profile_at(profile, i);
         if (cost->total_seconds > 0 || cost->calls || cost->recursive_calls)
-            PAGE_ROW(costs, page_function(page, i), in_ns(cost->self_seconds),
-                     in_ns(cost->total_seconds), page_amount((double)cost->calls));
+            PAGE_ROW(costs, page_function(page, i), in_ns(cost->total_seconds), in_ns(errors[i]),
+                     page_amount((double)cost->calls), profile_calls_exact(profile, i));
     }
     struct page_table *arcs = page_table(page, "arcs", "caller callee calls time");
     for (guint i = 0; i < profile->arcs->len; i++) {
@@ -84,32 +118,20 @@ static void add_costs(struct page *page, struct profile *profile)
     }
 }
 
-static void add_sampled(struct page *page)
-{
-    struct capture *capture = page->capture;
-    struct selection sampled = page->shown;
-    sampled.basis = BASIS_SAMPLED;
-    g_autoptr(Profile) profile = profile_gather(capture, &sampled, WHOLE_STACKS, NULL);
-    g_autoptr(Times) stacks =
-        profile->has_calls ? estimate_stacks(profile) : times_ref(profile->times);
-    call_graph_share_time(profile);
-    diagnose_samples(profile, &sampled);
-    if (profile->times->unit)
-        doubts_add(sampled.doubts, "the samples count %s, not time; each is shown as one second",
-                   profile->times->unit);
-    add_costs(page, profile);
-    add_stacks(page, "sample_stacks", stacks);
-    add_stacks(page, "thread_stacks", profile->times);
-    bool whole_run = !selection_has_window(&sampled) && (capture->gmon || capture->bins->len);
-    json_object_set_new(
-        page->summary, "sampled",
-        profile->seconds > 0 || profile->has_calls
-            ? json_pack("{sb sb}", "calls", profile->has_calls, "whole_run", whole_run)
-            : json_null());
-}
-
 void page_add_profiles(struct page *page)
 {
-    add_measured(page);
-    add_sampled(page);
+    bool prefer_samples = times_prefer_samples(page->capture, &page->shown);
+    json_object_update_new(page->summary,
+                           json_pack("{s{} sb s{sf sf}}", "bases", "prefer_samples", prefer_samples,
+                                     "hooks", "inside", page->capture->hook_inside_ns, "pair",
+                                     page->capture->hook_pair_ns));
+    add_traced(page);
+    g_autoptr(Profile) sampled =
+        add_basis(page, "sampled", prefer_samples ? BASIS_BEST : BASIS_SAMPLED);
+    add_counted_calls(page, sampled);
+    diagnose_addresses(page->capture, page->shown.doubts);
+    if (sampled->times->unit)
+        doubts_add(page->shown.doubts,
+                   "the samples count %s, not time; each is shown as one second",
+                   sampled->times->unit);
 }

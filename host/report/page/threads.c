@@ -1,5 +1,6 @@
 /* The page's tables behind `rtgprof threads`: its totals, and what a range needs to redo them. */
 #include "analyse/names.h"
+#include "analyse/profile/times.h"
 #include "analyse/schedule/messages.h"
 #include "analyse/schedule/usage.h"
 #include "report/page/data.h"
@@ -13,10 +14,10 @@ static void add_threads(struct page *page)
         const struct thread *thread = capture_thread_at(page->capture, i);
         json_t *priority =
             thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
-        json_array_append_new(threads,
-                              json_pack("{ss ss ss so* ss*}", "name", thread->name, "id",
-                                        thread->id, "kind", kinds[thread->kind], "priority",
-                                        priority, "process", thread->process_name));
+        json_array_append_new(threads, json_pack("{ss ss ss so* ss* ss*}", "name", thread->name,
+                                                 "id", thread->id, "kind", kinds[thread->kind],
+                                                 "priority", priority, "process",
+                                                 thread->process_name, "alias", thread->alias));
     }
     json_object_set_new(page->summary, "threads", threads);
 }
@@ -24,16 +25,22 @@ static void add_threads(struct page *page)
 static void add_usage(struct page *page)
 {
     g_autoptr(Usage) usage = usage_new(page->capture, &page->shown);
+    struct selection quiet = {.from = page->shown.from, .to = page->shown.to};
+    g_autoptr(Times) sampled = times_sampled(page->capture, &quiet);
+    double run_seconds = sampled->from_events ? 0 : (double)page->capture->run.active_ns / 1e9;
     struct page_table *table = page_table(page, "usage",
                                           "thread share running preempted blocked switches "
-                                          "whole_run stack_free");
+                                          "whole_run sampled stack_free");
     for (guint i = 0; i < usage->threads->len; i++) {
         const struct thread_usage *row = &g_array_index(usage->threads, struct thread_usage, i);
         int whole_run = row->running.whole_run | row->preempted.whole_run << 1 |
                         row->blocked.whole_run << 2 | row->switches.whole_run << 3;
-        PAGE_ROW(table, row->thread, page_amount(row->cpu_share * 1e9), row->running.value,
+        double seconds = times_of_thread(sampled, row->thread)->seconds;
+        bool estimated = row->cpu_share < 0 && seconds > 0 && run_seconds > 0;
+        double share = estimated ? seconds / run_seconds : row->cpu_share;
+        PAGE_ROW(table, row->thread, page_amount(share * 1e9), row->running.value,
                  row->preempted.value, row->blocked.value, row->switches.value, whole_run,
-                 capture_thread_at(page->capture, row->thread)->stack_free_bytes);
+                 estimated, capture_thread_at(page->capture, row->thread)->stack_free_bytes);
     }
     json_object_set_new(page->summary, "run",
                         json_pack("{sI sI sb sb}", "length", (json_int_t)usage->run_ns, "recorded",

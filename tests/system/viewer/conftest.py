@@ -45,6 +45,7 @@ def show(driver, tmp_path):
     logs and driver.get_log("browser")
     yield write_and_open
     assert not logs or [row for row in driver.get_log("browser") if row["level"] == "SEVERE"] == []
-    assert pages[-1].run("return errors") == []
-    assert pages[-1].run("""return performance.getEntriesByType("resource")
-        .map(({ name }) => name).filter((name) => !name.startsWith("data:"))""") == []
+    for page in pages[-1:]:
+        assert page.run("return errors") == []
+        assert page.run("""return performance.getEntriesByType("resource")
+            .map(({ name }) => name).filter((name) => !name.startsWith("data:"))""") == []

@@ -5,6 +5,7 @@ import foreign_traces
 import pytest
 import synth
 from control_loop import ControlLoop
+from emulator import Board, image
 from page_agreement import assert_agreement, windows
 from product import ROOT, SAMPLES, needs_samples
 
@@ -28,9 +29,11 @@ def compare_all(page, words, most_threads=MOST_THREADS):
 
 @pytest.mark.parametrize("choice, loop", [
     (["--traced"], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
+    (["--traced"], ControlLoop(hook_pair_cost=40 * 256)),
     (["--elapsed"], ControlLoop(hook_pair_cost=3 * 256, lost_period=5)),
     (["--sampled"], ControlLoop(logger_name="control")),
-    ([], ControlLoop(calls=False))], ids=["traced", "elapsed", "shared name", "sampled"])
+    ([], ControlLoop(calls=False))],
+    ids=["best", "dear hooks", "elapsed", "shared name", "sampled"])
 def test_a_planted_snapshot(show, tmp_path, choice, loop):
     words = [*choice, *loop.write(tmp_path)]
     assert compare_all(show(*words), words) == {
@@ -64,6 +67,17 @@ class TestOtherInputs:
     def test_a_real_capture(self, show, name):
         path = ROOT / "tests" / name
         assert {"functions", "threads"} <= compare_all(show(path), [path])
+
+    @pytest.mark.parametrize("name", ["gateway", "counted"])
+    def test_every_thread_of_the_gateway(self, show, tmp_path, name):
+        elf = image(name, "mps2-an385-gateway")
+        arguments = ["late", "seconds=2", "save", "exit"]
+        with Board(elf, tmp_path, *arguments, live=False, shift=4) as board:
+            board.wait_for_exit()
+        words = [elf, tmp_path / "snapshot"]
+        page = show(*words)
+        assert page.run("return rtgprof.report.threads.length") > 12
+        assert {"functions", "threads", "latency", "waits"} <= compare_all(page, words, None)
 
     @needs_samples
     @pytest.mark.parametrize("name", [

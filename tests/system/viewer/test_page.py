@@ -45,7 +45,7 @@ def test_names_stay_text(show, loop):
     assert page.rows("#threads")[0][:4] == [HOSTILE, "3", "58.5%", "4.680 ms"]
     page.press("5")
     assert page.rows("#log")[0] == ["910us", "<!--<script>", HOSTILE]
-    assert page.run("return document.querySelectorAll('script, main b').length") == 4
+    assert page.run("return document.querySelectorAll('script, td b, footer b').length") == 4
 
 
 def test_a_click_on_a_miss_shows_what_late_says(show, loop):
@@ -80,8 +80,8 @@ def test_the_mouse_zooms_pans_and_selects(show, loop):
     actions = page.point_at("idle", 0, 1e6).key_down(SHIFT).click_and_hold()
     page.point_at("idle", 0, 2e6, actions).release().key_up(SHIFT).perform()
     assert page.run("return rtgprof.range") == pytest.approx({"begin": 1e6, "end": 2e6}, abs=1e4)
-    assert page.rows("#functions")[0] == ["format", "54.9%", "280.000 us", "54.9%", "280.000 us",
-                                          "1"]
+    assert page.rows("#functions")[0] == ["format", "54.9%", "280.000 us", "", "54.9%",
+                                          "280.000 us", "1"]
     page.actions().scroll_from_origin(browser.wheel_over(page.find("#timeline")), 0, -300).perform()
     page.wait_for("rtgprof.view.end - rtgprof.view.begin < 4e6")
     before = page.run("return rtgprof.view.begin")
@@ -96,8 +96,8 @@ def test_the_keyboard_reaches_the_timeline_and_the_theme(show, loop):
     page.press(ENTER + "z")
     assert "1.02ms to 1.25ms: 230.000 us" in page.text("#scope")
     assert page.run("return rtgprof.view.end - rtgprof.view.begin") == pytest.approx(299000)
-    page.press("2" + TAB * 4 + DOWN * 3)
-    assert page.text("#spoken").startswith("filter, Total 100.000 us (43.5%)")
+    page.press("2" + TAB * 4 + DOWN * 2)  # from `step`, which Enter chose
+    assert page.text("#spoken").startswith("filter, Total 50.000 us (21.7%)")
     colors = []
     for _ in range(2):
         colors.append(page.run("return getComputedStyle(document.body).backgroundColor"))
@@ -111,7 +111,8 @@ def test_the_flat_profile_sorts_searches_and_links(show, loop):
     assert [row[0] for row in page.rows("#functions")] == [
         "filter", "format", "main", "pid", "step"]
     page.press("/FIL")
-    assert page.rows("#functions") == [["filter", "37.5%", "36.000 ms", "37.5%", "36.000 ms", "24"]]
+    assert page.rows("#functions") == [
+        ["filter", "37.5%", "36.000 ms", "±6.0 ms", "37.5%", "36.000 ms", "24"]]
     page.find("#functions tr[aria-selected] td").click()
     assert "pid 16 calls 24.000 ms step 8 calls 12.000 ms" in " ".join(
         page.text("#relatives").split())
@@ -180,6 +181,34 @@ def test_threads_that_share_a_name_are_chosen_together_or_by_id(show, tmp_path):
     page.find("#threads tr[aria-selected] td").click()
     page.press("1")
     assert [row[0] for row in page.rows("#functions")] == ["format", "filter"]
+
+
+def test_sample_counts_and_warnings_follow_the_selection(show, tmp_path):
+    page = show(*ControlLoop(calls=False).write(tmp_path))
+    assert "in the whole run: 96.000 ms, from 96 samples" in page.text("#scope")
+    assert page.text("#doubts") == ""
+    page.find("#thread").send_keys("control")
+    assert "of control in the whole run: 50.000 ms, from 50 samples" in page.text("#scope")
+    select_range(page, "1ms", "4ms")
+    assert "of control from 1ms to 4ms: 3.000 ms, from 3 samples" in page.text("#scope")
+    assert "too few samples to rank the functions (only 3)" in page.text("#doubts")
+    page.find("#clear-range").click()
+    assert page.text("#doubts") == ""
+
+
+def test_a_trace_that_lost_events_is_marked_and_gives_way_to_samples(show, tmp_path):
+    inputs = ControlLoop(lost_period=5).write(tmp_path)
+    page = show(*inputs)
+    assert page.text("#scope").startswith("Sampled CPU time in the whole run")
+    select_range(page, "1ms", "4ms")
+    assert page.text("#scope").startswith("Measured CPU time from 1ms to 4ms:")
+    assert page.rows("#functions")[0][::6] == ["format", "3"]
+    select_range(page, "4ms", "7ms")
+    assert "from 4ms to 7ms (1.950 ms recorded)" in page.text("#scope")
+    assert ["format", "≥2"] in [row[::6] for row in page.rows("#functions")]
+    page = show("--traced", *inputs)
+    assert "in the recorded events (6.950 ms, 86.9% of the run)" in page.text("#scope")
+    assert page.rows("#functions")[0][::6] == ["format", "≥7"]
 
 
 def test_choosing_a_thread_brings_its_lane_into_view(show, tmp_path):
@@ -296,7 +325,7 @@ def test_samples_give_cpu_use_without_context_switches(show, loop, tmp_path):
 def test_drawing_a_million_events_takes_work_by_the_pixel(show, tmp_path):
     page = show(*ControlLoop(periods=36000).write(tmp_path))
     assert page.run("return rtgprof.report.events") > 1000000
-    assert page.rows("#functions")[0][::2] == ["format", "10.080 s", "10.080 s"]
+    assert page.rows("#functions")[0][:3] == ["format", "47.9%", "10.080 s"]
     boxes, pixels = page.run("""
         const { timeline } = rtgprof;
         const pen = timeline.canvas.getContext("2d");
