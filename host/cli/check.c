@@ -8,6 +8,8 @@
 #include "support/error.h"
 #include "support/text.h"
 
+#define SMALLEST_SHOWN 0.0001
+
 /* In the order of enum budget_kind. */
 static const struct flag flags[] = {
     {"max-share", 0, "FUNCTION=PERCENT", "of all self time"},
@@ -77,7 +79,7 @@ static void add_figure(struct table *table, enum budget_kind kind, double value)
 
 static void print_text(const GArray *budgets)
 {
-    g_autoptr(Table) table = table_new("result|budget|>measured|>limit|of|");
+    g_autoptr(Table) table = table_new("result|budget|>measured|>limit|of|could be|");
     for (guint i = 0; i < budgets->len; i++) {
         const struct budget *budget = &g_array_index(budgets, struct budget, i);
         table_add_text(table, budget_exceeded(budget) ? "EXCEEDED" : "ok");
@@ -85,6 +87,10 @@ static void print_text(const GArray *budgets)
         add_figure(table, budget->kind, budget->value);
         add_figure(table, budget->kind, budget->limit);
         table_add_text(table, budget->name ? budget->name : "all jobs");
+        if (budget->most - budget->least >= SMALLEST_SHOWN)
+            table_add(table, "%.2f%% to %.2f%%", 100 * budget->least, 100 * budget->most);
+        else
+            table_add_text(table, NULL);
         table_add_text(table, budget->within_noise ? "within sampling noise of the limit" : NULL);
     }
     table_print(stdout, table);
@@ -95,11 +101,11 @@ static json_t *budgets_json(const GArray *budgets)
     json_t *list = json_array();
     for (guint i = 0; i < budgets->len; i++) {
         const struct budget *budget = &g_array_index(budgets, struct budget, i);
-        json_array_append_new(list,
-                              json_pack("{ss ss? sf sf sb sb}", "kind", kind_names[budget->kind],
-                                        "name", budget->name, "value", budget->value, "limit",
-                                        budget->limit, "exceeded", budget_exceeded(budget),
-                                        "within_noise", budget->within_noise));
+        json_array_append_new(
+            list, json_pack("{ss ss? sf sf sf sf sb sb}", "kind", kind_names[budget->kind], "name",
+                            budget->name, "value", budget->value, "least", budget->least, "most",
+                            budget->most, "limit", budget->limit, "exceeded",
+                            budget_exceeded(budget), "within_noise", budget->within_noise));
     }
     return json_pack("{so}", "budgets", list);
 }
@@ -111,21 +117,18 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture =
         parse_budgets(arguments, budgets, error) ? inputs_load(arguments, &selection, error) : NULL;
-    g_autoptr(Summary) summary = capture ? summary_new(capture, &selection, error) : NULL;
-    if (!summary)
+    if (!capture)
         return STATUS_FAILED;
-    g_autoptr(Late) late = late_analyse(capture, &selection, 0);
-    bool exceeded = false;
-    for (guint i = 0; i < budgets->len; i++) {
-        struct budget *budget = &g_array_index(budgets, struct budget, i);
-        if (!budget_measure(budget, summary, late, error)) {
-            g_prefix_error(error, "--%s: ", flags[budget->kind].name);
-            inputs_print_warnings(selection.doubts);
-            return STATUS_FAILED;
-        }
-        exceeded |= budget_exceeded(budget);
-    }
+    const struct budget *undecided = budgets_measure(budgets, capture, &selection, error);
     losses_doubt(capture, selection.doubts);
+    if (undecided) {
+        g_prefix_error(error, "--%s: ", flags[undecided->kind].name);
+        inputs_print_warnings(selection.doubts);
+        return STATUS_FAILED;
+    }
+    bool exceeded = false;
+    for (guint i = 0; i < budgets->len; i++)
+        exceeded |= budget_exceeded(&g_array_index(budgets, struct budget, i));
     if (argument_given(arguments, "json"))
         inputs_print_json(budgets_json(budgets), selection.doubts);
     else

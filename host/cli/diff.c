@@ -68,7 +68,7 @@ static bool compare(const struct arguments *arguments, struct capture *a, struct
     g_autoptr(Summary) after = before ? summarise(arguments, b, sampled, "B", doubts, error) : NULL;
     if (!after)
         return false;
-    if (before->basis != after->basis)
+    if (before->profile->times->basis != after->profile->times->basis)
         doubts_add(doubts, "one has sampled times and the other measured ones, which leave out "
                            "functions that are not instrumented");
     if (argument_given(arguments, "json"))

@@ -7,6 +7,7 @@
 
 #define JSON_FORMAT_VERSION 1
 #define THREADS_LISTED 20
+#define CLOCK_PREFIX "clock:"
 
 const struct flag input_flags[] = {
     {"load-offset", 0, "ADDRESS", "the program ran this far above its ELF's addresses"},
@@ -20,8 +21,8 @@ const struct flag input_flags[] = {
 
 const struct flag selection_flags[] = {
     {"thread", 0, "NAME|ID", "only this thread or interrupt"},
-    {"from", 0, "TIME", "only from TIME after the first event, e.g. 1.5ms"},
-    {"to", 0, "TIME", "only up to TIME after the first event"},
+    {"from", 0, "TIME", "only from TIME after the first event, e.g. 1.5ms, or from clock:TIME"},
+    {"to", 0, "TIME", "only up to TIME after the first event, or up to clock:TIME"},
     {"sampled", 0, NULL, "use samples even where calls were timed"},
     {"traced", 0, NULL, "use timed calls even if they cover only part of the run"},
     {"elapsed", 0, NULL, "timed calls include time switched out"},
@@ -119,13 +120,30 @@ static bool place_window(const struct capture *capture, struct selection *select
         return fail(error, "--from must be earlier than --to");
     int64_t span = capture->end - capture->begin;
     if (selection->from >= span || selection->to <= 0)
-        return fail(error, "--from and --to select nothing: the events span 0 to %s",
-                    text_duration(span).text);
+        return fail(
+            error,
+            "--from and --to select nothing: the events span 0 to %s, which is " CLOCK_PREFIX
+            "%.6fs to " CLOCK_PREFIX "%.6fs",
+            text_duration(span).text, (double)capture->begin / NS_PER_SECOND,
+            (double)capture->end / NS_PER_SECOND);
     if (selection->from != INT64_MIN)
         selection->from += capture->begin;
     if (selection->to != INT64_MAX)
         selection->to += capture->begin;
     return true;
+}
+
+/* Gives the time after the first event. */
+static bool parse_instant(const struct arguments *arguments, const char *flag,
+                          const struct capture *capture, int64_t *ns, GError **error)
+{
+    const char *text = argument_value(arguments, flag);
+    if (!text || !g_str_has_prefix(text, CLOCK_PREFIX))
+        return argument_duration(arguments, flag, ns, error);
+    bool parsed = text_parse_duration(text + strlen(CLOCK_PREFIX), ns, error);
+    g_prefix_error(error, "--%s: ", flag);
+    *ns -= parsed && capture->events->len ? capture->begin : 0;
+    return parsed;
 }
 
 bool inputs_selection(const struct arguments *arguments, const struct capture *capture,
@@ -146,8 +164,8 @@ bool inputs_selection(const struct arguments *arguments, const struct capture *c
                        : elapsed ? BASIS_ELAPSED
                        : traced  ? BASIS_CPU
                                  : BASIS_BEST;
-    return argument_duration(arguments, "from", &selection->from, error) &&
-           argument_duration(arguments, "to", &selection->to, error) &&
+    return parse_instant(arguments, "from", capture, &selection->from, error) &&
+           parse_instant(arguments, "to", capture, &selection->to, error) &&
            (!selection->thread_name || check_thread(capture, selection, error)) &&
            (!selection_has_window(selection) || place_window(capture, selection, error));
 }

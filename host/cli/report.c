@@ -225,7 +225,7 @@ static bool print_text(struct request *request, const struct profile *profile, G
     if (sections & (SECTION_FLAT | SECTION_GRAPH)) {
         diagnose_samples(profile, &request->selection);
         g_autoptr(Profile) whole = whole_run(request);
-        gprof_print_run(stdout, request->capture, whole, &request->selection);
+        gprof_print_run(stdout, request->capture, whole, profile->times, &request->selection);
     }
     if (request->options->by_thread)
         report_threads(request, profile, sections, NULL);

@@ -103,6 +103,15 @@ const struct function *symbols_function(const struct symbols *symbols, uint32_t 
     return &entry_at(symbols, function)->function;
 }
 
+bool symbols_have(const struct symbols *symbols, const char *symbol)
+{
+    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
+        if (g_str_equal(symbols_function(symbols, i)->symbol, symbol))
+            return true;
+    }
+    return false;
+}
+
 void symbols_prefetch(const struct symbols *symbols, uint32_t function)
 {
     __builtin_prefetch(entry_at(symbols, function));

@@ -44,6 +44,8 @@ const struct function *symbols_function(const struct symbols *symbols, uint32_t 
 
 void symbols_prefetch(const struct symbols *symbols, uint32_t function);
 
+bool symbols_have(const struct symbols *symbols, const char *symbol);
+
 /* As reports print it: demangled and printable. */
 const char *symbols_name(struct symbols *symbols, uint32_t function);
 

@@ -25,4 +25,10 @@ static inline json_t *json_known_time(const struct capture *capture, int64_t tim
     return json_real((double)(time - capture->begin) / NS_PER_SECOND);
 }
 
+/* Seconds on the target's own clock, which is the time since boot if the clock began then. */
+static inline json_t *json_clock_time(int64_t time)
+{
+    return time == UNKNOWN_TIME ? json_null() : json_real((double)time / NS_PER_SECOND);
+}
+
 #endif

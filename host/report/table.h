@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* Before a count that is only a lower bound. */
+#define AT_LEAST ">="
+
 /* `headings` are separated by '|'. A column whose heading starts with '>' is aligned right. */
 struct table *table_new(const char *headings);
 void table_free(struct table *table);

@@ -60,7 +60,7 @@ def build(folder: Path, assembly: str, *profiles: bytes, flags: tuple[str, ...] 
 
 def flat_rows(text: str) -> dict[str, tuple[float, int]]:
     """Self seconds and calls by name, from a printed flat profile."""
-    row = r"^ *[\d.]+ +[\d.]+ +([\d.]+)(?: +(\d+) +[\d.]+ +[\d.]+)? +(\S.*)$"
+    row = r"^ *[\d.]+ +[\d.]+ +([\d.]+)(?: +(\d+) +[\d.]+ +[\d.]+)?(?: +\+-[\d.]+)? +(\S.*)$"
     return {name: (float(seconds), int(calls or 0))
             for seconds, calls, name in re.findall(row, text.split("\f")[0], re.M)}
 

@@ -1,9 +1,8 @@
-/* Limits that a capture must keep. One that cannot be checked is an error, never a pass. */
+/* Limits that a capture must keep. One that the data cannot decide is an error, never a pass. */
 #ifndef HOST_ANALYSE_COMPARE_BUDGET_H
 #define HOST_ANALYSE_COMPARE_BUDGET_H
 
-#include "analyse/compare/summary.h"
-#include "analyse/late/late.h"
+#include "analyse/selection.h"
 
 enum budget_kind {
     BUDGET_SHARE,    /* a function's self time, as a part of all */
@@ -16,18 +15,26 @@ struct budget {
     enum budget_kind kind;
     char *name; /* NULL for all jobs together */
     double limit;
-    /* Set by budget_measure(). */
+    /* Set by budgets_measure(). */
     double value;
-    bool within_noise; /* sampling could have put it on the other side of the limit */
+    double least, most; /* what it could be, with the time that was not recorded or has no place */
+    bool within_noise;  /* sampling could have put it on the other side of the limit */
 };
 
-bool budget_measure(struct budget *budget, const struct summary *summary, const struct late *late,
-                    GError **error);
+/* Measures each struct budget. Returns the first that cannot be decided, with the reason, or NULL.
+ */
+const struct budget *budgets_measure(GArray *budgets, const struct capture *capture,
+                                     const struct selection *selection, GError **error);
+
+/* A share of exactly the limit must not fail on a rounding. */
+static inline bool budget_allows(const struct budget *budget, double value)
+{
+    return value <= budget->limit * (1 + 1e-12);
+}
 
 static inline bool budget_exceeded(const struct budget *budget)
 {
-    /* A share of exactly the limit must not fail on a rounding. */
-    return budget->value > budget->limit * (1 + 1e-12);
+    return !budget_allows(budget, budget->value);
 }
 
 #endif

@@ -33,34 +33,57 @@ static gint largest_first(gconstpointer first, gconstpointer second)
     return one != other ? (one < other) - (one > other) : g_strcmp0(a->name, b->name);
 }
 
-/* A count of samples varies by its square root. Seeing none is as uncertain as seeing one. */
-static double time_variance(const struct summary *summary, const struct summary_row *row)
+/* `low` and `high` bound the difference, beside its `variance`. */
+static bool could_be_none(double low, double high, double variance)
 {
-    double interval = summary->samples > 0 ? summary->seconds / summary->samples : 0;
-    return fmax(row->samples, 1) * interval * interval;
+    double noise = NOISE_ERRORS * sqrt(variance);
+    return (variance > 0 || low < high) && low <= noise && high >= -noise;
 }
 
-static bool is_noise(double difference, double variance)
+static double time_variance(const struct summary *summary, const struct summary_row *row)
 {
-    return variance > 0 && fabs(difference) <= NOISE_ERRORS * sqrt(variance);
+    return pow(profile_error(summary->profile, row->variance), 2);
+}
+
+static double share_variance(const struct summary *summary, const struct summary_row *row,
+                             double share)
+{
+    return profile_share_variance(summary->profile, share, row->seconds, row->samples,
+                                  row->variance);
+}
+
+static void judge_function(struct difference *change, const struct summary *before,
+                           const struct summary *after)
+{
+    const struct summary_row *a = &change->before, *b = &change->after;
+    double hidden_a = summary_hidden(before, change->name),
+           hidden_b = summary_hidden(after, change->name);
+    bool guess = a->placeless || b->placeless || before->profile->times->span.partial ||
+                 after->profile->times->span.partial;
+
+    double by = b->seconds - a->seconds;
+    double variance = time_variance(before, a) + time_variance(after, b);
+    change->time_is_noise = guess || could_be_none(by - hidden_a, by + hidden_b, variance);
+    change->time_is_unknown = guess || (change->time_is_noise && !could_be_none(by, by, variance));
+
+    /* The share that both would have if nothing had changed. */
+    double samples = before->profile->samples + after->profile->samples;
+    double pooled = fmin(fmax(a->samples + b->samples, 1) / fmax(samples, 1), 1);
+    by = b->share - a->share;
+    variance = share_variance(before, a, pooled) + share_variance(after, b, pooled);
+    bool chance = (samples > 0 && by == 0) || could_be_none(by, by, variance);
+    change->share_is_noise =
+        guess || chance ||
+        could_be_none(by - (hidden_a > 0 ? hidden_a / before->profile->seconds : 0),
+                      by + (hidden_b > 0 ? hidden_b / after->profile->seconds : 0), variance);
+    change->share_is_unknown = guess || (change->share_is_noise && !chance);
 }
 
 GArray *difference_in_functions(const struct summary *before, const struct summary *after)
 {
     GArray *changes = join(before->functions, after->functions);
-    double samples = before->samples + after->samples;
-    for (guint i = 0; samples > 0 && i < changes->len; i++) {
-        struct difference *change = &g_array_index(changes, struct difference, i);
-        change->time_is_noise =
-            is_noise(change->after.seconds - change->before.seconds,
-                     time_variance(before, &change->before) + time_variance(after, &change->after));
-        /* The share that both would have if nothing had changed. */
-        double pooled = fmin(fmax(change->before.samples + change->after.samples, 1) / samples, 1);
-        change->share_is_noise = change->after.share == change->before.share ||
-                                 is_noise(change->after.share - change->before.share,
-                                          summary_share_variance(before, pooled) +
-                                              summary_share_variance(after, pooled));
-    }
+    for (guint i = 0; i < changes->len; i++)
+        judge_function(&g_array_index(changes, struct difference, i), before, after);
     g_array_sort(changes, largest_first);
     return changes;
 }
@@ -68,6 +91,12 @@ GArray *difference_in_functions(const struct summary *before, const struct summa
 GArray *difference_in_threads(const struct summary *before, const struct summary *after)
 {
     GArray *changes = join(before->threads, after->threads);
+    for (guint i = 0; i < changes->len; i++) {
+        struct difference *change = &g_array_index(changes, struct difference, i);
+        change->time_is_noise = change->share_is_noise = change->time_is_unknown =
+            change->share_is_unknown = change->before.partial || change->after.partial ||
+                                       change->before.share < 0 || change->after.share < 0;
+    }
     g_array_sort(changes, largest_first);
     return changes;
 }

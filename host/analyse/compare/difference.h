@@ -7,7 +7,11 @@
 struct difference {
     const char *name;
     struct summary_row before, after; /* zero, with an unknown count, where the name is missing */
+    /* Each says that the data does not show a change. */
     bool time_is_noise, share_is_noise;
+    /* Why, if not by sampling alone: time with no place could account for it, or the two are of
+     * different parts of their runs. */
+    bool time_is_unknown, share_is_unknown;
 };
 
 /* Each gives struct difference for every name in either, the largest change first. */

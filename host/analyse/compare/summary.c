@@ -1,7 +1,6 @@
 #include "analyse/compare/summary.h"
 
 #include "analyse/profile/diagnose.h"
-#include "analyse/profile/profile.h"
 #include "analyse/schedule/usage.h"
 #include "model/symbols.h"
 #include "support/text.h"
@@ -17,6 +16,9 @@ static void add_row(GArray *rows, GHashTable *by_name, struct summary_row row)
     struct summary_row *sum = &g_array_index(rows, struct summary_row, known - 1);
     sum->seconds += row.seconds;
     sum->samples += row.samples;
+    sum->variance += row.variance;
+    sum->lost_calls |= row.lost_calls;
+    sum->partial |= row.partial;
     sum->share = sum->share < 0 || row.share < 0 ? -1 : sum->share + row.share;
     sum->count = sum->count < 0 || row.count < 0 ? UNKNOWN_COUNT : sum->count + row.count;
 }
@@ -30,18 +32,30 @@ static gint largest_first(gconstpointer first, gconstpointer second)
 
 static void add_functions(struct summary *summary, const struct profile *profile)
 {
+    struct symbols *symbols = summary->capture->symbols;
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < profile->costs->len; i++) {
-        const struct function_cost *cost = &g_array_index(profile->costs, struct function_cost, i);
+    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
+        const struct function_cost *cost = profile_at(profile, i);
         uint64_t calls = cost->calls + cost->recursive_calls;
+        double in_ranges = times_in_ranges(profile->times, i);
+        if (cost->self_seconds <= 0 && !calls && in_ranges <= 0)
+            continue;
+        const char *name = symbols_name(symbols, i);
+        if (summary->unplaced_seconds + in_ranges > summary_hidden(summary, name))
+            g_hash_table_insert(summary->in_ranges, (gpointer)name, GUINT_TO_POINTER(i + 1));
         if (cost->self_seconds > 0 || calls)
             add_row(summary->functions, by_name,
                     (struct summary_row){
-                        .name = symbols_name(summary->capture->symbols, i),
+                        .name = name,
                         .seconds = cost->self_seconds,
                         .share = profile->seconds > 0 ? cost->self_seconds / profile->seconds : -1,
                         .samples = cost->samples,
                         .count = calls ? (int64_t)MIN(calls, MAX_TIME) : UNKNOWN_COUNT,
+                        .variance = cost->variance,
+                        .lost_calls = !profile_calls_exact(profile, i),
+                        .partial = profile->times->span.partial,
+                        .placeless = g_str_equal(name, UNPLACED_ROW) ||
+                                     g_str_has_prefix(name, RANGE_ROW_START),
                     });
     }
     g_array_sort(summary->functions, largest_first);
@@ -53,15 +67,17 @@ static void add_threads(struct summary *summary, const struct selection *selecti
     g_autoptr(Usage) usage = usage_new(summary->capture, selection);
     for (guint i = 0; i < usage->threads->len; i++) {
         const struct thread_usage *used = &g_array_index(usage->threads, struct thread_usage, i);
-        add_row(summary->threads, by_name,
-                (struct summary_row){
-                    .name = capture_thread_at(summary->capture, used->thread)->name,
-                    .seconds = (double)MAX(used->running.value, 0) / NS_PER_SECOND,
-                    .share = used->cpu_share,
-                    /* One counted in the ring alone would not be for the same time as the rest. */
-                    .count = used->switches.whole_run || !usage->partial ? used->switches.value
-                                                                         : UNKNOWN_COUNT,
-                });
+        add_row(
+            summary->threads, by_name,
+            (struct summary_row){
+                .name = capture_thread_at(summary->capture, used->thread)->name,
+                .seconds = (double)MAX(used->running.value, 0) / NS_PER_SECOND,
+                .share = used->cpu_share,
+                .partial = usage->partial && !used->running.whole_run && used->running.value >= 0,
+                /* One counted in the ring alone would not be for the same time as the rest. */
+                .count = used->switches.whole_run || !usage->partial ? used->switches.value
+                                                                     : UNKNOWN_COUNT,
+            });
     }
     g_array_sort(summary->threads, largest_first);
 }
@@ -69,16 +85,16 @@ static void add_threads(struct summary *summary, const struct selection *selecti
 struct summary *summary_new(const struct capture *capture, const struct selection *selection,
                             GError **error)
 {
-    g_autoptr(Profile) profile = profile_gather(capture, selection, FUNCTION_AND_CALLER, error);
+    struct profile *profile = profile_gather(capture, selection, FUNCTION_AND_CALLER, error);
     if (!profile)
         return NULL;
     diagnose_samples(profile, selection);
     struct summary *summary = g_new(struct summary, 1);
     *summary = (struct summary){
         .capture = capture,
-        .basis = profile->times->basis,
-        .seconds = profile->seconds,
-        .samples = profile->times->basis == BASIS_SAMPLED ? profile->samples : 0,
+        .profile = profile,
+        .unplaced_seconds = profile_row_seconds(profile, UNPLACED_ROW),
+        .in_ranges = g_hash_table_new(g_str_hash, g_str_equal),
         .functions = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
         .threads = g_array_new(FALSE, FALSE, sizeof(struct summary_row)),
     };
@@ -91,10 +107,13 @@ void summary_free(struct summary *summary)
 {
     g_array_unref(summary->functions);
     g_array_unref(summary->threads);
+    g_hash_table_unref(summary->in_ranges);
+    profile_free(summary->profile);
     g_free(summary);
 }
 
-double summary_share_variance(const struct summary *summary, double share)
+double summary_hidden(const struct summary *summary, const char *name)
 {
-    return summary->samples > 0 ? share * (1 - share) / summary->samples : 0;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(summary->in_ranges, name));
+    return summary->unplaced_seconds + times_in_ranges(summary->profile->times, known - 1);
 }

@@ -1,24 +1,28 @@
-/* A capture boiled down to named figures, which can be compared with a budget or another build's.
- */
+/* A capture boiled down to named figures, which can be compared with another build's. */
 #ifndef HOST_ANALYSE_COMPARE_SUMMARY_H
 #define HOST_ANALYSE_COMPARE_SUMMARY_H
 
-#include "analyse/selection.h"
+#include "analyse/profile/profile.h"
 
 /* Everything of one name counts together. Names belong to the capture. */
 struct summary_row {
     const char *name;
     double seconds;
-    double share;   /* a function's of all self time; a thread's of one CPU. Negative if unknown */
-    double samples; /* behind `seconds`; 0 when measured */
-    int64_t count;  /* calls or switches, or UNKNOWN_COUNT */
+    double share;    /* a function's of all self time; a thread's of one CPU. Negative if unknown */
+    double samples;  /* behind `seconds`; 0 when measured */
+    int64_t count;   /* calls or switches, or UNKNOWN_COUNT */
+    double variance; /* of `seconds` */
+    bool lost_calls; /* `count` is a lower bound */
+    bool partial;    /* from events that cover only part of the run */
+    bool placeless;  /* time that belongs to functions, and is not known to which */
 };
 
 struct summary {
     const struct capture *capture;
-    enum time_basis basis;
-    double seconds, samples; /* of all functions */
-    GArray *functions;       /* struct summary_row, largest first, as the next */
+    struct profile *profile;
+    double unplaced_seconds;
+    GHashTable *in_ranges; /* by name: the index of the function that may have most in ranges */
+    GArray *functions;     /* struct summary_row, largest first, as the next */
     GArray *threads;
 };
 
@@ -34,11 +38,7 @@ static inline const struct summary_row *summary_row_at(const GArray *rows, guint
     return &g_array_index(rows, struct summary_row, index);
 }
 
-/* A sampled figure that is off by more standard errors than this is not put down to chance. Two
- * would flag one unchanged function in twenty. */
-#define NOISE_ERRORS 3
-
-/* The variance that sampling leaves in a function's share. */
-double summary_share_variance(const struct summary *summary, double share);
+/* The seconds that may be those of a function of this name, and are not in its row. */
+double summary_hidden(const struct summary *summary, const char *name);
 
 #endif

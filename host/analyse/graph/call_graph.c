@@ -278,7 +278,7 @@ double *call_graph_total_errors(const struct profile *profile, const struct filt
 {
     uint32_t functions = symbols_count(profile->times->capture->symbols);
     double *errors = g_new0(double, functions + 1);
-    if (!profile_is_sampled(profile))
+    if (!profile_is_sampled(profile) || !profile->has_calls)
         return errors;
     g_autoptr(GArray) costs = g_array_copy(profile->costs);
     struct profile variances = *profile;

@@ -55,10 +55,21 @@ static void blame_part(const struct explanation *explanation, struct cause *caus
             cause->part = part;
         }
     }
+    uint64_t samples = 0;
     for (guint i = 0; i < item->parts->len; i++) {
-        if (same_role(ledger_part_at(item, i), cause->part))
-            cause->thread_ns += ledger_part_at(item, i)->ns;
+        const struct ledger_part *part = ledger_part_at(item, i);
+        cause->thread_ns += same_role(part, cause->part) ? part->ns : 0;
+        samples += same_role(part, cause->part) ? part->samples : 0;
     }
+    cause->function = cause->part->samples == 1 ? NO_INDEX : cause->part->function;
+    cause->thread = cause->part->who.thread;
+    if (cause->part->basis != PART_ESTIMATED || samples != 1)
+        return;
+    /* Nothing but that sample even says that the thread ran. */
+    cause->thread = NO_INDEX;
+    cause->kind = item->kind != ITEM_BLOCKED        ? CAUSE_UNKNOWN
+                  : item->wait.reason == WAIT_MUTEX ? CAUSE_LOCK
+                                                    : CAUSE_WAIT;
 }
 
 static enum cause_kind cause_of(const struct late_run *run, const struct ledger_item *item)

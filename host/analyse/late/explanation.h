@@ -19,6 +19,7 @@ struct cause {
     enum cause_kind kind;
     const struct ledger_item *item; /* the one most above its usual time */
     const struct ledger_part *part; /* the one of that item most to blame */
+    uint32_t thread, function;      /* of that part; NO_INDEX where only one sample speaks for it */
     int64_t thread_ns;              /* all of the item in which that part's thread had its role */
     int64_t usual_ns;               /* of the item in a run that is on time, or UNKNOWN_TIME */
     int64_t all_ns, excess_ns;      /* of the kind; the excess is over the usual */

@@ -139,6 +139,7 @@ static struct late *analyse(const struct capture *capture, const struct selectio
     *late = (struct late){
         .capture = capture,
         .jobs = g_array_new(FALSE, FALSE, sizeof(struct late_job)),
+        .span = schedule_coverage(capture, selection),
         .use_calls = selection->basis != BASIS_SAMPLED,
         .keeps_every_run = keeps_every_run,
         .gaps = gaps_new(capture),

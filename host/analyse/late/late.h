@@ -6,7 +6,8 @@
 
 struct late {
     const struct capture *capture;
-    GArray *jobs; /* struct late_job */
+    GArray *jobs;         /* struct late_job */
+    struct coverage span; /* of the runs of a job that is not `whole_run` */
     bool use_calls;
     bool keeps_every_run;
     struct gaps *gaps;
@@ -28,6 +29,12 @@ void late_free(struct late *late);
 static inline struct late_job *late_job_at(const struct late *late, guint index)
 {
     return &g_array_index(late->jobs, struct late_job, index);
+}
+
+/* Whether the job may have had runs, in the time asked about, that its figures leave out. */
+static inline bool late_is_partial(const struct late *late, const struct late_job *job)
+{
+    return !job->whole_run && late->span.lossy;
 }
 
 typedef struct late Late;

@@ -7,6 +7,8 @@
 #include "support/cursor.h"
 #include "support/error.h"
 
+#define LONGEST_THUMB_PROLOGUE 32
+
 /* Every possible start of an instruction is tried. Other bytes can look like a call, but hardly
  * ever like one to the first byte of a function. */
 struct call_form {
@@ -153,6 +155,44 @@ bool call_is_of_inlined(const struct symbol_table *table, const struct function 
         }
     }
     return false;
+}
+
+/* 0 outside the code. */
+static uint64_t halfword_at(const struct symbol_table *table, uint64_t address)
+{
+    const struct code_section *section = table_section(table, address);
+    if (!section || !section->bytes)
+        return 0;
+    struct cursor code = {
+        .data = section->bytes, .size = section->size, .big_endian = table->big_endian_code};
+    cursor_take(&code, address - section->address);
+    return cursor_number(&code, 2);
+}
+
+static bool is_thumb_bl(const struct symbol_table *table, uint64_t address)
+{
+    return halfword_at(table, address) >> 11 == 0x1e && halfword_at(table, address + 2) >> 14 == 3;
+}
+
+/* Armv6-M saves r8 to r11 by way of lr, before the `push {lr}; bl mcount` that -pg adds. Unless
+ * those registers are left unused, mcount is given one of them for a return address. */
+bool call_could_be_counted(const struct symbol_table *table, uint64_t callee, uint64_t returns_to)
+{
+    const uint64_t push_lr = 0xb500, mov_lr_high = 0x46c6, blx_register = 0x4780;
+    if (!table || table->machine != EM_ARM)
+        return true;
+    bool overwritten = false;
+    uint64_t at = callee;
+    for (; at < callee + LONGEST_THUMB_PROLOGUE && !is_thumb_bl(table, at); at += 2) {
+        uint64_t half = halfword_at(table, at);
+        overwritten |= (half & 0xffe7) == mov_lr_high;
+        at += half >> 11 >= 0x1d ? 2 : 0; /* a 32-bit instruction */
+    }
+    if (halfword_at(table, at - 2) != push_lr || !is_thumb_bl(table, at))
+        return true;
+    /* A Thumb address, which is odd, must follow a call. A thread's first lr does not. */
+    return !overwritten && (returns_to % 2 == 0 || is_thumb_bl(table, returns_to - 5) ||
+                            (halfword_at(table, returns_to - 3) & 0xff87) == blx_register);
 }
 
 static void scan_span(struct profile *profile, const struct symbols *symbols,

@@ -13,7 +13,7 @@
 struct call_tally {
     struct profile *profile;
     const struct capture *capture;
-    uint64_t nameless_calls, inlined_calls;
+    uint64_t nameless_calls, inlined_calls, callerless_calls;
     uint32_t past_prologue; /* arcs */
 };
 
@@ -36,6 +36,19 @@ static uint32_t check_callee(struct call_tally *tally, uint32_t found, struct lo
     if (address - function->address > LONGEST_PROLOGUE)
         tally->past_prologue++;
     return function->entry;
+}
+
+static uint32_t check_caller(struct call_tally *tally, const struct call_arc *arc,
+                             uint64_t returns_to)
+{
+    const struct symbols *symbols = tally->capture->symbols;
+    const struct function *callee = symbols_function(symbols, arc->callee);
+    const struct symbol_table *table = symbols_table(symbols, callee->module);
+    if (call_could_be_counted(table, callee->address, returns_to))
+        return arc->caller;
+    if (!call_could_be_counted(table, callee->address, 0))
+        tally->callerless_calls = add_saturating(tally->callerless_calls, arc->calls);
+    return NO_INDEX;
 }
 
 /* A call that never returns can be a function's last instruction, so its return address is in the
@@ -104,6 +117,9 @@ static void add_exact_arcs(struct call_tally *tally)
             continue;
         struct call_arc made = {symbols_find_caller(capture, arc->caller), callee,
                                 .calls = arc->count};
+        bool within = arc->caller.module == arc->callee.module;
+        made.caller =
+            check_caller(tally, &made, within ? symbols_file_address(capture, arc->caller) : 0);
         g_array_append_val(tally->profile->arcs, made);
         profile_cost(tally->profile, callee)->lost_calls |= raw_arc_is_inexact(arc);
     }
@@ -115,7 +131,17 @@ void counted_calls_add(struct profile *profile, GPtrArray *doubts)
     struct call_tally tally = {.profile = profile, .capture = capture};
     if (capture->gmon)
         add_gmon_arcs(&tally);
+    bool arm_mcount = capture->gmon && symbols_have(capture->symbols, "__gnu_mcount_nc");
+    /* Only a program that calls Arm's mcount can have lost its callers, and the test takes time. */
+    for (guint i = 0; arm_mcount && i < profile->arcs->len; i++)
+        arc_at(profile->arcs, i)->caller = check_caller(&tally, arc_at(profile->arcs, i), 0);
     add_exact_arcs(&tally);
+    if (tally.callerless_calls)
+        doubts_add(doubts,
+                   "the callers of %" PRIu64
+                   " calls are unknown, since the function had overwritten lr before mcount; on "
+                   "Cortex-M0, compile with -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11",
+                   tally.callerless_calls);
     if (tally.nameless_calls)
         doubts_add(doubts,
                    "%" PRIu64 " calls went to addresses in no known function, and are "

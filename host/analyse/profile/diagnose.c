@@ -105,15 +105,6 @@ static char *offset_to_try(const struct capture *capture, struct range code)
     return g_strdup("ADDRESS");
 }
 
-static bool has_glibc_profiling(const struct symbols *symbols)
-{
-    for (uint32_t i = 0; i < symbols_count(symbols); i++) {
-        if (g_str_equal(symbols_function(symbols, i)->symbol, "__gmon_start__"))
-            return true;
-    }
-    return false;
-}
-
 /* glibc's histogram runs from the start of the image to the end of the code, rounded up. */
 static bool is_of_another_build(const struct capture *capture, const struct symbol_table *table,
                                 const struct gmon_histogram *histogram)
@@ -128,7 +119,8 @@ static bool is_of_another_build(const struct capture *capture, const struct symb
             return false;
         covers_start &= low < section->address;
     }
-    return covers_start && gmon_fits_glibc(histogram) && has_glibc_profiling(capture->symbols);
+    return covers_start && gmon_fits_glibc(histogram) &&
+           symbols_have(capture->symbols, "__gmon_start__");
 }
 
 static void diagnose_gmon(const struct capture *capture, const struct symbol_table *table,

@@ -106,11 +106,26 @@ bool profile_calls_exact(const struct profile *profile, uint32_t function)
     const struct function_cost *cost = profile_at(profile, function);
     if (!profile_is_sampled(profile))
         return !times->span.lossy;
-    return cost->calls || cost->recursive_calls ? !cost->lost_calls
-                                                : times->capture->lost.arcs <= 0;
+    return !cost->lost_calls &&
+           (cost->calls || cost->recursive_calls || times->capture->lost.arcs <= 0);
 }
 
 double profile_error(const struct profile *profile, double variance)
 {
     return fmax(sqrt(variance), profile->samples > 0 ? profile->seconds / profile->samples : 0);
+}
+
+double profile_share_variance(const struct profile *profile, double share, double seconds,
+                              double samples, double variance)
+{
+    double added = samples > 0 ? fmax(variance - seconds * seconds / samples, 0) : 0;
+    return profile->samples > 0 ? share * (1 - share) / profile->samples +
+                                      added / (profile->seconds * profile->seconds)
+                                : 0;
+}
+
+double profile_row_seconds(const struct profile *profile, const char *row)
+{
+    return profile_at(profile, symbols_row(profile->times->capture->symbols, PROGRAM_MODULE, row))
+        ->self_seconds;
 }

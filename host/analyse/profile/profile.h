@@ -72,4 +72,16 @@ bool profile_calls_exact(const struct profile *profile, uint32_t function);
 /* One standard error, in seconds. Seeing no sample is as uncertain as seeing one. */
 double profile_error(const struct profile *profile, double variance);
 
+/* The variance that a share of all self time would have if it were `share`. The other three are
+ * its function_cost's, which show what the target's table added to the chance of sampling. */
+double profile_share_variance(const struct profile *profile, double share, double seconds,
+                              double samples, double variance);
+
+/* A sampled figure that is off by more standard errors than this is not put down to chance. Two
+ * would flag one unchanged function in twenty. */
+#define NOISE_ERRORS 3
+
+/* The time of a row such as UNPLACED_ROW. */
+double profile_row_seconds(const struct profile *profile, const char *row);
+
 #endif

@@ -8,7 +8,7 @@ struct times *times_new(const struct capture *capture, enum time_basis basis)
     *times = (struct times){
         .capture = capture,
         .basis = basis,
-        .span = {capture->run.active_ns, capture->run.active_ns, 1},
+        .span = {capture->run.active_ns, capture->run.active_ns, .share = 1},
         .stacks = stacks_new(),
         .rows = tally_new(sizeof(struct time_row)),
         .threads = g_new0(struct thread_rows, capture->threads->len + 1),

@@ -8,6 +8,7 @@
 #include "model/stacks.h"
 
 #define UNPLACED_ROW "<unplaced>"
+#define RANGE_ROW_START "<0x"
 #define OUTSIDE_ROW "<outside the profiled range>"
 
 struct time_row {
@@ -85,6 +86,11 @@ static inline struct time_row *times_find(const struct times *times, uint32_t th
 static inline struct thread_rows *times_of_thread(const struct times *times, uint32_t thread)
 {
     return &times->threads[MIN(thread, times->capture->threads->len)];
+}
+
+static inline double times_in_ranges(const struct times *times, uint32_t function)
+{
+    return function < times->in_ranges->len ? g_array_index(times->in_ranges, double, function) : 0;
 }
 
 /* Whether the capture has samples of the whole run, beside any among the events. */

@@ -114,11 +114,12 @@ static void credit_range(struct filling *filling, const struct bin *bin, const s
 {
     struct times *times = filling->times;
     struct symbols *symbols = filling->capture->symbols;
-    g_autofree char *name = g_strdup_printf(
-        "<0x%" PRIx64 "-0x%" PRIx64 ": %s to %s>", code->base + (uint64_t)fmin(bin->start, 0x1p63),
-        code->base + (uint64_t)fmin(ceil(bin->end), 0x1p63) - 1,
-        symbols_name(symbols, owner(filling, code, code->first)),
-        symbols_name(symbols, owner(filling, code, code->last - 1)));
+    g_autofree char *name =
+        g_strdup_printf(RANGE_ROW_START "%" PRIx64 "-0x%" PRIx64 ": %s to %s>",
+                        code->base + (uint64_t)fmin(bin->start, 0x1p63),
+                        code->base + (uint64_t)fmin(ceil(bin->end), 0x1p63) - 1,
+                        symbols_name(symbols, owner(filling, code, code->first)),
+                        symbols_name(symbols, owner(filling, code, code->last - 1)));
     credit(times, bin, symbols_row(symbols, bin->base.module, name), 1, 1);
     times->range_seconds += bin->seconds;
     g_array_set_size(times->in_ranges, symbols_count(symbols));
@@ -269,6 +270,7 @@ struct times *times_sampled(const struct capture *capture, const struct selectio
     g_clear_pointer(&filling.in_arcs, g_hash_table_unref);
     /* Beside an empty table, the ring's samples are from before the table was cleared. */
     bool has_table = capture->bins->len || (capture->run.snapshots && capture->lost.samples >= 0);
+    times->span.windowed = !whole_run;
     times->known = dense || (whole_run && (has_table || capture->run.snapshots));
     if (!dense && !(whole_run && has_table) && schedule_has_event(capture, EVENT_SAMPLE))
         add_events(times, selection);

@@ -475,8 +475,8 @@ struct coverage calls_coverage(const struct capture *capture, const struct selec
     if (span.asked_ns - ns < UNRECORDED_ANYWAY_NS ||
         (double)ns >= TRACED_THROUGHOUT * (double)span.asked_ns)
         return span;
-    return (struct coverage){span.asked_ns, ns, (double)ns / (double)span.asked_ns, true,
-                             span.lossy};
+    return (struct coverage){span.asked_ns, ns,         (double)ns / (double)span.asked_ns,
+                             true,          span.lossy, false};
 }
 
 void calls_doubt(GPtrArray *doubts, const struct calls_summary *summary)

@@ -89,12 +89,16 @@ static void switch_in(struct schedule *schedule, struct cpu_track *cpu, struct t
     thread->next_state = STATE_PREEMPTED;
 }
 
+/* Running without a wake-up does not show that a thread never waited: not every recorder logs them
+ * all. The library's kernel ports do, and a mutex's holder is known to have started. */
 static void infer_preemption(struct schedule *schedule, const struct cpu_track *cpu,
                              struct thread_track *thread)
 {
-    if (thread->open.state != STATE_UNKNOWN || !schedule->has_wakeups || schedule->unwatched_cpus)
+    if (thread->open.state != STATE_UNKNOWN || thread->awaited_epoch != schedule->epoch ||
+        schedule->unwatched_cpus)
         return;
-    schedule_revise_state(schedule, thread, STATE_PREEMPTED, schedule->watched_since);
+    schedule_revise_state(schedule, thread, STATE_PREEMPTED,
+                          MAX(thread->awaited_at, schedule->watched_since));
     thread->open.cpu = cpu->open.cpu;
 }
 
@@ -203,6 +207,13 @@ static void block(struct schedule *schedule, struct thread_track *thread, const 
         };
         thread->announced = event->cpu == NO_CPU;
     }
+    uint32_t holder = thread->next_wait.holder;
+    if (holder != NO_INDEX && event->cpu != NO_CPU && schedule->capture->run.snapshots &&
+        schedule_has_event(schedule->capture, EVENT_READY) &&
+        schedule->threads[holder].awaited_epoch != schedule->epoch) {
+        schedule->threads[holder].awaited_epoch = schedule->epoch;
+        schedule->threads[holder].awaited_at = schedule->now;
+    }
     if (thread->next_state == STATE_ABSENT)
         return;
     thread->next_state = STATE_BLOCKED;
@@ -291,15 +302,6 @@ struct window schedule_window(const struct capture *capture, const struct select
     return (struct window){begin, CLAMP(selection->to, begin, capture->end)};
 }
 
-static bool kernel_reports_wakeups(const struct capture *capture)
-{
-    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_READY)) {
-        if (event->cpu != NO_CPU)
-            return true;
-    }
-    return false;
-}
-
 void schedule_walk(const struct capture *capture, const struct selection *selection,
                    const struct schedule_visitor *visitor)
 {
@@ -308,7 +310,6 @@ void schedule_walk(const struct capture *capture, const struct selection *select
         .visitor = visitor,
         .window = schedule_window(capture, selection),
         .has_blocks = schedule_has_event(capture, EVENT_BLOCK),
-        .has_wakeups = kernel_reports_wakeups(capture),
     };
     schedule_open(&schedule);
     FOR_EVENTS_IN (event, capture->events, ALL_EVENTS, INT64_MIN, selection->to) {

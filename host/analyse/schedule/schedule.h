@@ -91,9 +91,10 @@ int64_t schedule_recorded_ns(const struct capture *capture, struct window window
 struct coverage {
     int64_t asked_ns; /* the window; without one, the whole run */
     int64_t recorded_ns;
-    double share; /* less than those two say if some threads lost more events than others */
-    bool partial; /* too little to stand for all that was asked */
-    bool lossy;   /* some events are missing, if only a few */
+    double share;  /* less than those two say if some threads lost more events than others */
+    bool partial;  /* too little to stand for all that was asked */
+    bool lossy;    /* some events are missing, if only a few */
+    bool windowed; /* less than the whole run was asked */
 };
 struct coverage schedule_coverage(const struct capture *capture, const struct selection *selection);
 

@@ -24,7 +24,9 @@ struct thread_track {
     struct wait next_wait;
     enum thread_state next_state; /* on leaving the CPU */
     int64_t ready_at;
-    int64_t acted_at; /* its latest event of its own doing, which no inference may contradict */
+    int64_t acted_at;   /* its latest event of its own doing, which no inference may contradict */
+    int64_t awaited_at; /* when another thread first waited for it, in `awaited_epoch` */
+    uint32_t awaited_epoch;
     int64_t off_ns;
     struct idling idle_before; /* when `open` began */
     bool ordinary;
@@ -65,7 +67,6 @@ struct schedule {
     int64_t watched_since;
     struct idling idle; /* up to the CPU's open interval */
     bool has_blocks;
-    bool has_wakeups; /* the kernel reports them, so a thread that runs without one never waited */
 };
 
 void schedule_open(struct schedule *schedule);

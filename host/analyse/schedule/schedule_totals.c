@@ -106,7 +106,8 @@ struct coverage schedule_coverage(const struct capture *capture, const struct se
     bool whole_run = !selection_has_window(selection);
     int64_t length = window.end - window.begin;
     struct coverage span = {whole_run && capture->run.active_ns ? capture->run.active_ns : length,
-                            schedule_recorded_ns(capture, window), .share = 1};
+                            schedule_recorded_ns(capture, window), .share = 1,
+                            .windowed = !whole_run};
     if (span.recorded_ns < span.asked_ns)
         span.share = (double)span.recorded_ns / (double)span.asked_ns;
     span.lossy = whole_run ? capture->lost.events > 0 : span.share < 1;

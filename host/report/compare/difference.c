@@ -1,12 +1,11 @@
 #include "report/compare/difference.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "report/compare/summary_json.h"
 #include "report/table.h"
 
-#define NOISE_MARK " ~"
-#define NO_MARK "  "
 /* Below this in both runs, a function whose change is noise is not worth a line. */
 #define MINOR_SHARE 0.005
 
@@ -15,14 +14,38 @@ static int64_t nanoseconds(double seconds)
     return (int64_t)fmin(round(fabs(seconds) * NS_PER_SECOND), (double)MAX_TIME);
 }
 
-static void add_times(struct table *table, const struct difference *change)
+static const char *mark_of(bool noise, bool unknown)
+{
+    return unknown ? " ?" : noise ? " ~" : "  ";
+}
+
+static void add_time(struct table *table, const struct summary_row *row, bool any_partial)
+{
+    if (row->share < 0 && row->seconds <= 0)
+        table_add_text(table, NULL);
+    else
+        table_add(table, "%s%s", text_duration(nanoseconds(row->seconds)).text,
+                  row->partial  ? "*"
+                  : any_partial ? " "
+                                : "");
+}
+
+static void add_times(struct table *table, const struct difference *change, bool any_partial)
 {
     double difference = change->after.seconds - change->before.seconds;
-    table_add_duration(table, nanoseconds(change->before.seconds));
-    table_add_duration(table, nanoseconds(change->after.seconds));
+    add_time(table, &change->before, any_partial);
+    add_time(table, &change->after, any_partial);
     table_add(table, "%s%s%s", nanoseconds(difference) ? difference < 0 ? "-" : "+" : "",
               text_duration(nanoseconds(difference)).text,
-              change->time_is_noise ? NOISE_MARK : NO_MARK);
+              mark_of(change->time_is_noise, change->time_is_unknown));
+}
+
+static void add_count(struct table *table, const struct summary_row *row)
+{
+    if (row->count >= 0 && row->lost_calls)
+        table_add(table, AT_LEAST "%" PRId64, row->count);
+    else
+        table_add_count(table, row->count);
 }
 
 static void add_shares(struct table *table, const struct difference *change)
@@ -35,7 +58,7 @@ static void add_shares(struct table *table, const struct difference *change)
     table_add(table, "%.1f%%", 100 * change->before.share);
     table_add(table, "%.1f%%", 100 * change->after.share);
     table_add(table, "%+.1f%s", 100 * (change->after.share - change->before.share),
-              change->share_is_noise ? NOISE_MARK : NO_MARK);
+              mark_of(change->share_is_noise, change->share_is_unknown));
 }
 
 static bool is_minor(const struct difference *change)
@@ -48,14 +71,20 @@ static bool is_minor(const struct difference *change)
 static void print_changes(FILE *out, const char *title, const char *headings, GArray *changes)
 {
     g_autoptr(Table) table = table_new(headings);
+    bool partial = false, unknown = false;
+    for (guint i = 0; i < changes->len; i++) {
+        const struct difference *change = &g_array_index(changes, struct difference, i);
+        partial |= !is_minor(change) && (change->before.partial || change->after.partial);
+        unknown |= !is_minor(change) && (change->time_is_unknown || change->share_is_unknown);
+    }
     for (guint i = 0; i < changes->len; i++) {
         const struct difference *change = &g_array_index(changes, struct difference, i);
         if (is_minor(change))
             continue;
-        add_times(table, change);
+        add_times(table, change, partial);
         add_shares(table, change);
-        table_add_count(table, change->before.count);
-        table_add_count(table, change->after.count);
+        add_count(table, &change->before);
+        add_count(table, &change->after);
         table_add_text(table, change->name);
     }
     if (changes->len) {
@@ -63,8 +92,15 @@ static void print_changes(FILE *out, const char *title, const char *headings, GA
         table_print(out, table);
     }
     if (changes->len > table_rows(table))
-        fprintf(out, "  and %u more, each under %g%% and unchanged but for noise\n",
+        fprintf(out, "  and %u more, each under %g%% and not shown to have changed\n",
                 changes->len - table_rows(table), 100 * MINOR_SHARE);
+    if (partial || unknown)
+        fputc('\n', out);
+    if (partial)
+        paragraph_print(out, "* is only of the recorded events, and not of the whole run.");
+    if (unknown)
+        paragraph_print(out, "? may be no change: time that was not recorded, or has no exact "
+                             "place, could account for it.");
     g_array_unref(changes);
 }
 
@@ -109,9 +145,10 @@ static void print_jobs(FILE *out, const struct capture *before, const struct cap
 
 static void print_total(FILE *out, const char *side, const struct summary *summary)
 {
-    fprintf(out, "%s: %s in functions, ", side, text_duration(nanoseconds(summary->seconds)).text);
-    if (summary->basis == BASIS_SAMPLED)
-        fprintf(out, "from %.0f samples\n", summary->samples);
+    fprintf(out, "%s: %s in functions, ", side,
+            text_duration(nanoseconds(summary->profile->seconds)).text);
+    if (profile_is_sampled(summary->profile))
+        fprintf(out, "from %.0f samples\n", summary->profile->samples);
     else
         fputs("measured\n", out);
 }
@@ -124,7 +161,7 @@ void difference_print(FILE *out, const struct summary *before, const struct summ
         out, "Functions, by change in self time",
         ">time A|>time B|>change  |>share A|>share B|>points  |>calls A|>calls B|function",
         difference_in_functions(before, after));
-    if (before->samples > 0 || after->samples > 0) {
+    if (before->profile->samples > 0 || after->profile->samples > 0) {
         fputc('\n', out);
         paragraph_print(out,
                         "~ is within sampling noise (%d standard errors). Compare times if both "
@@ -138,16 +175,20 @@ void difference_print(FILE *out, const struct summary *before, const struct summ
     print_jobs(out, before->capture, after->capture);
 }
 
-static json_t *changes_json(GArray *changes, const char *seconds, const char *count)
+static json_t *changes_json(const struct summary *before, const struct summary *after,
+                            bool of_threads)
 {
+    GArray *changes = (of_threads ? difference_in_threads : difference_in_functions)(before, after);
     json_t *list = json_array();
     for (guint i = 0; i < changes->len; i++) {
         const struct difference *change = &g_array_index(changes, struct difference, i);
-        json_array_append_new(list, json_pack("{ss so so sb sb}", "name", change->name, "a",
-                                              summary_row_json(&change->before, seconds, count),
-                                              "b", summary_row_json(&change->after, seconds, count),
-                                              "time_within_noise", change->time_is_noise,
-                                              "share_within_noise", change->share_is_noise));
+        json_array_append_new(list,
+                              json_pack("{ss so so sb sb sb}", "name", change->name, "a",
+                                        summary_row_json(before, &change->before, of_threads), "b",
+                                        summary_row_json(after, &change->after, of_threads),
+                                        "time_within_noise", change->time_is_noise,
+                                        "share_within_noise", change->share_is_noise, "undecided",
+                                        change->time_is_unknown || change->share_is_unknown));
     }
     g_array_unref(changes);
     return list;
@@ -155,16 +196,15 @@ static json_t *changes_json(GArray *changes, const char *seconds, const char *co
 
 static json_t *side_json(const struct summary *summary)
 {
-    return json_pack("{sf so so}", "seconds", summary->seconds, "samples",
-                     summary->basis == BASIS_SAMPLED ? json_real(summary->samples) : json_null(),
+    return json_pack("{sf so so}", "seconds", summary->profile->seconds, "samples",
+                     profile_is_sampled(summary->profile) ? json_real(summary->profile->samples)
+                                                          : json_null(),
                      "jobs", summary_jobs_json(summary->capture));
 }
 
 json_t *difference_json(const struct summary *before, const struct summary *after)
 {
-    return json_pack(
-        "{so so so so}", "a", side_json(before), "b", side_json(after), "function_changes",
-        changes_json(difference_in_functions(before, after), "self_seconds", "calls"),
-        "thread_changes",
-        changes_json(difference_in_threads(before, after), "running_seconds", "switches"));
+    return json_pack("{so so so so}", "a", side_json(before), "b", side_json(after),
+                     "function_changes", changes_json(before, after, false), "thread_changes",
+                     changes_json(before, after, true));
 }

@@ -1,10 +1,18 @@
 #include "report/compare/summary_json.h"
 
-json_t *summary_row_json(const struct summary_row *row, const char *seconds, const char *count)
+json_t *summary_row_json(const struct summary *summary, const struct summary_row *row,
+                         bool of_thread)
 {
-    return json_pack("{sf so so}", seconds, row->seconds, "share",
-                     row->share < 0 ? json_null() : json_real(row->share), count,
-                     json_known_count(row->count));
+    json_t *object = json_pack(
+        "{sf so so sb}", of_thread ? "running_seconds" : "self_seconds", row->seconds, "share",
+        row->share < 0 ? json_null() : json_real(row->share), of_thread ? "switches" : "calls",
+        json_known_count(row->count), "partial", row->partial);
+    bool exact = row->name ? !row->lost_calls : profile_calls_exact(summary->profile, NO_INDEX);
+    if (!of_thread)
+        json_object_update_new(object, json_pack("{sf sb}", "self_error_seconds",
+                                                 profile_error(summary->profile, row->variance),
+                                                 "calls_exact", exact));
+    return object;
 }
 
 json_t *summary_jobs_json(const struct capture *capture)

@@ -5,8 +5,8 @@
 #include "analyse/compare/summary.h"
 #include "report/json_values.h"
 
-/* `seconds` and `count` are the keys for those two figures. */
-json_t *summary_row_json(const struct summary_row *row, const char *seconds, const char *count);
+json_t *summary_row_json(const struct summary *summary, const struct summary_row *row,
+                         bool of_thread);
 json_t *summary_jobs_json(const struct capture *capture);
 
 #endif

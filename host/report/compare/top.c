@@ -1,5 +1,7 @@
 #include "report/compare/top.h"
 
+#include <math.h>
+
 #include "report/compare/summary_json.h"
 #include "report/losses.h"
 #include "report/table.h"
@@ -26,18 +28,25 @@ static unsigned finish_table(FILE *out, struct table *table, guint shown, guint 
     return shown + (shown < total);
 }
 
-static unsigned print_rows(FILE *out, const char *headings, const GArray *rows, guint shown,
-                           int64_t span_ns)
+static unsigned print_rows(FILE *out, const char *headings, const struct profile *profile,
+                           const GArray *rows, guint shown, int64_t span_ns)
 {
     g_autoptr(Table) table = table_new(headings);
     for (guint i = 0; i < shown; i++) {
         const struct summary_row *row = summary_row_at(rows, i);
         table_add_percent(table, row->share < 0 ? -1 : (int64_t)(row->share * 1e6), 1000000);
-        table_add_count(
-            table, row->count < 0 || span_ns <= 0
-                       ? UNKNOWN_COUNT
-                       : (int64_t)((double)row->count * NS_PER_SECOND / (double)span_ns + 0.5));
-        table_add_text(table, row->name);
+        if (row->samples > 0)
+            table_add(table, "+-%.1f",
+                      100 * sqrt(profile_share_variance(profile, row->share, row->seconds,
+                                                        row->samples, row->variance)));
+        else
+            table_add_text(table, NULL);
+        if (row->count >= 0 && span_ns > 0)
+            table_add(table, "%s%.0f", row->lost_calls ? AT_LEAST : "",
+                      (double)row->count * NS_PER_SECOND / (double)span_ns);
+        else
+            table_add_text(table, NULL);
+        table_add(table, "%s%s", row->name, row->partial ? " (in the latest events)" : "");
     }
     return finish_table(out, table, shown, rows->len);
 }
@@ -63,7 +72,7 @@ void top_print(FILE *out, const struct summary *summary, unsigned lines, unsigne
 {
     const struct capture *capture = summary->capture;
     fprintf(out, "%s %s: %.0f samples", capture->run.between ? "The last" : "The run so far,",
-            text_duration(capture->run.active_ns).text, summary->samples);
+            text_duration(capture->run.active_ns).text, summary->profile->samples);
     fputs(capture->run.between && !capture->run.active_ns ? " (paused)\n" : "\n", out);
     struct losses lost = capture->lost;
     lost.events = 0; /* nothing on this screen is counted from them */
@@ -74,23 +83,24 @@ void top_print(FILE *out, const struct summary *summary, unsigned lines, unsigne
     guint threads = summary->threads->len, jobs = capture->jobs->len;
     unsigned heads = 1 + !!losses + TABLE_HEAD_LINES * (1 + !!threads + !!jobs);
     unsigned room = MAX(height, heads + 3 * MIN_ROWS) - heads;
-    room -= print_rows(out, ">cpu|>switches/s|thread", summary->threads,
+    room -= print_rows(out, ">cpu|>error|>switches/s|thread", summary->profile, summary->threads,
                        rows_that_fit(threads, lines, MAX(room / (2 + !!jobs), MIN_ROWS)),
                        capture->run.active_ns);
     room -= print_jobs(out, capture, rows_that_fit(jobs, lines, room / 2));
     /* Calls that a fetch of gmon.out has cleared were counted over an unknown time. */
     bool cleared = capture->run.counts_cleared && !capture->run.between;
-    print_rows(out, ">self|>calls/s|function", summary->functions,
+    print_rows(out, ">self|>error|>calls/s|function", summary->profile, summary->functions,
                rows_that_fit(summary->functions->len, lines, room),
                cleared ? 0 : capture->run.active_ns);
 }
 
-static json_t *rows_json(const GArray *rows, const char *seconds, const char *count)
+static json_t *rows_json(const struct summary *summary, bool of_threads)
 {
+    const GArray *rows = of_threads ? summary->threads : summary->functions;
     json_t *list = json_array();
     for (guint i = 0; i < rows->len; i++) {
         json_t *row = json_pack("{ss}", "name", summary_row_at(rows, i)->name);
-        json_object_update_new(row, summary_row_json(summary_row_at(rows, i), seconds, count));
+        json_object_update_new(row, summary_row_json(summary, summary_row_at(rows, i), of_threads));
         json_array_append_new(list, row);
     }
     return list;
@@ -101,10 +111,9 @@ json_t *top_json(const struct summary *summary)
     const struct capture *capture = summary->capture;
     return json_pack("{so sb sf so so so so}", "seconds",
                      json_known_seconds(capture->run.active_ns), "whole_run", !capture->run.between,
-                     "samples", summary->samples, "functions",
-                     rows_json(summary->functions, "self_seconds", "calls"), "threads",
-                     rows_json(summary->threads, "running_seconds", "switches"), "jobs",
-                     summary_jobs_json(capture), "lost",
+                     "samples", summary->profile->samples, "functions", rows_json(summary, false),
+                     "threads", rows_json(summary, true), "jobs", summary_jobs_json(capture),
+                     "lost",
                      json_pack("{so so so}", "samples", json_known_count(capture->lost.samples),
                                "coarsened", json_known_count(capture->lost.coarsened), "arcs",
                                json_known_count(capture->lost.arcs)));

@@ -15,7 +15,7 @@ struct row {
 
 static void add_profile(GArray *rows, const struct profile *profile, uint32_t thread)
 {
-    g_autofree double *errors = profile->has_calls ? call_graph_total_errors(profile, NULL) : NULL;
+    g_autofree double *errors = call_graph_total_errors(profile, NULL);
     for (guint i = 0; i < profile->costs->len; i++) {
         const struct function_cost *cost = profile_at(profile, i);
         if (cost->total_seconds <= 0 && !cost->calls && !cost->recursive_calls)
@@ -24,7 +24,7 @@ static void add_profile(GArray *rows, const struct profile *profile, uint32_t th
                           i,
                           *cost,
                           profile_error(profile, cost->variance),
-                          errors ? errors[i] : 0,
+                          errors[i],
                           profile->has_calls,
                           profile_calls_exact(profile, i)};
         g_array_append_val(rows, row);

@@ -21,6 +21,7 @@ static const struct prefix prefixes[] = {
 struct flat_layout {
     struct prefix per_call;
     int time_width, per_call_width;
+    int error_width; /* 0 for no such column */
 };
 
 static struct prefix prefix_for(double seconds)
@@ -29,6 +30,12 @@ static struct prefix prefix_for(double seconds)
     while (seconds > 0 && i + 1 < G_N_ELEMENTS(prefixes) && prefixes[i].scale * seconds < 1)
         i++;
     return prefixes[i];
+}
+
+/* Enough to show one sample. */
+static int error_decimals(const struct gprof_report *report)
+{
+    return (int)CLAMP(ceil(-log10(profile_error(report->profile, 0)) - 0.01), report->decimals, 9);
 }
 
 /* gprof suits the unit to the slowest call. Beside a `main` that runs for seconds that hides every
@@ -47,6 +54,8 @@ static struct flat_layout choose_layout(const struct gprof_report *report, const
     }
     struct flat_layout layout = {.time_width = MAX(COLUMN, report->decimals + 3),
                                  .per_call_width = COLUMN};
+    if (!report->as_gprof && !report->style->traditional && report->profile->samples > 0)
+        layout.error_width = MAX(COLUMN, error_decimals(report) + 4);
     if (report->style->traditional) {
         layout.per_call = prefix_for(1e-3);
     } else if (report->capture->gmon && profile_is_sampled(report->profile)) {
@@ -91,11 +100,13 @@ static void put_header(struct gprof_report *report, const struct flat_layout *la
     }
     g_autofree char *per_call = g_strdup_printf("%c%c/call", layout->per_call.letter,
                                                 gmon && gmon->unit ? gmon->unit_letter : 's');
-    int time = layout->time_width, call = layout->per_call_width;
-    g_string_append_printf(report->text, "  %%   %*s %*s %8s %*s %*s          \n", time + 2,
-                           "cumulative", time, "self  ", "", call, "self  ", call, "total ");
-    g_string_append_printf(report->text, " time %*.9s %*.8s    calls %*s %*s  name    \n", time + 1,
-                           unit, time + 1, unit, call, per_call, call, per_call);
+    int time = layout->time_width, call = layout->per_call_width, error = layout->error_width;
+    g_string_append_printf(report->text, "  %%   %*s %*s %8s %*s %*s%*s          \n", time + 2,
+                           "cumulative", time, "self  ", "", call, "self  ", call, "total ",
+                           error + !!error, error ? "self  " : "");
+    g_string_append_printf(report->text, " time %*.9s %*.8s    calls %*s %*s%*s  name    \n",
+                           time + 1, unit, time + 1, unit, call, per_call, call, per_call,
+                           error + !!error, error ? "error" : "");
 }
 
 static void put_row(struct gprof_report *report, const struct flat_layout *layout,
@@ -112,13 +123,19 @@ static void put_row(struct gprof_report *report, const struct flat_layout *layou
     put_fixed(text, node->self / rate, layout->time_width, report->decimals);
     if (node->calls) {
         double scale = layout->per_call.scale, calls = (double)node->calls;
-        put_count(text, node->calls, COLUMN);
+        gprof_put_calls(report, text, function, node->calls, COLUMN);
         put_spaces(text, 1);
         put_fixed(text, scale * node->self / rate / calls, layout->per_call_width, 2);
         put_fixed(text, scale * (node->self + node->children) / rate / calls,
                   layout->per_call_width, 2);
     } else {
         put_spaces(text, COLUMN + 2 * (layout->per_call_width + 1) + 1);
+    }
+    if (layout->error_width) {
+        double error =
+            profile_error(report->profile, profile_at(report->profile, function)->variance);
+        g_autofree char *cell = g_strdup_printf("+-%.*f ", error_decimals(report), error);
+        put_padded(text, cell, layout->error_width + 1);
     }
     put_spaces(text, 1);
     if (traditional)
@@ -148,6 +165,8 @@ void gprof_print_flat(struct gprof_report *report)
             put_row(report, &layout, function, cumulative);
     }
     if (!report->style->brief)
-        g_string_append(report->text, gprof_flat_notes);
+        g_string_append_printf(report->text, "%s%s\n -b leaves these notes out.\n",
+                               gprof_flat_notes,
+                               report->as_gprof ? gprof_gmon_notes : gprof_error_notes);
     gprof_flush(report);
 }

@@ -7,6 +7,7 @@
 #include "model/gmon_data.h"
 #include "model/symbols_table.h"
 #include "report/columns.h"
+#include "report/table.h"
 
 #define FLUSH_BYTES 60000
 #define LOOKAHEAD 4
@@ -43,6 +44,8 @@ struct gprof_report *gprof_report_new(struct pages *pages, GPtrArray *doubts,
         .filters = filters,
         .style = style,
         .graph = call_graph_new(profile, filters),
+        .as_gprof = profile->times->capture->gmon && !profile->times->capture->run.snapshots &&
+                    profile_is_sampled(profile),
         .decimals = decimals_for(profile->times->capture, profile),
     };
     return report;
@@ -82,6 +85,17 @@ const char *gprof_file_name(const struct gprof_report *report, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash && !report->style->full_paths ? slash + 1 : path;
+}
+
+void gprof_put_calls(const struct gprof_report *report, GString *text, uint32_t function,
+                     uint64_t calls, int width)
+{
+    if (report->as_gprof || profile_calls_exact(report->profile, function)) {
+        put_count(text, calls, width);
+        return;
+    }
+    g_autofree char *bound = g_strdup_printf(AT_LEAST "%" PRIu64, calls);
+    put_padded(text, bound, width);
 }
 
 void gprof_put_name(const struct gprof_report *report, GString *text, uint32_t function)

@@ -40,7 +40,8 @@ struct gprof_report {
     const struct filters *filters;
     const struct gprof_style *style;
     struct call_graph *graph;
-    int decimals; /* of seconds */
+    int decimals;  /* of seconds */
+    bool as_gprof; /* the input is gmon files, so the rows have no errors and no marks */
 
     GArray *by_name; /* made by gprof_name_order() */
 
@@ -72,18 +73,23 @@ void gprof_print_file_info(FILE *out, const struct capture *capture);
 
 /* The length, rate, losses and cost of a snapshot's run, and the part of it that was chosen. */
 void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole,
-                     const struct selection *selection);
+                     const struct times *shown, const struct selection *selection);
 
 /* The rest is shared by the sections. */
 
 extern const char gprof_flat_notes[], gprof_graph_notes[];
-extern const char gprof_sampled_notes[], gprof_measured_notes[];
+extern const char gprof_sampled_notes[], gprof_measured_notes[], gprof_gmon_notes[],
+    gprof_error_notes[];
 
 void gprof_number_entries(struct gprof_report *report);
 void gprof_free_labels(struct gprof_report *report);
 
 /* The name, with the file and line where the style asks for them. */
 void gprof_put_name(const struct gprof_report *report, GString *text, uint32_t function);
+
+/* A count of the function's calls, after AT_LEAST if some were lost. */
+void gprof_put_calls(const struct gprof_report *report, GString *text, uint32_t function,
+                     uint64_t calls, int width);
 
 /* Without its folder, unless the style keeps it. */
 const char *gprof_file_name(const struct gprof_report *report, const char *path);

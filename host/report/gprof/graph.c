@@ -24,6 +24,7 @@ struct line {
     uint64_t calls, callee_calls;
     struct label label;
     enum closeness closeness;
+    uint32_t callee;
 };
 
 struct weight {
@@ -53,9 +54,11 @@ static void put_times(const struct graph_printer *printer, double self, double c
 }
 
 /* "calls+inner", "calls/all" or "calls". */
-static void put_calls(GString *text, uint64_t calls, char sign, uint64_t other, bool with_other)
+static void put_calls(const struct graph_printer *printer, uint32_t callee, uint64_t calls,
+                      char sign, uint64_t other, bool with_other)
 {
-    put_count(text, calls, COUNT_COLUMN);
+    GString *text = printer->text;
+    gprof_put_calls(printer->report, text, callee, calls, COUNT_COLUMN);
     if (with_other) {
         g_string_append_c(text, sign);
         put_count(text, other, -COUNT_COLUMN);
@@ -78,7 +81,7 @@ static void put_line(const struct graph_printer *printer, const struct line *lin
                MARGIN + (outside ? 0 : printer->self_width + printer->children_width + 2));
     if (outside)
         put_times(printer, line->time.self, line->time.children, printer->children_width);
-    put_calls(printer->text, line->calls, '/', line->callee_calls, outside);
+    put_calls(printer, line->callee, line->calls, '/', line->callee_calls, outside);
     end_with_label(printer, 5, line->label);
 }
 
@@ -109,6 +112,7 @@ static void put_relatives(const struct graph_printer *printer, uint32_t function
         const struct call_arc *arc = arc_at(graph->profile->arcs, link->position);
         lines[i] = (struct line){
             .time = call_graph_arc_time(graph, arc),
+            .callee = arc->callee,
             .calls = arc->calls,
             .callee_calls = graph->nodes[call_graph_unit(graph, arc->callee)].calls,
             .label = printer->report->labels[MIN(link->other, graph->functions)],
@@ -145,7 +149,7 @@ static void put_totals(const struct graph_printer *printer, uint32_t entry)
     put_fixed(text, 100 * (node->shown_self + node->shown_children) / total, 5, 1);
     put_times(printer, node->shown_self, node->shown_children, printer->children_width);
     if (node->calls || node->inner_calls)
-        put_calls(text, node->calls, '+', node->inner_calls, node->inner_calls);
+        put_calls(printer, entry, node->calls, '+', node->inner_calls, node->inner_calls);
     else
         put_spaces(text, 2 * COUNT_COLUMN + 1);
 }
@@ -175,7 +179,7 @@ static void put_cycle(const struct graph_printer *printer, uint32_t entry)
         const struct node *node = &graph->nodes[member];
         put_spaces(printer->text, MARGIN);
         put_times(printer, node->shown_self, node->shown_children, printer->children_width);
-        put_calls(printer->text, node->calls, '+', node->inner_calls, node->inner_calls);
+        put_calls(printer, member, node->calls, '+', node->inner_calls, node->inner_calls);
         end_with_label(printer, 5, printer->report->labels[member]);
     }
 }

@@ -20,34 +20,36 @@ static bool has_callers(const struct call_graph *graph, uint32_t function)
     return graph->callers.first[function] != graph->callers.first[function + 1];
 }
 
-static json_t *function_json(const struct gprof_report *report, uint32_t index)
+static json_t *function_json(const struct gprof_report *report, uint32_t index, double total_error)
 {
     const struct profile *profile = report->profile;
     const struct node *node = &report->graph->nodes[index];
     const struct function *function = symbols_function(report->capture->symbols, index);
     bool placed = function->kind != FUNCTION_ROW;
     bool counted = node->calls || has_callers(report->graph, index);
-    double samples = index < profile->costs->len
-                         ? g_array_index(profile->costs, struct function_cost, index).samples
-                         : 0;
+    const struct function_cost *cost = profile_at(profile, index);
+    double rate = report->graph->ticks_per_second;
     g_autoptr(GString) name = g_string_new(NULL);
     gprof_put_name(report, name, index);
     const char *file;
     unsigned line;
     bool has_source = symbols_source(report->capture->symbols, index, &file, &line);
-    return json_pack("{sI ss ss? so? so? so? so? so? so? so? ss? so?}", "id", (json_int_t)index,
-                     "name", name->str, "module",
-                     placed || function->module
-                         ? capture_module_at(report->capture, function->module)->name
-                         : NULL,
-                     "address", placed ? unsigned_json(function->address) : NULL, "self_seconds",
-                     seconds_json(report, node->self, true), "total_seconds",
-                     seconds_json(report, node->self + node->children, profile->has_calls), "calls",
-                     counted ? unsigned_json(node->calls) : NULL, "recursive_calls",
-                     counted ? unsigned_json(node->inner_calls) : NULL, "samples",
-                     profile->times->known ? json_real(samples) : NULL, "cycle",
-                     node->cycle ? json_integer(node->cycle) : NULL, "file",
-                     has_source ? file : NULL, "line", has_source ? json_integer(line) : NULL);
+    return json_pack(
+        "{sI ss ss? so? so? so? so? so? so? so? sb so? so? ss? so?}", "id", (json_int_t)index,
+        "name", name->str, "module",
+        placed || function->module ? capture_module_at(report->capture, function->module)->name
+                                   : NULL,
+        "address", placed ? unsigned_json(function->address) : NULL, "self_seconds",
+        seconds_json(report, node->self, true), "total_seconds",
+        seconds_json(report, node->self + node->children, profile->has_calls), "self_error_seconds",
+        seconds_json(report, rate * profile_error(profile, cost->variance), true),
+        "total_error_seconds", seconds_json(report, rate * total_error, profile->has_calls),
+        "calls", counted ? unsigned_json(node->calls) : NULL, "recursive_calls",
+        counted ? unsigned_json(node->inner_calls) : NULL, "calls_exact",
+        profile_calls_exact(profile, index), "samples",
+        profile->times->known ? json_real(cost->samples) : NULL, "cycle",
+        node->cycle ? json_integer(node->cycle) : NULL, "file", has_source ? file : NULL, "line",
+        has_source ? json_integer(line) : NULL);
 }
 
 /* Into `list`, or else straight to `output`. */
@@ -64,10 +66,11 @@ static json_t *add_functions(struct gprof_report *report, json_t *functions,
 {
     const struct call_graph *graph = report->graph;
     g_autoptr(GArray) rows = gprof_flat_order(report);
+    g_autofree double *errors = call_graph_total_errors(report->profile, report->filters);
     for (guint i = 0; i < rows->len; i++) {
         uint32_t function = g_array_index(rows, uint32_t, i);
         if (call_graph_uses(graph, function) || report->style->unused)
-            add_item(functions, output, function_json(report, function));
+            add_item(functions, output, function_json(report, function, errors[function]));
     }
     return functions;
 }
@@ -90,11 +93,13 @@ static json_t *add_arcs(const struct gprof_report *report, json_t *arcs, struct 
 
 static json_t *basis_json(const struct gprof_report *report)
 {
+    struct coverage span = report->profile->times->span;
     enum time_basis basis = report->profile->times->basis;
-    return json_pack("{ss}", "basis",
+    return json_pack("{ss sb}", "basis",
                      basis == BASIS_SAMPLED ? "sampled"
                      : basis == BASIS_CPU   ? "cpu"
-                                            : "elapsed");
+                                            : "elapsed",
+                     "whole_run", !span.partial && !span.windowed);
 }
 
 json_t *profile_json(struct gprof_report *report)

@@ -10,9 +10,14 @@ const char gprof_flat_notes[] =
     " self/call   own time of an average call, in the unit shown\n"
     " total/call  the same, with the time of everything it calls\n"
     " name        a name in <angle brackets> is time that lies in no known function\n"
-    "\n"
-    " A time made of n samples is uncertain by about the square root of n samples.\n"
-    " -b leaves these notes out.\n";
+    "\n";
+
+const char gprof_gmon_notes[] =
+    " A time made of n samples is uncertain by about the square root of n samples.";
+
+const char gprof_error_notes[] =
+    " self error is one standard error of a sampled self time: the truth is within\n"
+    " twice that 19 times in 20. >= marks a count from which some calls are missing.";
 
 const char gprof_graph_notes[] =
     "\n"

@@ -33,7 +33,7 @@ static void print_totals(FILE *out, const struct capture *capture, const struct 
                 share < SMALLEST_SHARE ? "under" : "about", 100 * MAX(share, SMALLEST_SHARE));
 }
 
-static void print_selection(FILE *out, const struct capture *capture,
+static void print_selection(FILE *out, const struct capture *capture, struct coverage span,
                             const struct selection *selection)
 {
     fputs("This profile is", out);
@@ -43,17 +43,21 @@ static void print_selection(FILE *out, const struct capture *capture,
         fprintf(out, " from %s to %s of the recorded events",
                 text_duration(MAX(selection->from, capture->begin) - capture->begin).text,
                 text_duration(MIN(selection->to, capture->end) - capture->begin).text);
+    if (span.partial)
+        fprintf(out, "%s only of the %.3g%% of %s that was recorded",
+                selection_is_everything(selection) ? "" : ", and", 100 * span.share,
+                span.windowed ? "that time" : "the run");
     fputs(".\n", out);
 }
 
 void gprof_print_run(FILE *out, const struct capture *capture, const struct profile *whole,
-                     const struct selection *selection)
+                     const struct times *shown, const struct selection *selection)
 {
-    bool narrowed = selection->thread_name || selection_has_window(selection);
+    bool narrowed = !selection_is_everything(selection) || shown->span.partial;
     if (capture->run.snapshots)
         print_totals(out, capture, whole);
     if (narrowed)
-        print_selection(out, capture, selection);
+        print_selection(out, capture, shown->span, selection);
     if (capture->run.snapshots || narrowed)
         fputc('\n', out);
 }

@@ -59,11 +59,10 @@ static json_t *cause_json(const struct capture *capture, const struct explanatio
         return json_null();
     const struct cause *cause = &explanation->causes[0];
     int64_t ns = cause->kind == CAUSE_INVERSION ? cause->item->inverted_ns : cause->item->ns;
-    json_t *object =
-        json_pack("{ss ss? ss? so so}", "kind", cause_names[cause->kind], "thread",
-                  thread_name(capture, cause->part->who.thread), "function",
-                  function_name(capture, cause->part->function), "seconds", json_known_seconds(ns),
-                  "on_time_seconds", json_known_seconds(cause->usual_ns));
+    json_t *object = json_pack(
+        "{ss ss? ss? so so}", "kind", cause_names[cause->kind], "thread",
+        thread_name(capture, cause->thread), "function", function_name(capture, cause->function),
+        "seconds", json_known_seconds(ns), "on_time_seconds", json_known_seconds(cause->usual_ns));
     json_object_set_new(object, "estimated", json_boolean(cause->part->basis == PART_ESTIMATED));
     return with_wait(object, capture, cause->item);
 }
@@ -71,9 +70,11 @@ static json_t *cause_json(const struct capture *capture, const struct explanatio
 static json_t *outline_json(struct late *late, const struct explanation *explanation)
 {
     const struct late_run *run = &explanation->run;
-    return json_pack("{so so so sb ss? so}", "response_seconds",
+    return json_pack("{so so so so sb ss? so}", "response_seconds",
                      json_known_seconds(late_response(run)), "release_seconds",
                      json_known_time(late->capture, run->undated ? UNKNOWN_TIME : run->release),
+                     "release_clock_seconds",
+                     json_clock_time(run->undated ? UNKNOWN_TIME : run->release),
                      "deadline_seconds", json_known_seconds(run->deadline_ns), "missed",
                      late_missed(run), "thread", thread_name(late->capture, run->thread), "cause",
                      cause_json(late->capture, explanation));
@@ -137,6 +138,10 @@ json_t *late_job_json(struct late *late, struct late_job *job)
         json_known_seconds(job->best_ns), "mean_seconds", json_known_seconds(job->mean_ns),
         "median_seconds", json_known_seconds(job->median_ns), "p90_seconds",
         json_known_seconds(job->p90_ns), "p99_seconds", json_known_seconds(job->p99_ns));
+    json_object_set_new(
+        object, "span_seconds",
+        json_known_seconds(job->whole_run ? late->span.asked_ns : late->span.recorded_ns));
+    json_object_set_new(object, "partial", json_boolean(late_is_partial(late, job)));
     json_object_set_new(object, "worst", late_run_json(late, job, &job->worst));
     json_object_set_new(object, "worst_recorded",
                         late_run_json(late, job, late_stand_in(late, job)));

@@ -192,6 +192,9 @@ static void print_titled_run(FILE *out, struct late *late, struct late_job *job,
     if (late->capture->events->len && run->release >= late->capture->begin)
         fprintf(out, " (released at %s)", text_duration(run->release - late->capture->begin).text);
     fputs("\n\n", out);
+    if (!run->undated && late->capture->begin)
+        paragraph_print(out, "It was released at %.6f s on the target's clock.",
+                        (double)run->release / NS_PER_SECOND);
     late_print_run(out, late, job, run);
 }
 
@@ -227,12 +230,16 @@ static void print_misses(FILE *out, struct late *late, struct late_job *job)
     g_autoptr(GPtrArray) misses = late_misses(job, LATE_MISSES_LISTED);
     if (misses->len < 2)
         return;
-    g_autoptr(Table) table = table_new(">released at|>response|cause");
+    g_autoptr(Table) table = table_new(">released at|>target's clock|>response|cause");
     for (guint i = 0; i < misses->len; i++) {
         const struct late_run *run = misses->pdata[i];
         g_autoptr(Explanation) explanation = late_explain(late, job, run);
         g_autofree char *cause = words_cause(late, &explanation->causes[0]);
         table_add_duration(table, run->release - late->capture->begin);
+        if (late->capture->begin)
+            table_add(table, "%.6f s", (double)run->release / NS_PER_SECOND);
+        else
+            table_add_text(table, NULL);
         table_add_duration(table, late_response(run));
         table_add_text(table, cause);
     }
@@ -242,11 +249,16 @@ static void print_misses(FILE *out, struct late *late, struct late_job *job)
 
 static void print_job(FILE *out, struct late *late, struct late_job *job)
 {
+    g_autofree char *span =
+        late_is_partial(late, job)
+            ? g_strdup_printf(" in the recorded %s", text_duration(late->span.recorded_ns).text)
+            : g_strdup("");
+    g_autofree char *title = g_strdup_printf(
+        "the %s%s took", late_missed(&job->worst) ? "worst miss" : "longest run", span);
     if (late_run_exists(&job->overdue))
         print_titled_run(out, late, job, &job->overdue, "OVERDUE: a run has not ended after");
     if (late_run_exists(&job->worst))
-        print_titled_run(out, late, job, &job->worst,
-                         late_missed(&job->worst) ? "the worst miss took" : "the longest run took");
+        print_titled_run(out, late, job, &job->worst, title);
     const struct late_run *stand_in = late_stand_in(late, job);
     if (stand_in)
         print_titled_run(out, late, job, stand_in, "the worst miss recorded in full took");
@@ -264,6 +276,7 @@ static void print_summary(FILE *out, struct late *late)
     g_autoptr(Table) table =
         table_new("job|thread|>deadline|>runs|>missed|>best|>mean|>median|>90%|>99%|>worst|now");
     g_autoptr(GString) partial = g_string_new(NULL);
+    bool from_events = false;
     for (guint i = 0; i < late->jobs->len; i++) {
         const struct late_job *job = late_job_at(late, i);
         const char *thread = thread_name(late->capture, job->thread);
@@ -275,8 +288,10 @@ static void print_summary(FILE *out, struct late *late)
         table_add_text(table, job->name);
         table_add_text(table, g_strcmp0(thread, job->name) ? thread : NULL);
         table_add_duration(table, job->deadline_ns);
-        table_add(table, "%" PRIu64, job->runs);
-        table_add(table, "%" PRIu64, job->missed);
+        const char *bound = late_is_partial(late, job) ? AT_LEAST : "";
+        from_events |= !job->whole_run;
+        table_add(table, "%s%" PRIu64, bound, job->runs);
+        table_add(table, "%s%" PRIu64, bound, job->missed);
         table_add_duration(table, job->best_ns);
         table_add_duration(table, job->mean_ns);
         add_percentile(table, job->median_ns, mark);
@@ -285,8 +300,22 @@ static void print_summary(FILE *out, struct late *late)
         table_add_duration(table, job->worst_ns);
         table_add_text(table, late_run_exists(&job->overdue) ? "OVERDUE" : NULL);
     }
-    fputs("Response times:\n\n", out);
+    if (from_events)
+        fprintf(out, "Response times, over %s of events:\n\n",
+                text_duration(late->span.recorded_ns).text);
+    else
+        fprintf(out, "Response times, over the whole run of %s:\n\n",
+                text_duration(late->span.asked_ns).text);
     table_print(out, table);
+    if (from_events && late->span.lossy) {
+        fputc('\n', out);
+        paragraph_print(
+            out,
+            "The events hold only %.3g%% of the %s %s, and the rest may have had misses. Mark the "
+            "job with profile_job_begin() to count every run, or use `rtgprof record`.",
+            100 * late->span.share, text_duration(late->span.asked_ns).text,
+            late->span.windowed ? "chosen" : "run");
+    }
     if (partial->len) {
         fputc('\n', out);
         paragraph_print(out, "* Only of the runs still in the events: %s.", partial->str);

@@ -157,15 +157,15 @@ char *words_cause(struct late *late, const struct cause *cause)
         return g_string_free(text, FALSE);
     }
     append(text, ": %s", name_of(late, cause->part->who.thread));
-    if (cause->part->function != NO_INDEX)
-        append(text, " in %s", function_name(late->capture, cause->part->function));
+    if (cause->function != NO_INDEX)
+        append(text, " in %s", function_name(late->capture, cause->function));
     return g_string_free(text, FALSE);
 }
 
 static void append_function(GString *text, struct late *late, const struct cause *cause)
 {
     const struct ledger_part *part = cause->part;
-    const char *function = function_name(late->capture, part->function);
+    const char *function = function_name(late->capture, cause->function);
     uint32_t likely = late_likely_function(late, cause->item, part);
     if (likely != NO_INDEX)
         append(text, ", probably in %s", function_name(late->capture, likely));
@@ -175,7 +175,7 @@ static void append_function(GString *text, struct late *late, const struct cause
         append(text, ", %s%s of it in %s", part->basis == PART_EXACT ? "" : "about ",
                text_duration(part->ns).text, function);
     if (function && part->samples && part->samples < FEW_SAMPLES)
-        append(text, " (by only %s)", part->samples == 1 ? "one sample" : "two samples");
+        append(text, " (by only two samples)");
 }
 
 static void append_usual(GString *text, const struct explanation *explanation,
@@ -201,7 +201,7 @@ static void append_meanwhile(GString *text, struct late *late, const struct caus
         append_function(text, late, cause);
         return;
     }
-    if (who->role == ROLE_NONE)
+    if (who->role == ROLE_NONE || cause->thread != who->thread)
         return;
     g_autofree char *meanwhile = words_part(late, item, cause->part);
     append(text, ". For %s%s of that, %s", cause->part->basis == PART_ESTIMATED ? "about " : "",
@@ -247,13 +247,16 @@ static void append_intruder(GString *text, struct late *late, const struct expla
 
 static void append_unknown(GString *text, struct late *late, const struct cause *cause)
 {
-    if (cause->item->kind == ITEM_UNSCHEDULED)
+    if (cause->item->kind != ITEM_UNSCHEDULED && cause->item->kind != ITEM_UNRECORDED)
+        append(text, "no context switches were recorded, and only one sample shows %s running",
+               name_of(late, cause->item->thread));
+    else if (cause->item->kind == ITEM_UNSCHEDULED)
         append(text, "no context switches were recorded, and for %s no sample shows %s running",
                text_duration(cause->all_ns).text, name_of(late, cause->item->thread));
     else
         append(text, "the events that would explain %s of it were overwritten or not recorded",
                text_duration(cause->all_ns).text);
-    uint32_t other = cause->part->who.thread;
+    uint32_t other = cause->thread;
     if (other != NO_INDEX && other != cause->item->thread && !is_idle(late, other)) {
         append(text, ". Meanwhile %s ran for %s%s", name_of(late, other),
                cause->part->basis == PART_ESTIMATED ? "about " : "",

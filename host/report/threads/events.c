@@ -197,6 +197,10 @@ static void write_line(struct listing *listing, const struct event *event)
     const char *thread = thread_name(listing->capture, event->thread);
     put_seconds(text, event->time - listing->capture->begin, 4);
     put_spaces(text, 2);
+    if (listing->capture->begin > 0) {
+        put_seconds(text, event->time, 8);
+        put_spaces(text, 2);
+    }
     if (event->cpu == NO_CPU)
         put_padded(text, "-", 3);
     else
@@ -229,6 +233,8 @@ static void write_object(struct listing *listing, const struct event *event)
     struct details details = details_of(listing, event);
     GString *json = g_string_append(json_output_raw_item(listing->json), "{\"seconds\": ");
     put_seconds(json, event->time - capture->begin, 0);
+    if (event->time >= 0)
+        put_seconds(g_string_append(json, ", \"clock_seconds\": "), event->time, 0);
     g_string_append(json, ", \"cpu\": ");
     if (event->cpu == NO_CPU)
         g_string_append(json, "null");
@@ -303,7 +309,8 @@ void events_print(FILE *out, const struct capture *capture, const struct selecti
         size_t width = strlen(thread_name(capture, i));
         listing.name_width = MAX(listing.name_width, (int)MIN(width, MAX_NAME_WIDTH));
     }
-    fprintf(out, "%14s  cpu  %-*s  event\n", "seconds", listing.name_width, "thread");
+    fprintf(out, "%14s  %scpu  %-*s  event\n", "seconds",
+            capture->begin > 0 ? "    target's clock  " : "", listing.name_width, "thread");
     list_events(&listing);
 }
 

@@ -14,7 +14,7 @@ def only_job(elf, folder):
 
 @pytest.mark.parametrize("planted, named, kind, thread, function", [
     ("inversion", "priority_inversion", "blocked", "middle", "long_calculation"),
-    ("storm", "interrupts", "interrupt", "storm_handler", "storm_handler"),
+    ("storm", "interrupts", "interrupt", "Timer1_Handler", "storm_handler"),
     ("slow", "own_code", "running", "control", "slow_path"),
     ("preemption", "preemption", "preempted", "urgent", "handle_alarm"),
 ])

@@ -149,7 +149,7 @@ def check_files_and_rows(project, snapshot):
         assert float(shown[name]["Self (s)"]) == pytest.approx(function["self_seconds"], abs=1e-6)
         assert count(shown[name]["Calls"] or "0") == (function["calls"] or 0)
     assert sum(float(row["Self %"]) for row in shown.values()) == pytest.approx(100, abs=0.5)
-    assert {"sensor", "analysis", "self-test", "IRQ 8 *"} <= set(ide.rows("Thread"))
+    assert {"sensor", "analysis", "self-test", "Timer0_Handler *"} <= set(ide.rows("Thread"))
 
     correlations = count(shown["correlate"]["Calls"])
     windows = count(shown["strongest_frequency"]["Calls"])

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 from gmon_cases import BASE, HEADER, at, build, call, flat_rows, function, functions, histogram
-from product import rtgprof, run
+from product import rtgprof, rtgprof_json, run
 
 THREE = functions("main hot end")
 SAMPLES, CALLS = histogram({at(1): 100}), call(0, 1, 4)
@@ -115,3 +115,18 @@ def test_damaged_file(sound, contents, cause):
 
 def test_a_mistyped_subcommand_is_named(sound):
     assert "thraeds: no such file or subcommand" in rtgprof("thraeds", *sound, status=1).stderr
+
+
+def test_a_very_wide_bin_is_shared_only_among_functions_that_all_ran(tmp_path):
+    wide = histogram({at(1): 300}, width=256)
+    assert flat_rows(rtgprof("-b", *build(tmp_path, THREE, wide + CALLS)).stdout) == {
+        "<0x1000-0x10ff: main to end>": (3, 0), "hot": (0, 4)}
+    files = build(tmp_path, THREE, wide + CALLS + call(0, 2, 1))
+    assert flat_rows(rtgprof("-b", *files).stdout) == {"main": (1, 0), "hot": (1, 4), "end": (1, 1)}
+
+
+def test_a_saturated_arc_is_not_exact_in_json_and_prints_as_in_gprof(tmp_path):
+    files = build(tmp_path, THREE, SAMPLES + call(0, 1, 0xFFFFFFFF) + call(0, 2, 1))
+    assert [row["name"] for row in rtgprof_json(*files)["functions"]
+            if not row["calls_exact"]] == ["hot"]
+    assert flat_rows(rtgprof("-b", *files).stdout)["hot"] == (1, 0xFFFFFFFF)

@@ -1,9 +1,11 @@
 """The default report on snapshots with planted samples, calls and events."""
+import csv
 import re
 
 import pytest
 from gmon_cases import at, flat_rows, function, functions, link
 from product import by_name, rtgprof, rtgprof_json
+from profiles import arcs_of
 from snapshot_writer import INTERRUPT, KERNEL, OUTSIDE, THUMB, Event, Snapshot
 
 MAIN, HOT, WARM, COLD, HOOK, HELPER, PROFILE_ON = range(7)
@@ -176,7 +178,7 @@ def test_cleared_counts_are_not_refilled_from_older_events(saved):
 
 
 def test_handlers_are_named_from_the_vector_table(tmp_path):
-    vectors = ["0x20001000", "reset"] + ["spare"] * 22 + ["ADC_IRQHandler", "0", "0x12345678", "lone"]
+    vectors = ["0x20001000", "reset", *["spare"] * 22, "ADC_IRQHandler", "0", "0x1234", "lone"]
     elf = link(tmp_path, f".word {', '.join(vectors)}\n" + "".join(
         ".thumb_func\n" + function(name) for name in ["reset", "spare", "ADC_IRQHandler", "lone"]))
     snapshot = Snapshot(flags=THUMB)
@@ -189,3 +191,48 @@ def test_handlers_are_named_from_the_vector_table(tmp_path):
         "IRQ 7", "ADC_IRQHandler", "IRQ 9", "IRQ 11", "SysTick"}
     for name in "ADC_IRQHandler", "IRQ 8", "irq:24":
         assert rtgprof_json("--thread", name, *files)["functions"][0]["samples"] == 8
+
+
+def test_each_row_has_its_standard_error(saved):
+    snapshot = two_threads()
+    snapshot.sample(at(MAIN), 100)
+    files = saved(snapshot)
+    rows = by_name(rtgprof_json(*files)["functions"])
+    assert [(rows[name]["self_error_seconds"], rows[name]["total_error_seconds"])
+            for name in ("warm", "main")] == [pytest.approx((0.01, 0.01)),
+                                              pytest.approx((0.01, 0.02))]
+    assert re.search(r" \+-0.0173 +hot\n", rtgprof("-b", *files).stdout)
+    row = next(csv.DictReader(rtgprof("export", "--format=csv", *files).stdout.splitlines()))
+    assert (row["self_error_seconds"], row["calls_exact"]) == ("0.017320508", "true")
+
+
+@pytest.mark.parametrize("lost, count, exact", [
+    (0, 7, {"hot", "warm", "cold", "main"}), (5, 7, set()),
+    (0, 2**32 - 1, {"hot", "warm", "main"})])
+def test_a_count_that_is_only_a_lower_bound_is_marked(saved, lost, count, exact):
+    snapshot = two_threads()
+    snapshot.arc(at(MAIN, 24), at(COLD, 6), count)
+    snapshot.losses["calls"] = lost
+    files = saved(snapshot)
+    assert {row["name"] for row in rtgprof_json(*files)["functions"] if row["calls_exact"]} == exact
+    lines = [line for line in rtgprof("-b", *files).stdout.split("Index")[0].splitlines()
+             if "cold" in line]
+    assert len(lines) == 3 and {f">={count}" in line for line in lines} == {"cold" not in exact}
+
+
+def test_a_caller_that_cannot_be_one_is_unknown(tmp_path):
+    counted = "push {lr}\nbl __gnu_mcount_nc"
+    elf = link(tmp_path, ".thumb\n" + "".join(".thumb_func\n" + part for part in [
+        function("main", code="bl plain\nbl saver"), function("bystander"),
+        function("plain", code=f"push {{r4, lr}}\n{counted}"),
+        function("saver", code=f"push {{r4, lr}}\nmov lr, r8\npush {{lr}}\n{counted}"),
+        function("__gnu_mcount_nc")]))
+    snapshot = Snapshot(flags=THUMB)
+    for caller, callee, count in (at(0, 5), 2, 1), (at(1, 21), 2, 2), (at(0, 5), 3, 4):
+        snapshot.arc(caller, at(callee, 8), count)
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    report = rtgprof_json(elf, tmp_path / "snapshot")
+    assert arcs_of(report) == {("main", "plain"): 1, (None, "plain"): 2, (None, "saver"): 4}
+    assert any("callers of 4 calls" in text and "-ffixed-r8" in text for text in report["warnings"])
+    rtgprof("export", "--format=gmon", "-o", tmp_path / "gmon.out", elf, tmp_path / "snapshot")
+    assert arcs_of(rtgprof_json(elf, tmp_path / "gmon.out"))[None, "saver"] == 4

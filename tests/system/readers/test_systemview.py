@@ -91,7 +91,7 @@ def test_zephyr_stops_a_task_at_each_switch_and_logs_no_sleep(tmp_path):
         (500, STOP_TASK, b""), (502, RUN, B), (600, BLOCK, B + leb(24)), (600, RUN, A),
         (600, STOP, b"")))
     assert "idle" not in rows
-    assert (waits_us(rows["a"]), waits_us(rows["b"])) == ([98 + 102, 0], [2, 398])
+    assert (waits_us(rows["a"]), waits_us(rows["b"])) == ([98, 0], [2, 398])
 
 
 def test_nuttx_stops_a_task_for_each_interrupt_and_logs_no_waits(tmp_path):

@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from planting import ADDRESS, System, us
+from planting import ADDRESS, Script, System, us
 from product import by_name, rtgprof, rtgprof_json
 from snapshot_writer import OUTSIDE, Section
 
@@ -94,3 +96,65 @@ def test_operands_that_make_no_pair_are_refused(system):
     path = save(system, "only")
     assert "ELF_A A ELF_B B" in rtgprof("diff", system.elf, path, status=1).stderr
     assert "same moment" in rtgprof("diff", system.elf, path, path, status=1).stderr
+
+
+def two_runs(elf, folder, *plant):
+    files = []
+    for number, each in enumerate(plant):
+        system = System(elf, folder)
+        system.snapshot.number += number
+        each(system)
+        files.append(save(system, f"run{number}"))
+    return elf, *files
+
+
+def test_time_that_moved_into_a_coarse_bin_is_no_change(planted_elf, tmp_path):
+    files = two_runs(
+        planted_elf, tmp_path,
+        lambda system: set_counts(system, [("parse", 1000), ("main", 1000)]),
+        lambda system: set_counts(system, [("copy", 1000, 7), ("main", 2000)]))
+    changes = by_name(rtgprof_json("diff", *files)["function_changes"])
+    marks = {name: (row["time_within_noise"], row["undecided"]) for name, row in changes.items()}
+    assert marks == {
+        "parse": (True, True), "main": (False, False),
+        "<0x10800-0x109ff: copy to parse>": (True, True)}
+    assert re.search(r"-100.000 ms \? .*parse\n", rtgprof("diff", *files).stdout)
+
+
+def test_figures_from_the_ring_are_marked_beside_whole_run_ones(planted_elf, tmp_path):
+    def plant(handler_us):
+        def each(system):
+            core = Script(system.snapshot, thread=system.control)
+            core.until(980_000)
+            core.interrupt(21, handler_us)
+            core.until(1_000_000)
+            core.switch(system.idle)
+        return each
+
+    files = two_runs(planted_elf, tmp_path, plant(100), plant(900))
+    changes = by_name(rtgprof_json("diff", *files)["thread_changes"])
+    assert changes["IRQ 21"]["a"]["partial"] and changes["IRQ 21"]["undecided"]
+    assert not changes["control"]["a"]["partial"] and not changes["control"]["undecided"]
+    assert re.search(r"100.000 us\* +900.000 us\* +\+800.000 us \?", rtgprof("diff", *files).stdout)
+
+
+def test_a_count_that_gave_way_to_a_wider_bin_gives_its_neighbours_nothing(system):
+    core = system.core()
+    set_counts(system, [("parse", 40), ("main", 10)])
+    first = save(system, "first")
+    run_for(system, core, 100)
+    set_counts(system, [("copy", 43, 7), ("main", 12)])
+    window = rtgprof_json("diff", system.elf, first, save(system, "second"))
+    assert samples_in(window) == {"main": 2, "<unplaced>": 3}
+
+
+def test_calls_lost_before_the_window_leave_its_counts_exact(system):
+    core = system.core()
+    files = []
+    for calls, lost in (10, 5), (20, 5), (30, 6):
+        run_for(system, core, 100)
+        set_counts(system, [("parse", calls)], calls)
+        system.snapshot.losses["calls"] = lost
+        files.append(save(system, f"after{calls}"))
+    assert [by_name(rtgprof_json("diff", system.elf, *pair)["functions"])["parse"]["calls_exact"]
+            for pair in (files[:2], files[1:])] == [True, False]

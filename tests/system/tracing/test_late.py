@@ -1,8 +1,10 @@
 """`rtgprof late` on planted causes."""
+import re
+
 import pytest
 from pytest import approx
 
-from planting import ADDRESS, BUS, FLASH, QUEUE, System, us
+from planting import ADDRESS, BUS, FLASH, QUEUE, Script, System, us
 from product import SAMPLES, needs_samples, rtgprof, rtgprof_json
 from snapshot_writer import INTERRUPT, Event, Wait
 
@@ -472,3 +474,63 @@ def test_parts_add_up_for_every_thread_of_a_real_trace(trace):
     assert len(runs) > 5
     for run in runs:
         assert sum(part["seconds"] for part in run["parts"]) == approx(run["response_seconds"])
+
+
+def test_a_verdict_from_the_end_of_a_run_states_its_span(system):
+    core = Script(system.snapshot, thread=system.idle)
+    core.until(24_980_000)
+    core.stream.lose(500_000)
+    for _ in range(20):
+        core.wake(system.control)
+        core.work(575)
+        core.block()
+        core.switch(system.idle)
+        core.work(425)
+    words = "late", "--thread=control", "--deadline=1ms"
+    job, = system.json(*words)["jobs"]
+    assert job["partial"] and job["span_seconds"] == approx(0.02, abs=0.001)
+    text = " ".join(system.text(*words).stdout.split())
+    assert re.search(r"over 19.575 ms of events.* >=20 >=0 .*of the 25.000 s run, and the rest may "
+                     r"have had misses.*the longest run in the recorded 19.575 ms took 575", text)
+
+
+def test_one_sample_does_not_name_a_function_as_the_cause(system):
+    core = system.core()
+    core.wake(system.control)
+    core.begin(system.job)
+    core.work(100, "slow_path")
+    core.work(1400)
+    finish(system, core)
+    worst = only_job(system)["worst"]
+    assert (worst["cause"]["kind"], worst["cause"]["function"]) == ("own_code", None)
+    assert "slow_path" not in worst["verdict"] and worst["parts"][0]["samples"] == 1
+
+
+def test_one_sample_does_not_make_an_inversion(planted_elf, tmp_path):
+    system = System(planted_elf, tmp_path, flags=0)
+    system.snapshot.interval_ns = 1_000_000
+    control, telemetry = system.own_stream(system.control), system.own_stream(system.telemetry)
+    control.begin(system.job)
+    control.wait_for(BUS, system.logger)
+    telemetry.work(1200, "compress")
+    control.until(1500)
+    control.take(BUS)
+    control.end(system.job)
+    worst = only_job(system)["worst"]
+    assert (worst["cause"]["kind"], worst["cause"]["thread"]) == ("lock", None)
+    assert "telemetry" not in worst["verdict"]
+
+
+def test_a_miss_can_be_found_by_the_targets_clock(system):
+    core = Script(system.snapshot, thread=system.idle)
+    core.until(25_000_000)
+    on_time(system, core, 1)
+    slow_path(system, core)
+    finish(system, core)
+    worst = only_job(system)["worst"]
+    assert (us(worst["release_seconds"]), us(worst["release_clock_seconds"])) == (700, 25_000_700)
+    assert "released at 25.000700 s on the target's clock" in prose(system)
+    window = "--from", "clock:25.0007s", "--events", "job-begin"
+    event, = system.json("timeline", *window)["events"]
+    assert (us(event["seconds"]), us(event["clock_seconds"])) == (700, 25_000_700)
+    assert re.search(r"0.000700000 +25.000700000 ", system.text("timeline", *window).stdout)

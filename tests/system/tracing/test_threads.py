@@ -126,3 +126,14 @@ def test_the_timeline_can_be_narrowed(busy):
         ("send", 8290), ("send", 9300), ("log", 10_000)]
     assert events[-1]["text"] == "done\\x1b[2J"
     assert "no kind of event" in busy.text("timeline", "--events", "sned", status=1).stderr
+
+
+def test_a_thread_that_runs_without_a_wake_up_was_not_preempted_since_the_start(system):
+    core = system.core()
+    core.wake(system.control)
+    core.work(3_100_000)
+    core.switch(system.logger)
+    core.work(100)
+    core.switch(system.control)
+    recorded = by_name(system.json("threads")["threads"])["logger"]["recorded"]
+    assert (recorded["preempted_seconds"], recorded["unknown_seconds"]) == (0, 3.1)

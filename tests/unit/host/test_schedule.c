@@ -259,7 +259,7 @@ static void step(struct kernel *kernel, GRand *random)
     }
 }
 
-/* Threads start waiting or pre-empted, which only their first event reveals. */
+/* A first wake-up shows that a thread had been waiting. A first switch shows nothing. */
 TEST(a_simulated_two_core_kernel_is_read_exactly)
 {
     for (guint32 seed = 0; seed < SEEDS; seed++) {
@@ -267,7 +267,7 @@ TEST(a_simulated_two_core_kernel_is_read_exactly)
         g_autoptr(Capture) capture = empty_system();
         struct kernel kernel = {capture, .running = {IDLE, IDLE}};
         for (uint32_t thread = 0; thread < THREADS; thread++)
-            kernel.states[thread] = pick(2) ? STATE_BLOCKED : STATE_PREEMPTED;
+            kernel.states[thread] = pick(2) ? STATE_BLOCKED : STATE_UNKNOWN;
         for (uint16_t cpu = 0; cpu < CORES; cpu++)
             emit(&kernel, EVENT_SWITCH, cpu, IDLE);
         for (int i = 0; i < 400; i++) {

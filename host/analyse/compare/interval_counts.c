@@ -1,0 +1,213 @@
+/* Between two snapshots, counts move: samples from one address to another, and an ended thread's
+ * totals to a namesake or to "(other threads)". So each earlier count is a debt, which the later
+ * counts of the same function pay: first its own thread's, then its namesakes', then the others'.
+ */
+#include "analyse/compare/interval_counts.h"
+
+#include "model/symbols.h"
+#include "support/tally.h"
+
+#define OTHER_THREADS_ID "other"
+/* A bin this small is one instruction, and so of one function. */
+#define INSTRUCTION_BYTES 2
+
+enum measure {
+    OF_TOTAL,    /* a thread's: which one, in the order of list_counts() */
+    OF_FUNCTION, /* samples: the function */
+    OF_BUCKET,   /* samples in a bin that lies across functions: its place */
+    OF_NO_CODE,  /* samples: the bin's kind */
+};
+
+struct count {
+    uint32_t thread;
+    uint32_t measure, which;
+    uint64_t *value;
+};
+
+struct debt {
+    struct tally_key key; /* later thread, name, measure, which; the first two may be NO_INDEX */
+    uint64_t left;
+};
+
+struct name_growth {
+    struct tally_key key;
+    double running_ns, switches;
+};
+
+static uint32_t name_of(const struct capture *capture, uint32_t thread)
+{
+    return thread == NO_INDEX ? 0 : g_quark_from_string(capture_thread_at(capture, thread)->name);
+}
+
+/* A borrowed count may be that of a function that did not run in the interval, and a coarse bin
+ * grows by the old counts of its neighbours. */
+static uint64_t own_count(const struct capture *later, const struct sample_bin *bin)
+{
+    bool placeless = bin->kind == SAMPLE_UNPLACED || bin->start.module == NO_INDEX ||
+                     (bin->kind == SAMPLE_COARSE && symbols_find_bin(later, bin) == NO_INDEX);
+    return placeless ? 0 : bin->count - MIN(bin->borrowed, bin->count);
+}
+
+/* Leaves only their own counts in the bins. */
+static GArray *list_counts(struct capture *later, GArray *threads, GArray *bins)
+{
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(struct count));
+    for (uint32_t i = 0; i < threads->len; i++) {
+        struct thread *thread = &g_array_index(threads, struct thread, i);
+        int64_t *totals[] = {&thread->running_ns, &thread->preempted_ns, &thread->blocked_ns,
+                             &thread->switches};
+        for (uint32_t which = 0; which < G_N_ELEMENTS(totals); which++) {
+            struct count count = {i, OF_TOTAL, which, (uint64_t *)totals[which]};
+            if (*totals[which] > 0)
+                g_array_append_val(counts, count);
+        }
+    }
+    for (guint i = 0; bins && i < bins->len; i++) {
+        struct sample_bin *bin = &g_array_index(bins, struct sample_bin, i);
+        struct count count = {bin->thread, OF_NO_CODE, bin->kind, &bin->count};
+        bin->count = own_count(later, bin);
+        if (bin->count && bin->size) {
+            bool whole = bin->size <= INSTRUCTION_BYTES || symbols_find_bin(later, bin) != NO_INDEX;
+            count.measure = whole ? OF_FUNCTION : OF_BUCKET;
+            count.which =
+                whole ? symbols_find_sampled(later, bin->start) : capture_place(later, bin->start);
+        }
+        g_array_append_val(counts, count);
+    }
+    return counts;
+}
+
+/* For each earlier thread the later one, or NO_INDEX: by id, and in order where one was reused. */
+static uint32_t *pair_threads(const struct capture *earlier, const struct capture *later)
+{
+    g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal); /* index + 1 */
+    g_autofree guint *next = g_new(guint, later->threads->len);
+    for (guint i = later->threads->len; i--;) {
+        gpointer id = (gpointer)capture_thread_at(later, i)->id;
+        next[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first, id));
+        g_hash_table_insert(first, id, GUINT_TO_POINTER(i + 1));
+    }
+    bool folds = g_hash_table_contains(first, OTHER_THREADS_ID);
+    uint32_t *paired = g_new(uint32_t, earlier->threads->len);
+    for (guint i = 0; i < earlier->threads->len; i++) {
+        const struct thread *old = capture_thread_at(earlier, i);
+        paired[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first, old->id)) - 1;
+        if (paired[i] == NO_INDEX)
+            continue;
+        /* Under another name it is a new thread in an ended one's memory, or it renamed itself. */
+        const struct thread *now = capture_thread_at(later, paired[i]);
+        if (!g_str_equal(old->name, now->name) &&
+            (now->running_ns < old->running_ns || (folds && old->process_id == UNKNOWN_COUNT)))
+            paired[i] = NO_INDEX;
+        else
+            g_hash_table_insert(first, (gpointer)old->id, GUINT_TO_POINTER(next[paired[i]]));
+    }
+    return paired;
+}
+
+static void add_growth(struct tally *names, const struct capture *capture, double sign)
+{
+    for (uint32_t i = 0; i < capture->threads->len; i++) {
+        struct name_growth *name = tally_row(names, TALLY_KEY(name_of(capture, i)));
+        name->running_ns += sign * (double)MAX(capture_thread_at(capture, i)->running_ns, 0);
+        name->switches += sign * (double)MAX(capture_thread_at(capture, i)->switches, 0);
+    }
+}
+
+enum payer {
+    THE_THREAD,
+    ITS_NAMESAKES,
+    THE_OTHERS,
+};
+
+/* Returns what is still owed, filed for the next kind of payer. */
+static struct tally *pay(const struct capture *later, const GArray *counts,
+                         const struct tally *debts, enum payer payer, const struct tally *names)
+{
+    for (guint i = 0; i < counts->len; i++) {
+        const struct count *count = &g_array_index(counts, struct count, i);
+        uint32_t name = name_of(later, count->thread);
+        const struct name_growth *growth = tally_find(names, TALLY_KEY(name));
+        /* Namesakes that have less between them than before have not inherited. */
+        if (growth &&
+            (payer == THE_OTHERS
+                 ? !g_str_equal(capture_thread_at(later, count->thread)->id, OTHER_THREADS_ID)
+                 : payer == ITS_NAMESAKES && (growth->running_ns < 0 || growth->switches < 0)))
+            continue;
+        struct debt *debt = tally_find(
+            debts, TALLY_KEY(payer == THE_THREAD ? count->thread : NO_INDEX,
+                             payer == THE_OTHERS ? NO_INDEX : name, count->measure, count->which));
+        uint64_t paid = debt ? MIN(debt->left, *count->value) : 0;
+        *count->value -= paid;
+        if (debt)
+            debt->left -= paid;
+    }
+    struct tally *owed = tally_new(sizeof(struct debt));
+    for (guint i = 0; i < debts->rows->len; i++) {
+        struct debt debt = *(const struct debt *)debts->rows->pdata[i];
+        debt.key.index[payer == THE_THREAD ? 0 : 1] = NO_INDEX;
+        ((struct debt *)tally_row(owed, debt.key))->left += debt.left;
+    }
+    return owed;
+}
+
+/* What the total grew by, and no function's own count did, has no place. */
+static void settle_bins(struct capture *later, const GArray *whole, const struct capture *earlier)
+{
+    struct sample_bin rest = {.thread = NO_INDEX, .kind = SAMPLE_UNPLACED};
+    guint kept = 0;
+    later->lost.samples = later->lost.coarsened = 0;
+    for (guint i = 0; i < whole->len; i++) {
+        const struct sample_bin *all = &g_array_index(whole, struct sample_bin, i);
+        struct sample_bin bin = g_array_index(later->bins, struct sample_bin, i);
+        bin.seconds *= bin.count ? (double)bin.count / (double)all->count : 0;
+        bin.borrowed = 0;
+        bin.variance = 0;
+        rest.count += all->count - bin.count;
+        rest.seconds += all->seconds - bin.seconds;
+        capture_count_bin_loss(later, &bin);
+        if (bin.count)
+            g_array_index(later->bins, struct sample_bin, kept++) = bin;
+    }
+    g_array_set_size(later->bins, kept);
+    double each = rest.count ? rest.seconds / (double)rest.count : 0;
+    for (guint i = 0; i < earlier->bins->len; i++)
+        rest.count -= MIN(rest.count, g_array_index(earlier->bins, struct sample_bin, i).count);
+    rest.seconds = each * (double)rest.count;
+    capture_count_bin_loss(later, &rest);
+    g_array_append_vals(later->bins, &rest, rest.count > 0);
+}
+
+void interval_subtract_counts(struct capture *later, const struct capture *earlier,
+                              const uint32_t *modules, bool with_samples)
+{
+    g_autofree uint32_t *paired = pair_threads(earlier, later);
+    g_autoptr(Tally) names = tally_new(sizeof(struct name_growth));
+    add_growth(names, later, 1);
+    add_growth(names, earlier, -1);
+    g_autoptr(GArray) old_bins = g_array_copy(earlier->bins);
+    for (guint i = 0; i < old_bins->len; i++) {
+        struct location *start = &g_array_index(old_bins, struct sample_bin, i).start;
+        start->module = modules[start->module];
+    }
+    g_autoptr(GArray) old = list_counts(later, earlier->threads, with_samples ? old_bins : NULL);
+    struct tally *debts = tally_new(sizeof(struct debt));
+    for (guint i = 0; i < old->len; i++) {
+        const struct count *count = &g_array_index(old, struct count, i);
+        uint32_t thread = count->thread == NO_INDEX ? NO_INDEX : paired[count->thread];
+        uint32_t name =
+            thread == NO_INDEX ? name_of(earlier, count->thread) : name_of(later, thread);
+        ((struct debt *)tally_row(debts, TALLY_KEY(thread, name, count->measure, count->which)))
+            ->left += *count->value;
+    }
+    g_autoptr(GArray) whole = g_array_copy(later->bins);
+    g_autoptr(GArray) counts =
+        list_counts(later, later->threads, with_samples ? later->bins : NULL);
+    for (enum payer payer = THE_THREAD; payer <= THE_OTHERS; payer++) {
+        g_autoptr(Tally) owed = debts;
+        debts = pay(later, counts, owed, payer, names);
+    }
+    tally_free(debts);
+    if (with_samples)
+        settle_bins(later, whole, earlier);
+}
