@@ -100,11 +100,24 @@ static void find_growth(struct baseline *baseline)
     g_array_sort(baseline->growth, largest_first);
 }
 
+static void baseline_free(gpointer pointer)
+{
+    struct baseline *baseline = pointer;
+    ledger_free(baseline->late);
+    ledger_free(baseline->on_time);
+    g_array_unref(baseline->growth);
+    g_free(baseline);
+}
+
 const struct baseline *late_baseline(struct late *late, struct late_job *job)
 {
-    if (job->baseline)
-        return job->baseline;
-    struct baseline *baseline = job->baseline = g_new(struct baseline, 1);
+    if (!late->baselines)
+        late->baselines = g_hash_table_new_full(NULL, NULL, NULL, baseline_free);
+    struct baseline *baseline = g_hash_table_lookup(late->baselines, job);
+    if (baseline)
+        return baseline;
+    baseline = g_new(struct baseline, 1);
+    g_hash_table_insert(late->baselines, job, baseline);
     *baseline = (struct baseline){
         .late = itemise_class(late, job, true),
         .on_time = itemise_class(late, job, false),
@@ -115,12 +128,9 @@ const struct baseline *late_baseline(struct late *late, struct late_job *job)
     return baseline;
 }
 
-void baseline_free(struct baseline *baseline)
+void late_forget_baselines(struct late *late)
 {
-    ledger_free(baseline->late);
-    ledger_free(baseline->on_time);
-    g_array_unref(baseline->growth);
-    g_free(baseline);
+    g_clear_pointer(&late->baselines, g_hash_table_unref);
 }
 
 int64_t baseline_usual_ns(const struct baseline *baseline, const struct ledger_item *item)

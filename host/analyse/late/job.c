@@ -179,8 +179,9 @@ void job_end(struct late_job *job, bool use_counts)
     g_clear_pointer(&job->counting, g_free);
 }
 
-void job_clear(struct late_job *job)
+void job_clear(gpointer pointer)
 {
+    struct late_job *job = pointer;
     g_array_unref(job->recorded);
     g_array_unref(job->longest_misses);
     for (size_t i = 0; i < G_N_ELEMENTS(job->compared); i++)

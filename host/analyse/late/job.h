@@ -58,9 +58,8 @@ struct late_job {
     struct late_run worst, overdue;
     struct late_run worst_whole_miss; /* the longest that no gap touches */
 
-    /* Made when first needed. */
-    GPtrArray *compared[2];    /* of `recorded`, in random order: on time, and late */
-    struct baseline *baseline; /* see late_baseline() */
+    /* Of `recorded`, in random order: on time, and late. Made by late_history(). */
+    GPtrArray *compared[2];
 
     struct job_counting *counting; /* until job_end() */
 };
@@ -78,7 +77,7 @@ struct late_job job_begin(const char *name, uint32_t thread, int64_t deadline_ns
 void job_add_run(struct late_job *job, struct late_run run, bool whole);
 void job_end(struct late_job *job, bool use_counts);
 
-void job_clear(struct late_job *job);
+void job_clear(gpointer job);
 
 /* Up to `most` of the recorded runs that missed (struct late_run *), longest first. */
 GPtrArray *late_misses(const struct late_job *job, guint most);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyse/late/baseline.h"
 #include "analyse/late/gaps.h"
+#include "analyse/late/history.h"
 #include "analyse/late/stretches.h"
 
 /* Of one job's runs that were on time, and of those that were late; and of all jobs' together. */
@@ -14,13 +14,6 @@
 static guint most_kept(const struct late *late, guint jobs)
 {
     return late->keeps_every_run ? G_MAXUINT : MIN(MAX_KEPT_RUNS, MAX_KEPT_IN_ALL / jobs);
-}
-
-static void clear_job(gpointer pointer)
-{
-    struct late_job *job = pointer;
-    g_clear_pointer(&job->baseline, baseline_free);
-    job_clear(job);
 }
 
 static void add_run(const struct late *late, struct late_job *job,
@@ -117,7 +110,7 @@ static void add_thread_jobs(struct late *late, const struct selection *selection
         if (jobs[i].runs || late_run_exists(&jobs[i].overdue))
             g_array_append_val(late->jobs, jobs[i]);
         else
-            clear_job(&jobs[i]);
+            job_clear(&jobs[i]);
     }
     if (all.cut)
         doubts_add(selection->doubts, "runs left out because a gap hides their end: %" PRIu64,
@@ -145,7 +138,7 @@ static struct late *analyse(const struct capture *capture, const struct selectio
         .gaps = gaps_new(capture),
         .history_events = HISTORY_EVENTS,
     };
-    g_array_set_clear_func(late->jobs, clear_job);
+    g_array_set_clear_func(late->jobs, job_clear);
     if (deadline_ns)
         add_thread_jobs(late, selection, deadline_ns);
     else
@@ -172,6 +165,7 @@ struct late *late_analyse_every_run(const struct capture *capture,
 
 void late_free(struct late *late)
 {
+    g_clear_pointer(&late->baselines, g_hash_table_unref);
     g_array_unref(late->jobs);
     g_clear_pointer(&late->history, history_free);
     gaps_free(late->gaps);

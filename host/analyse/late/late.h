@@ -14,6 +14,7 @@ struct late {
     uint32_t history_events; /* how many one history may hold */
     /* Made when first needed. */
     struct history *history;
+    GHashTable *baselines; /* by job; see late_baseline() */
     struct hottest *hottest;
 };
 
