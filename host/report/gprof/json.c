@@ -99,7 +99,7 @@ static json_t *basis_json(const struct gprof_report *report)
                      basis == BASIS_SAMPLED ? "sampled"
                      : basis == BASIS_CPU   ? "cpu"
                                             : "elapsed",
-                     "whole_run", !span.partial && !span.windowed);
+                     "whole_run", !span.partial && !span.windowed && !report->capture->run.between);
 }
 
 json_t *profile_json(struct gprof_report *report)

@@ -231,6 +231,9 @@ void activity_print(FILE *out, const struct capture *capture, const struct selec
     print_waits(out, &report, "Blocked time by what was waited for",
                 report.activity->waits_by_object);
     print_waits(out, &report, "Blocked time by call site", report.activity->waits_by_site);
+    if (capture->begin > 0)
+        fprintf(out, "\nTimes count from the first event, at %.6f s on the target's clock.\n",
+                (double)capture->begin / NS_PER_SECOND);
     report_close(&report);
 }
 
@@ -334,6 +337,7 @@ json_t *activity_json(const struct capture *capture, const struct selection *sel
     json_object_set_new(
         object, "run_interrupt_seconds",
         json_known_seconds(usage->run_ns ? capture->run.interrupt_ns : UNKNOWN_TIME));
+    json_object_set_new(object, "first_event_clock_seconds", json_clock_time(capture->begin));
     report_close(&report);
     return object;
 }

@@ -530,6 +530,7 @@ def test_a_miss_can_be_found_by_the_targets_clock(system):
     worst = only_job(system)["worst"]
     assert (us(worst["release_seconds"]), us(worst["release_clock_seconds"])) == (700, 25_000_700)
     assert "released at 25.000700 s on the target's clock" in prose(system)
+    assert system.json("threads")["first_event_clock_seconds"] == 25
     window = "--from", "clock:25.0007s", "--events", "job-begin"
     event, = system.json("timeline", *window)["events"]
     assert (us(event["seconds"]), us(event["clock_seconds"])) == (700, 25_000_700)
