@@ -52,7 +52,7 @@ static void print_json(struct late *late, const GPtrArray *doubts)
     for (guint i = 0; i < late->jobs->len; i++) {
         struct late_job *job = late_job_at(late, i);
         json_output_item(&output, late_job_json(late, job));
-        late_forget_baselines(late);
+        late_forget_baseline(late, job);
     }
     json_output_end_list(&output);
     inputs_end_json(&output, doubts);

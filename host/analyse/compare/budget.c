@@ -4,6 +4,7 @@
 
 #include "analyse/late/late.h"
 #include "analyse/profile/diagnose.h"
+#include "analyse/profile/profile.h"
 #include "analyse/schedule/calls.h"
 #include "analyse/schedule/usage.h"
 #include "model/symbols.h"

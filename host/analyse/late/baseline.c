@@ -128,9 +128,10 @@ const struct baseline *late_baseline(struct late *late, struct late_job *job)
     return baseline;
 }
 
-void late_forget_baselines(struct late *late)
+void late_forget_baseline(struct late *late, const struct late_job *job)
 {
-    g_clear_pointer(&late->baselines, g_hash_table_unref);
+    if (late->baselines)
+        g_hash_table_remove(late->baselines, job);
 }
 
 int64_t baseline_usual_ns(const struct baseline *baseline, const struct ledger_item *item)

@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSE_PROFILE_ARCS_H
 #define HOST_ANALYSE_PROFILE_ARCS_H
 
-#include "analyse/profile/profile.h"
+#include "analyse/profile/costs.h"
 
 struct link {
     uint32_t position; /* of the arc */

@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSE_PROFILE_CALL_SITES_H
 #define HOST_ANALYSE_PROFILE_CALL_SITES_H
 
-#include "analyse/profile/profile.h"
+#include "analyse/profile/costs.h"
 #include "model/symbols_table.h"
 
 /* Whether a direct call of `callee` ends just before `address`. */

@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSE_PROFILE_DIAGNOSE_H
 #define HOST_ANALYSE_PROFILE_DIAGNOSE_H
 
-#include "analyse/profile/profile.h"
+#include "analyse/profile/costs.h"
 
 /* Samples or calls at addresses where the ELF has no code. */
 void diagnose_addresses(const struct capture *capture, GPtrArray *doubts);

@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSE_PROFILE_PROFILER_CODE_H
 #define HOST_ANALYSE_PROFILE_PROFILER_CODE_H
 
-#include "analyse/profile/profile.h"
+#include "analyse/profile/costs.h"
 
 /* What -pg or -finstrument-functions makes every function call. */
 bool is_compiler_hook(const char *symbol);
