@@ -49,6 +49,7 @@ bool text_parse_duration(const char *text, int64_t *ns, GError **error)
 {
     char *suffix;
     double number = g_ascii_strtod(text, &suffix);
+    suffix += suffix != text && *suffix == ' '; /* as text_duration() writes it */
     for (size_t unit = 0; suffix != text && unit < G_N_ELEMENTS(units); unit++) {
         if (strcmp(*suffix ? suffix : "s", units[unit].name) == 0 &&
             fabs(number * units[unit].ns) < 4e18) {

@@ -9,7 +9,7 @@ import {
   make,
   showWarnings,
 } from "./dom.js";
-import { formatCount, formatDuration, formatInstant, parseDuration } from "./format.js";
+import { formatCount, formatDuration, formatInstant, parseInstant } from "./format.js";
 import { BASIS_NAMES } from "./profile.js";
 import { isDark, setTheme } from "./theme.js";
 import { ZOOM_STEP } from "./timeline-input.js";
@@ -51,7 +51,9 @@ export function startRangeControls(session) {
     event.preventDefault();
     const { whole } = session;
     const [begin, end] = [whole.begin, whole.end].map((unstated, index) =>
-      fields[index].value.trim() ? parseDuration(fields[index].value) : unstated,
+      fields[index].value.trim()
+        ? parseInstant(fields[index].value, session.report.origin)
+        : unstated,
     );
     if (begin < end && begin < whole.end && end > whole.begin) {
       session.setRange({ begin, end });
@@ -59,7 +61,7 @@ export function startRangeControls(session) {
     }
     const wrong = fields[isNaN(begin) || begin >= whole.end ? 0 : 1];
     wrong.setCustomValidity(
-      `Give times like 1.5ms, in order, between ${formatInstant(whole.begin)} and ` +
+      `Give times like 1.5ms or clock:12.5s, in order, between ${formatInstant(whole.begin)} and ` +
         `${formatInstant(whole.end)}.`,
     );
     wrong.reportValidity();
@@ -118,31 +120,32 @@ export function startScopeControls(session) {
  */
 export function startTabs(session, footers) {
   const panels = [...footers.keys()];
-  /** @param {string} panel */
-  const tabOf = (panel) => find(`[aria-controls="${panel}"]`);
+  const tabs = panels.map((panel) =>
+    make("button", { role: "tab" }, find(`#${panel}`).ariaLabel ?? ""),
+  );
   /** @param {string} chosen */
   const open = (chosen) => {
     hideTooltip();
-    for (const panel of panels) {
+    panels.forEach((panel, index) => {
       find(`#${panel}`).hidden = panel !== chosen;
-      tabOf(panel).ariaSelected = String(panel === chosen);
-      tabOf(panel).tabIndex = panel === chosen ? 0 : -1;
-    }
+      tabs[index].ariaSelected = String(panel === chosen);
+      tabs[index].tabIndex = panel === chosen ? 0 : -1;
+    });
     session.tab = chosen;
     session.tell("tab");
   };
   /** @param {number} index */
   const reach = (index) => () => {
-    const panel = panels[(index + panels.length) % panels.length];
-    open(panel);
-    tabOf(panel).focus();
+    open(panels.at(index % panels.length) ?? "");
+    tabs.at(index % panels.length)?.focus();
   };
-  panels.forEach((panel, index) => {
-    tabOf(panel).hidden = false;
-    tabOf(panel).onclick = () => open(panel);
-    tabOf(panel).onkeydown = (event) =>
+  tabs.forEach((tab, index) => {
+    tab.setAttribute("aria-controls", panels[index]);
+    tab.onclick = reach(index);
+    tab.onkeydown = (event) =>
       dispatchKey(event, { ArrowLeft: reach(index - 1), ArrowRight: reach(index + 1) });
   });
+  find("#tabs").append(...tabs);
   session.on(["miss"], () => session.miss >= 0 && open("deadlines"));
   session.on(
     ["tab", "scope"],

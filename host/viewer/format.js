@@ -40,14 +40,21 @@ export function formatInstant(ns, step = 1, largest = ns) {
   return `${step === 1 && digits ? text.replace(/\.?0+$/, "") : text}${name}`;
 }
 
+/** @param {number} ns on the target's clock; rounded down, so that `--from` includes it */
+export function formatClock(ns) {
+  return `clock:${(Math.floor(ns / 1e3) / 1e6).toFixed(6)}s`;
+}
+
 /**
- * Reads "1.5ms", "250 us" or a bare number of seconds; NaN for anything else.
+ * Reads "1.5ms", "250 us", a bare number of seconds or "clock:12.5s"; NaN for anything else.
  * @param {string} text
+ * @param {number} origin the first event's time on the target's clock
  */
-export function parseDuration(text) {
-  const match = /^\s*(\d+\.?\d*|\.\d+)\s*(s|ms|us|ns|)\s*$/.exec(text.replace("µ", "u"));
-  const unit = TIME_UNITS.find(([name]) => name === (match?.[2] || "s"));
-  return match && unit ? Math.round(Number(match[1]) * unit[1]) : NaN;
+export function parseInstant(text, origin) {
+  const [, clock, number, name] =
+    /^\s*(clock:)?(\d+\.?\d*|\.\d+)\s*(s|ms|us|ns|)\s*$/.exec(text.replace("µ", "u")) ?? [];
+  const [, size] = TIME_UNITS.find(([unit]) => unit === name) ?? TIME_UNITS[0];
+  return Math.round(Number(number) * size - (clock ? origin : 0));
 }
 
 /**

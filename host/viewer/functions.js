@@ -41,7 +41,9 @@ function listRelatives(session, heading, arcs, side) {
     );
   });
   const hidden = arcs.length - buttons.length;
-  const note = arcs.length ? hidden && `And ${formatCount(hidden)} more.` : "None recorded.";
+  const { exact = true } = session.profile.costs.get(session.function) ?? {};
+  const none = exact ? "None recorded." : "None recorded, but some calls were lost.";
+  const note = arcs.length ? hidden && `And ${formatCount(hidden)} more.` : none;
   return [make("h3", {}, heading), ...buttons, ...(note ? [make("p", {}, note)] : [])];
 }
 
@@ -119,7 +121,7 @@ export function startFunctions(session) {
     { title: "Calls", value: ({ calls }) => calls || NaN, format: formatCount, mark: atLeast },
   ];
   const table = new Table(session, {
-    frame: "#function-table",
+    frame: "#functions",
     tabs,
     columns: columns.filter(({ format }) => format !== formatError || session.report.bases.sampled),
     order: { column: 2, descending: true },

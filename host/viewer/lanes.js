@@ -30,6 +30,7 @@ import {
 
 export const LANE_PADDING = 4;
 const DEEPEST_UNFOLDED = 10;
+const NOTES = { interrupt: "IRQ", idle: "idle" };
 
 /**
  * @param {string} name
@@ -122,11 +123,15 @@ function threadLanes(session) {
     const { name = "No thread", kind = "thread", priority = null } = threads[thread] ?? {};
     const ordinary = kind === "thread";
     const stateRows = ordinary ? of(stateSpans, thread) : session.activity.running[thread];
-    const lane = newLane(name, ordinary ? (priority === null ? "" : `prio ${priority}`) : kind, [
-      ...stateRows.map((spans) => stateTrack(session, spans, thread)),
-      ...of(sampleSpans, thread).map((spans) => sampleTrack(session, spans)),
-      ...of(markSpans, thread).map((spans) => markTrack(session, spans)),
-    ]);
+    const lane = newLane(
+      name,
+      ordinary ? (priority === null ? "" : `prio ${priority}`) : NOTES[kind],
+      [
+        ...stateRows.map((spans) => stateTrack(session, spans, thread)),
+        ...of(sampleSpans, thread).map((spans) => sampleTrack(session, spans)),
+        ...of(markSpans, thread).map((spans) => markTrack(session, spans)),
+      ],
+    );
     lane.thread = thread;
     lane.calls = calls.get(thread) ?? [];
     lane.folded = lane.calls.length > DEEPEST_UNFOLDED;

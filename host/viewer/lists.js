@@ -1,6 +1,6 @@
 // The tabs of misses and user events. Each function returns what its tab's footer says.
 import { find, make } from "./dom.js";
-import { formatCount, formatDuration, formatInstant } from "./format.js";
+import { formatClock, formatCount, formatDuration, formatInstant } from "./format.js";
 import { threadName } from "./report.js";
 import { Table } from "./table.js";
 /** @import { Session } from "./session.js" */
@@ -73,13 +73,17 @@ export function startLog(session) {
   /** @type {Column<number>[]} */
   const columns = [
     { title: "At", value: (row) => marks.begin[row], format: formatInstant },
+    {
+      title: "Target's clock",
+      value: (row) => report.origin + marks.begin[row],
+      format: formatClock,
+    },
     { title: "Event", text: (row) => report.texts[marks.text[row]] },
     { title: "Thread", text: (row) => threadName(report, marks.thread[row]) },
   ];
   new Table(session, {
-    frame: "#log-table",
-    tabs: ["log"],
-    columns,
+    frame: "#log",
+    columns: columns.filter(({ format }) => format !== formatClock || report.origin),
     order: { column: 0, descending: false },
     list() {
       const { begin, end } = session.period;

@@ -18,6 +18,7 @@ import { find } from "./dom.js";
  * @typedef {object} Summary
  * @property {string} title
  * @property {string[]} warnings
+ * @property {number} origin the first event's time on the target's clock
  * @property {number} begin
  * @property {number} end
  * @property {boolean} cut by `--from` or `--to`

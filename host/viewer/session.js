@@ -27,7 +27,7 @@ function firstView({ gaps, runs }, whole) {
   if (gap < 0) return whole;
   const before = { begin: whole.begin, end: gaps.begin[gap] };
   const after = { begin: before.end + gaps.length[gap], end: whole.end };
-  const worst = runs.missed.indexOf(1); // misses are listed latest first
+  const worst = runs.missed.indexOf(1); // misses are listed worst first
   const side = runs.begin[worst] < before.end || after.begin >= after.end ? before : after;
   const margin = (side.end - side.begin) / 20;
   if (margin <= 0) return whole;
@@ -133,7 +133,7 @@ export class Session {
       (time, row) =>
         time < end &&
         time + gaps.length[row] > begin &&
-        (gaps.cpu[row] >= 0 || this.hasThread(gaps.thread[row])),
+        (gaps.cpu[row] >= 0 || (!gaps.stopped[row] && this.hasThread(gaps.thread[row]))),
     );
   }
 

@@ -84,13 +84,13 @@ export class Spans {
 
   /**
    * Visits what is in view: at most two spans for each pixel, however many there are. A pixel
-   * with several goes to `crowd`, with the one in its middle.
+   * with several goes to `crowd`, with the one in its middle and the share that they cover.
    * @param {Period} view
    * @param {number} width in pixels
    * @param {(row: number, x: number, width: number) => void} single
-   * @param {(row: number, x: number, period: Period) => void} [crowd]
+   * @param {(row: number, x: number, share: number) => void} [crowd]
    */
-  visit(view, width, single, crowd = (row, x) => single(row, x, 1)) {
+  visit(view, width, single, crowd) {
     const pixel = (view.end - view.begin) / width;
     let index = this.firstFrom(view.begin);
     while (index < this.count && this.begins[index] <= view.end) {
@@ -106,7 +106,9 @@ export class Spans {
       let next = Math.max(countUpTo(this.begins, period.end), index + 1);
       if (next > index + 1 && this.ends[next - 1] - this.begins[next - 1] >= pixel) next--;
       const middle = countUpTo(this.begins, period.begin + pixel / 2) - 1;
-      crowd(this.rows[Math.min(Math.max(middle, index), next - 1)], x, period);
+      const row = this.rows[Math.min(Math.max(middle, index), next - 1)];
+      if (crowd) crowd(row, x, this.covered(period) / pixel);
+      else single(row, x, 1);
       index = next;
     }
   }

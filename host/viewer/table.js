@@ -1,5 +1,5 @@
 import { clamp, dispatchKey, find, make } from "./dom.js";
-import { abbreviate, formatError, formatInstant, formatShare } from "./format.js";
+import { abbreviate, formatClock, formatError, formatInstant, formatShare } from "./format.js";
 /** @import { Session } from "./session.js" */
 
 const ROW_HEIGHT = 25; // as in panels.css
@@ -10,6 +10,7 @@ const WIDTHS = new Map([
   [formatShare, "short"],
   [formatError, "short"],
   [formatInstant, "instant"],
+  [formatClock, "clock"],
 ]);
 
 /**
@@ -28,7 +29,7 @@ const WIDTHS = new Map([
  * @template Row
  * @typedef {object} Listing
  * @property {string} frame the selector of the element that scrolls
- * @property {string[]} tabs the rows are listed only while one of these is open
+ * @property {string[]} [tabs] the rows are listed only while one is open; by default the frame's
  * @property {Column<Row>[]} columns
  * @property {{column: number, descending: boolean}} order
  * @property {() => Row[]} list the rows of the session's scope
@@ -71,9 +72,10 @@ export class Table {
     frame.addEventListener("scroll", () => this.draw());
     frame.addEventListener("keydown", (event) => this.press(event));
     new ResizeObserver(() => this.draw()).observe(frame);
-    session.whileOpen(listing.tabs, ["tab", "scope", "search"], () => this.refresh());
-    session.whileOpen(listing.tabs, ["function", "miss"], () => this.reveal());
-    session.whileOpen(listing.tabs, ["first"], () => this.choose(this.rows[0]));
+    const { tabs = [frame.id] } = listing;
+    session.whileOpen(tabs, ["tab", "scope", "search"], () => this.refresh());
+    session.whileOpen(tabs, ["function", "miss"], () => this.reveal());
+    session.whileOpen(tabs, ["first"], () => this.choose(this.rows[0]));
   }
 
   refresh() {

@@ -25,24 +25,37 @@ function figure(title, value, format = formatDuration) {
 }
 
 /**
- * What report.usage holds for the whole run, for a range. A figure that is unknown is -1.
+ * @typedef {Record<FIGURES[number] | "row" | "thread" | "share", number>} Usage
+ * A row of report.usage, or the same for a range. A figure that is unknown is -1.
+ */
+
+/**
  * @param {Session} session
  * @param {Map<number, Spans>} switches
- * @param {number} row of report.usage
+ * @param {number} row
+ * @returns {Usage}
  */
-function usageInRange({ activity, report, period, limit }, switches, row) {
-  const thread = report.usage.thread[row];
+function usageOf({ activity, report, range, limit }, switches, row) {
+  const { usage } = report;
+  const thread = usage.thread[row];
+  if (!range) {
+    const [running, preempted, blocked, entered] = FIGURES.map((name) => usage[name][row]);
+    const share = usage.share[row] / 1e9;
+    return { row, thread, share, running, preempted, blocked, switches: entered };
+  }
   const times = switches.get(thread)?.begins ?? new Float64Array();
-  const running = totalCovered(activity.running[thread], period);
-  const preempted = activity.preempted.get(thread)?.covered(period) ?? 0;
-  const blocked = activity.blocked.get(thread)?.covered(period) ?? 0;
-  const entered = countUpTo(times, limit - 1) - countUpTo(times, period.begin - 1);
+  const running = totalCovered(activity.running[thread], range);
+  const preempted = activity.preempted.get(thread)?.covered(range) ?? 0;
+  const blocked = activity.blocked.get(thread)?.covered(range) ?? 0;
+  const entered = countUpTo(times, limit - 1) - countUpTo(times, range.begin - 1);
   const { kind } = report.threads[thread];
   // A handler may have no hooks, so that it is not in the events does not mean that it did not run.
   const known = report.cpus > 0 && (kind !== "interrupt" || running + entered > 0);
   const waits = known && kind === "thread" && running + preempted + blocked > 0;
   return {
-    share: known ? (1e9 * running) / activity.recordedTime(period) : -1,
+    row,
+    thread,
+    share: known ? running / activity.recordedTime(range) : -1,
     running: known ? running : -1,
     preempted: waits ? preempted : -1,
     blocked: waits ? blocked : -1,
@@ -54,39 +67,34 @@ function usageInRange({ activity, report, period, limit }, switches, row) {
 export function startThreads(session) {
   const { usage, threads, run, switches } = session.report;
   const switchesOf = groupSpans(switches, (row) => switches.thread[row]);
-  /** @type {(name: FIGURES[number] | "share") => (row: number) => number} */
-  const valueOf = (name) => (row) =>
-    session.range ? usageInRange(session, switchesOf, row)[name] : usage[name][row];
-  /** @type {(bit: number) => (text: string, row: number) => string} */
-  const star = (bit) => (text, row) =>
-    run.partial && !session.range && !((usage.whole_run[row] >> bit) & 1) ? `${text}*` : text;
-  /** @type {(text: string, row: number) => string} */
-  const tilde = (text, row) =>
-    usage.sampled[row] && !session.range ? `~${text}` : star(0)(text, row);
-  /** @param {number} row */
-  const threadOf = (row) => threads[usage.thread[row]];
-  const titles = ["Running", "Pre-empted", "Blocked", "Switches"];
-  /** @type {Column<number>[]} */
+  /** @type {(bit: number) => (text: string, figures: Usage) => string} */
+  const markFor =
+    (bit) =>
+    (text, { row }) => {
+      if (session.range) return text;
+      if (usage.sampled[row] && bit === 0) return `~${text}`;
+      return run.partial && !((usage.whole_run[row] >> bit) & 1) ? `${text}*` : text;
+    };
+  /** @type {Column<Usage>[]} */
   const columns = [
-    { title: "Thread or interrupt", text: (row) => threadOf(row).name },
-    { title: "ID", text: (row) => threadOf(row).id },
-    { ...figure("CPU", (row) => valueOf("share")(row) / 1e9, formatShare), mark: tilde },
-    ...FIGURES.map((name, bit) => ({
-      ...figure(titles[bit], valueOf(name), name === "switches" ? formatCount : formatDuration),
-      mark: star(bit),
-    })),
+    { title: "Thread or interrupt", text: ({ thread }) => threads[thread].name },
+    { title: "ID", text: ({ thread }) => threads[thread].id },
+    { ...figure("CPU", ({ share }) => share, formatShare), mark: markFor(0) },
+    { ...figure("Running", ({ running }) => running), mark: markFor(0) },
+    { ...figure("Pre-empted", ({ preempted }) => preempted), mark: markFor(1) },
+    { ...figure("Blocked", ({ blocked }) => blocked), mark: markFor(2) },
+    { ...figure("Switches", (row) => row.switches, formatCount), mark: markFor(3) },
   ];
   if (usage.stack_free.some((bytes) => bytes >= 0))
-    columns.push(figure("Stack free", (row) => usage.stack_free[row], formatCount));
+    columns.push(figure("Stack free", ({ row }) => usage.stack_free[row], formatCount));
   new Table(session, {
-    frame: "#thread-table",
-    tabs: ["threads"],
+    frame: "#threads",
     columns,
     order: { column: 2, descending: true },
-    list: () => [...usage.thread.keys()],
+    list: () => Array.from(usage.thread, (_, row) => usageOf(session, switchesOf, row)),
     whenEmpty: "",
-    choose: (row) => session.chooseThread(session.threadWords[usage.thread[row]]),
-    isChosen: (row) => session.thread !== null && session.hasThread(usage.thread[row]),
+    choose: ({ thread }) => session.chooseThread(session.threadWords[thread]),
+    isChosen: ({ thread }) => session.thread !== null && session.hasThread(thread),
   });
   return () => {
     if (session.range || !run.length) return `Threads ${session.spanText}.`;
@@ -142,8 +150,7 @@ export function startLatency(session) {
     figure("Worst at", (row) => row.worst.begin, formatInstant),
   ];
   new Table(session, {
-    frame: "#latency-table",
-    tabs: ["latency"],
+    frame: "#latency",
     columns,
     order: { column: 5, descending: true },
     list: () => listDelays(session),
@@ -203,8 +210,7 @@ export function startWaits(session) {
     figure("Longest", ({ longest }) => longest.end - longest.begin),
   ];
   const table = new Table(session, {
-    frame: "#wait-table",
-    tabs: ["waits"],
+    frame: "#waits",
     columns,
     order: { column: 5, descending: true },
     list: () => listWaits(session, bySite.checked),
@@ -243,8 +249,7 @@ export function startMessages(session) {
     return `${texts[routes.object[row]]} ${session.range ? "or" : "and"} others`;
   };
   new Table(session, {
-    frame: "#message-table",
-    tabs: ["messages"],
+    frame: "#messages",
     columns: /** @type {Column<number>[]} */ ([
       { title: "From", text: (row) => threads[routes.from[row]]?.name ?? "(not recorded)" },
       { title: "To", text: (row) => threads[routes.to[row]]?.name ?? "(not recorded)" },

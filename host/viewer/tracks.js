@@ -1,12 +1,11 @@
 // The kinds of row on the timeline: how each is painted, and what it says on hover.
 import { STATE } from "./activity.js";
 import { drawLabel, fillBox } from "./canvas.js";
-import { abbreviate, formatCount, formatDuration, formatInstant } from "./format.js";
+import { abbreviate, formatClock, formatCount, formatDuration, formatInstant } from "./format.js";
 import { threadName } from "./report.js";
 import { colorOf, colors } from "./theme.js";
 /** @import { Pen } from "./canvas.js" */
 /** @import { Description } from "./dom.js" */
-/** @import { Period } from "./report.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Spans } from "./spans.js" */
 
@@ -27,15 +26,17 @@ const READY_BAR = 7;
 const CALL_ENDINGS = [null, "by longjmp or an exception", "not seen"];
 
 /**
+ * @param {Session} session
  * @param {string} title
  * @param {{begin: Float64Array, length?: Float64Array}} table
  * @param {number} row
  * @param {Record<string, string | false | null | undefined>} more
  * @returns {Description}
  */
-function describeRow(title, table, row, more) {
+function describeRow({ report: { origin } }, title, table, row, more) {
   const facts = {
     At: formatInstant(table.begin[row]),
+    "Target's clock": origin !== 0 && formatClock(origin + table.begin[row]),
     Duration: table.length && formatDuration(table.length[row]),
     ...more,
   };
@@ -62,12 +63,14 @@ export function paintNamedBox(pen, color, name, x, y, width, ink) {
 
 /**
  * A pixel of many spans is as high as the share that they cover, and never invisible.
- * @param {Spans | undefined} spans
- * @param {Period} period
+ * @param {Pen} pen
+ * @param {string} color
+ * @param {number} share
+ * @param {number} x
+ * @param {number} y
  */
-function crowdHeight(spans, period) {
-  const share = (spans?.covered(period) ?? 0) / (period.end - period.begin);
-  return share > 0 ? Math.max(2, share * BAR) : 0;
+function paintCrowd(pen, color, share, x, y) {
+  fillBox(pen, color, x, y + BAR, 1, share > 0 ? -Math.max(2, share * BAR) : 0);
 }
 
 /**
@@ -101,14 +104,11 @@ export function coreTrack(session, spans, cpu) {
         width,
         (row, x, size) =>
           paintNamedBox(pen, color(row), threadName(report, cores.thread[row]), x, y, size),
-        (row, x, period) => {
-          const height = crowdHeight(busy, period);
-          fillBox(pen, color(row), x, y + BAR - height, 1, height);
-        },
+        (row, x, share) => paintCrowd(pen, color(row), share, x, y),
       );
     },
     describe: (row) =>
-      describeRow(threadName(report, cores.thread[row]), cores, row, { CPU: String(cpu) }),
+      describeRow(session, threadName(report, cores.thread[row]), cores, row, { CPU: String(cpu) }),
   };
 }
 
@@ -146,30 +146,22 @@ export function stateTrack(session, spans, thread) {
         if (size > 90 && states.reason[row])
           drawLabel(pen, stateName(session, row), x + 6, y + 7, size - 9, colors.faint);
       });
-      const waiting = activity.preempted.get(thread);
-      waiting?.visit(
+      activity.preempted.get(thread)?.visit(
         view,
         width,
         (_, x, size) => fillBox(pen, colors.ready, x, y + BAR, size, -READY_BAR),
-        (_, x, period) => {
-          const height = Math.min(crowdHeight(waiting, period), READY_BAR);
-          fillBox(pen, colors.ready, x, y + BAR, 1, -height);
-        },
+        (_, x, share) => paintCrowd(pen, colors.ready, Math.min(share, READY_BAR / BAR), x, y),
       );
       const color = report.threads[thread].kind === "idle" ? colors.line : colors.running;
       running?.visit(
         view,
         width,
         (_, x, size) => fillBox(pen, color, x, y, size, BAR),
-        (_, x, period) => {
-          const alone = period.end - period.begin < (view.end - view.begin) / running.count;
-          const height = alone ? BAR : crowdHeight(running, period);
-          fillBox(pen, color, x, y + BAR - height, 1, height);
-        },
+        (_, x, share) => paintCrowd(pen, color, running.count < width ? 1 : share, x, y),
       );
     },
     describe: (row) =>
-      describeRow(threadName(report, thread), states, row, {
+      describeRow(session, threadName(report, thread), states, row, {
         State: report.state_names[states.state[row]],
         CPU: states.state[row] === STATE.running && String(states.cpu[row]),
         "Waits for": states.reason[row] > 0 && stateName(session, row),
@@ -206,7 +198,7 @@ export function callTrack(session, spans) {
       });
     },
     describe: (row) =>
-      describeRow(functions[called(row)].name, calls, row, {
+      describeRow(session, functions[called(row)].name, calls, row, {
         "Off the CPU": calls.away[row] > 0 && formatDuration(calls.away[row]),
         Caller: functions[pairs.caller[calls.pair[row]]]?.name,
         Entry: !calls.entered[row] && "not seen",
@@ -232,7 +224,7 @@ export function sampleTrack(session, spans) {
       );
     },
     describe: (row) =>
-      describeRow(functions[samples.function[row]].name, samples, row, {
+      describeRow(session, functions[samples.function[row]].name, samples, row, {
         "Sample of": formatDuration(samples.weight[row]),
       }),
     choose: (row) => session.chooseFunction(samples.function[row]),
@@ -260,7 +252,7 @@ export function markTrack(session, spans) {
         drawLabel(pen, texts[marks.text[row]], x + 8, y + 7, room, colors.user);
       });
     },
-    describe: (row) => describeRow(texts[marks.text[row]], marks, row, {}),
+    describe: (row) => describeRow(session, texts[marks.text[row]], marks, row, {}),
   };
 }
 
@@ -295,7 +287,7 @@ export function jobTrack(session, spans, misses) {
       });
     },
     describe: (row) =>
-      describeRow(report.texts[report.jobs.name[runs.job[row]]], runs, row, {
+      describeRow(session, report.texts[report.jobs.name[runs.job[row]]], runs, row, {
         Deadline: runs.deadline[row] > 0 && formatDuration(runs.deadline[row]),
         "Late by": runs.missed[row] > 0 && `${lateness(row)}; click to see why`,
         End: runs.unfinished[row] > 0 && "not seen",
@@ -325,7 +317,7 @@ export function gapTrack(session, spans) {
       );
     },
     describe: (row) =>
-      describeRow(name(row), gaps, row, {
+      describeRow(session, name(row), gaps, row, {
         CPU: gaps.cpu[row] >= 0 && String(gaps.cpu[row]),
         Thread: gaps.cpu[row] < 0 && threadName(report, gaps.thread[row]),
         Events: gaps.lost[row] > 0 && formatCount(gaps.lost[row]),

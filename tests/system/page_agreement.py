@@ -18,8 +18,8 @@ READ_TABS = """
     else find("#clear-range").click();
     rtgprof.chooseThread(thread);
     const read = (tab) => {
-      const frame = find(`#${tab} .table`);
-      if (find(`[aria-controls=${tab}]`).hidden) return { rows: [] };
+      const frame = find(`#${tab}`);
+      if (!find(`[aria-controls=${tab}]`)) return { rows: [] };
       find(`[aria-controls=${tab}]`).click();
       frame.style.height = "100000px";
       frame.dispatchEvent(new Event("scroll"));
@@ -121,8 +121,10 @@ def assert_activity(tabs, report, ranged):
 
 
 def assert_functions(tab, report):
-    assert_rows(tab["rows"], ["Function"], ["Self", "Total", "Calls"], [
-        [row["name"], row["self_seconds"] or 0, row["total_seconds"], row["calls"] or None]
+    shown = [{"Error": "", **row, "Exact": "≥" not in row["Calls"]} for row in tab["rows"]]
+    assert_rows(shown, ["Function", "Exact"], ["Self", "Error", "Total", "Calls"], [
+        [row["name"], row["calls_exact"] or not row["calls"], row["self_seconds"] or 0,
+         row["self_error_seconds"] or None, row["total_seconds"], row["calls"] or None]
         for row in report["functions"]])
     if not report["functions"]:
         return

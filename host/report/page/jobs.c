@@ -33,18 +33,17 @@ static int64_t add_printed(struct page *page, struct late *late, struct late_job
     return row;
 }
 
-/* Misses first, the latest of them first. */
-static gint compare_lateness(gconstpointer a, gconstpointer b)
+static int64_t lateness(const struct job_run_row *row)
 {
-    const struct late_run *runs[] = {((const struct job_run_row *)a)->run,
-                                     ((const struct job_run_row *)b)->run};
-    int64_t by[2];
-    for (size_t i = 0; i < 2; i++)
-        by[i] = late_missed(runs[i]) ? late_response(runs[i]) - runs[i]->deadline_ns : 0;
-    return (by[0] < by[1]) - (by[0] > by[1]);
+    return late_missed(row->run) ? late_response(row->run) - row->run->deadline_ns : 0;
 }
 
-/* The runs (struct job_run_row) that end after `from`, in the order above. */
+static gint worst_first(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(lateness(b), lateness(a));
+}
+
+/* The runs (struct job_run_row) that end after `from`, the worst miss first. */
 static GArray *list_runs(const struct late *late, int64_t from)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct job_run_row));
@@ -58,7 +57,7 @@ static GArray *list_runs(const struct late *late, int64_t from)
                 g_array_append_val(rows, row);
         }
     }
-    g_array_sort(rows, compare_lateness);
+    g_array_sort(rows, worst_first);
     return rows;
 }
 

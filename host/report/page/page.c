@@ -15,8 +15,8 @@ static const unsigned char viewer[] = {
 static uint32_t count_events(const struct capture *capture, const struct selection *selection)
 {
     uint32_t count = 0;
-    FOR_EACH_EVENT (event, capture->events)
-        count += event->time >= selection->from && event->time <= selection->to;
+    FOR_EVENTS_IN (event, capture->events, ALL_EVENTS, selection->from, selection->to)
+        count++;
     return count;
 }
 
@@ -33,12 +33,13 @@ static void add_summary(struct page *page, const struct selection *selection, co
     int64_t origin = capture->events->len ? capture->begin : 0;
     json_object_update_new(
         page->summary,
-        json_pack("{ss sb sI sI si si si ss? s{ss? ss} so}", "title", title, "cut",
-                  selection_has_window(selection), "begin", (json_int_t)(window.begin - origin),
-                  "end", (json_int_t)(window.end - origin), "events", (int)events, "cpus",
-                  (int)capture->cpus, "target_cpus", (int)MAX(capture->run.cpus, 1), "lost", lost,
-                  "start", "thread", selection->thread_name, "basis", bases[selection->basis],
-                  "warnings", page_texts_json(selection->doubts)));
+        json_pack("{ss sI sb sI sI si si si ss? s{ss? ss} so}", "title", title, "origin",
+                  (json_int_t)origin, "cut", selection_has_window(selection), "begin",
+                  (json_int_t)(window.begin - origin), "end", (json_int_t)(window.end - origin),
+                  "events", (int)events, "cpus", (int)capture->cpus, "target_cpus",
+                  (int)MAX(capture->run.cpus, 1), "lost", lost, "start", "thread",
+                  selection->thread_name, "basis", bases[selection->basis], "warnings",
+                  page_texts_json(selection->doubts)));
 }
 
 bool page_write(FILE *out, struct capture *capture, const struct selection *selection,

@@ -75,7 +75,8 @@ class TestOtherInputs:
         with Board(elf, tmp_path, *arguments, live=False, shift=4) as board:
             board.wait_for_exit()
         words = [elf, tmp_path / "snapshot"]
-        page = show(*words)
+        page = show("--thread", "IRQ 9", *words)  # the name that it has without the ELF
+        assert " of Timer1_Handler " in page.text("#scope")
         assert page.run("return rtgprof.report.threads.length") > 12
         assert {"functions", "threads", "latency", "waits"} <= compare_all(page, words, None)
 

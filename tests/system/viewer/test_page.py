@@ -1,10 +1,12 @@
 """The page as a user works it, in Chromium and Firefox."""
+import re
+
 import browser
 import foreign_traces
 import pytest
 import synth
 from control_loop import ADDRESS, HOSTILE, ControlLoop
-from product import SAMPLES, needs_samples, rtgprof, rtgprof_json
+from product import SAMPLES, by_name, needs_samples, rtgprof, rtgprof_json
 from snapshot_writer import IDLE, Event, Snapshot, Wait
 
 pytestmark = pytest.mark.heavy
@@ -118,6 +120,8 @@ def test_the_flat_profile_sorts_searches_and_links(show, loop):
         page.text("#relatives").split())
     page.find("#relatives button").click()
     assert page.text("#relatives h2") == "pid"
+    pid = by_name(rtgprof_json("--sampled", *loop)["functions"])["pid"]
+    assert f"Total 44.000 ms ±{1e3 * pid['total_error_seconds']:.1f} ms" in page.text("#relatives")
 
 
 def test_a_gmon_file_gets_the_parts_that_apply(show, tmp_path):
@@ -211,6 +215,21 @@ def test_a_trace_that_lost_events_is_marked_and_gives_way_to_samples(show, tmp_p
     assert page.rows("#functions")[0][::6] == ["format", "≥7"]
 
 
+def test_calls_in_a_range_where_a_thread_lost_events_are_a_lower_bound(show, loop, tmp_path):
+    snapshot = Snapshot(flags=0)
+    stream = snapshot.stream(cpu=None, thread=snapshot.thread("worker"))
+    for time in range(0, 1000, 100):
+        if time == 500:
+            stream.lose(20)
+        stream.add(time, Event.FUNCTION_ENTER, 0, ADDRESS["pid"], ADDRESS["main"] + 20)
+        stream.add(time + 50, Event.FUNCTION_EXIT, 0, ADDRESS["pid"])
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    page = show(loop[0], tmp_path / "snapshot")
+    for end, calls in ("390us", "3"), ("690us", "≥6"):
+        select_range(page, "90us", end)
+        assert [page.rows("#functions")[0][column] for column in (0, -1)] == ["pid", calls]
+
+
 def test_choosing_a_thread_brings_its_lane_into_view(show, tmp_path):
     (tmp_path / "trace").write_bytes(foreign_traces.ftrace_crowd(100))
     in_view = """const { timeline } = rtgprof;
@@ -252,6 +271,21 @@ def test_a_time_copied_from_the_page_works_in_from(show, loop):
     for time in begin, released, hovered:  # split, as a shell would
         late = rtgprof_json("late", "--from", *time.split(), "--to", *end.split(), *loop)
         assert [(job["runs"], job["missed"]) for job in late["jobs"]] == [(1, 1)]
+    page.press(ESCAPE)
+    quoted = re.search(r"released at ([^)]+)\)", page.text("#explanation"))[1]
+    assert rtgprof_json("late", "--from", quoted, "--to", end, *loop) == late
+
+
+def test_a_time_on_the_targets_clock_is_shown_and_taken(show, tmp_path):
+    (tmp_path / "trace").write_bytes(foreign_traces.ftrace_example())  # begins at 100 s
+    page = show(tmp_path / "trace")
+    assert "At 300us Target's clock clock:100.000300s" in hover(page, "worker", 0, 400)
+    window = ["clock:100.000300s", "clock:100.00045s"]
+    select_range(page, *window)
+    assert page.text("#scope") == "Threads from 300us to 450us."
+    report = rtgprof_json("threads", "--from", window[0], "--to", window[1], tmp_path / "trace")
+    assert report["threads"][0]["running_seconds"] == pytest.approx(150e-6)
+    assert page.rows("#threads")[0][:4] == ["worker", "8", "100.0%", "150.000 us"]
 
 
 def cut_off(page, selector):
