@@ -1,7 +1,7 @@
 // The flame graph, with callers above their callees.
 import { drawLabel, oncePerFrame, startDrawing } from "./canvas.js";
 import { clamp, dispatchKey, find, findAs, hideTooltip, showTooltip, speak } from "./dom.js";
-import { abbreviate, formatDuration, formatShare } from "./format.js";
+import { abbreviate, formatShare } from "./format.js";
 import { describeProfile } from "./functions.js";
 import { threadName } from "./report.js";
 import { colors } from "./theme.js";
@@ -193,7 +193,7 @@ class FlameGraph {
   describe(frame) {
     const { root, profile } = this.tree;
     /** @param {number} time */
-    const amount = (time) => `${formatDuration(time)} (${formatShare(time / root.total)})`;
+    const amount = (time) => `${profile.format(time)} (${formatShare(time / root.total)})`;
     return {
       title: frame.name,
       facts: [

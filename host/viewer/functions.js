@@ -1,6 +1,6 @@
 // The flat profile, and the chosen function's callers and callees.
 import { find, make, showWarnings } from "./dom.js";
-import { formatCount, formatDuration, formatError, formatShare, plural } from "./format.js";
+import { formatCount, formatDuration, formatShare, plural } from "./format.js";
 import { BASIS_NAMES } from "./profile.js";
 import { nameBox, Table } from "./table.js";
 /** @import { Arc, Cost } from "./profile.js" */
@@ -37,7 +37,7 @@ function listRelatives(session, heading, arcs, side) {
       { disabled: arc[side] < 0, onclick },
       nameBox(name),
       make("span", {}, atLeast(plural(arc.calls, "call"), session.profile.cost(arc.callee))),
-      make("span", {}, arc.caller === arc.callee ? "recursive" : formatDuration(arc.time)),
+      make("span", {}, arc.caller === arc.callee ? "recursive" : session.profile.format(arc.time)),
     );
   });
   const hidden = arcs.length - buttons.length;
@@ -61,7 +61,9 @@ function describeRelatives(session) {
   const callees = arcs.filter(({ caller }) => caller === index);
   const { total = NaN, totalError = NaN } = profile.costs.get(index) ?? {};
   if (totalError)
-    heading.push(make("p", {}, `Total ${formatDuration(total)} ${formatError(totalError)}`));
+    heading.push(
+      make("p", {}, `Total ${profile.format(total)} ${profile.formatError(totalError)}`),
+    );
   const suffix = profile.estimated ? " (times estimated)" : "";
   return [
     ...heading,
@@ -77,7 +79,7 @@ function describeRelatives(session) {
 export function describeProfile(session) {
   const { report, range, thread } = session;
   if (!session.basis) return "No functions were sampled or traced.";
-  const { basis, time, samples, estimated } = session.profile;
+  const { basis, time, samples, estimated, unit } = session.profile;
   const { from_events, recorded = 0, share = 1 } = report.bases[basis] ?? {};
   const part = `in the recorded events (${formatDuration(recorded)}, ${formatShare(share)} of the run)`;
   const partial = !range && !report.cut && share < 0.9995;
@@ -85,6 +87,8 @@ export function describeProfile(session) {
   const who = thread === null ? "" : ` of ${thread}`;
   const count = basis === "sampled" ? `, from ${plural(samples, "sample")}` : "";
   const caveat = estimated ? " Totals and stacks are estimated from call counts." : "";
+  if (unit)
+    return `Counts of ${unit}, not time,${who} ${when}: ${session.profile.format(time)}.${caveat}`;
   return `${BASIS_NAMES[basis]}${who} ${when}: ${formatDuration(time)}${count}.${caveat}`;
 }
 
@@ -110,20 +114,24 @@ function listDoubts({ report, range, thread, profile }) {
 export function startFunctions(session) {
   const { functions } = session.report;
   const tabs = ["functions", "flame"];
+  /** @param {number} ns */
+  const format = (ns) => session.profile.format(ns);
+  /** @param {number} ns */
+  const error = (ns) => session.profile.formatError(ns);
   /** @type {Column<Cost>[]} */
   const columns = [
     { title: "Function", code: true, text: (cost) => functions[cost.function].name },
     { title: "Self %", value: ({ self }) => self / session.profile.time, format: formatShare },
-    { title: "Self", value: ({ self }) => self, format: formatDuration },
-    { title: "Error", value: (cost) => session.profile.error(cost), format: formatError },
+    { title: "Self", value: ({ self }) => self, format },
+    { title: "Error", value: (cost) => session.profile.error(cost), format: error, short: true },
     { title: "Total %", value: ({ total }) => total / session.profile.time, format: formatShare },
-    { title: "Total", value: ({ total }) => total, format: formatDuration },
+    { title: "Total", value: ({ total }) => total, format },
     { title: "Calls", value: ({ calls }) => calls || NaN, format: formatCount, mark: atLeast },
   ];
   const table = new Table(session, {
     frame: "#functions",
     tabs,
-    columns: columns.filter(({ format }) => format !== formatError || session.report.bases.sampled),
+    columns: columns.filter((column) => column.format !== error || session.report.bases.sampled),
     order: { column: 2, descending: true },
     list: () => [...session.profile.costs.values()],
     whenEmpty: "No functions were recorded for this thread and time.",

@@ -1,4 +1,5 @@
 // The profile of a range or thread: a fold of rows of the table of times.
+import { formatCount, formatDuration, formatError } from "./format.js";
 import { retime } from "./measured.js";
 /** @import { Basis, Report, Times } from "./report.js" */
 /** @import { Session } from "./session.js" */
@@ -33,6 +34,8 @@ export class Profile {
   estimated = false;
   /** Of a traced range: the calls that began before it or end after it. */
   cutCalls = 0;
+  /** @type {string | null} what its "seconds" really are, if they are not time */
+  unit = null;
 
   /**
    * @param {Basis} basis
@@ -60,6 +63,16 @@ export class Profile {
    */
   error({ variance }) {
     return this.samples ? Math.max(Math.sqrt(variance), this.time / this.samples) : NaN;
+  }
+
+  /** @param {number} ns */
+  format(ns) {
+    return this.unit ? formatCount(Math.round(ns / 1e7) / 100) : formatDuration(ns);
+  }
+
+  /** @param {number} ns */
+  formatError(ns) {
+    return this.unit ? `±${this.format(ns)}` : formatError(ns);
   }
 
   /** @param {Times} rows */
@@ -139,6 +152,7 @@ function sampledProfile(session) {
   const profile = new Profile("sampled", stacks, (rows, row) =>
     session.hasThread(rows.thread[row]),
   );
+  profile.unit = report.bases.sampled?.unit ?? null;
   profile.hasCalls = profile.estimated = counted;
   profile.fold(report.sampled);
   if (!counted) return profile;

@@ -13,7 +13,7 @@ import { find } from "./dom.js";
  *
  * @typedef {"cpu" | "elapsed" | "sampled"} Basis
  * @typedef {{from_events: boolean, recorded: number, share: number, lossy: boolean,
- *   doubts: string[]}} BasisInfo what its figures cover, as `struct coverage` says
+ *   unit: string | null, doubts: string[]}} BasisInfo as `struct times` says of itself
  *
  * @typedef {object} Summary
  * @property {string} title

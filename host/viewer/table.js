@@ -1,5 +1,5 @@
 import { clamp, dispatchKey, find, make } from "./dom.js";
-import { abbreviate, formatClock, formatError, formatInstant, formatShare } from "./format.js";
+import { abbreviate, formatClock, formatInstant, formatShare } from "./format.js";
 /** @import { Session } from "./session.js" */
 
 const ROW_HEIGHT = 25; // as in panels.css
@@ -8,7 +8,6 @@ const SPARE_ROWS = 8;
 const MOST_ROWS = 500000;
 const WIDTHS = new Map([
   [formatShare, "short"],
-  [formatError, "short"],
   [formatInstant, "instant"],
   [formatClock, "clock"],
 ]);
@@ -22,6 +21,7 @@ const WIDTHS = new Map([
  * @property {boolean} [code] the text is a function's name
  * @property {(row: Row) => number} [value] NaN leaves the cell blank
  * @property {(value: number) => string} [format] formatShare also draws a bar
+ * @property {boolean} [short] its figures need little room
  * @property {(text: string, row: Row) => string} [mark] adds what the figure's basis is
  */
 
@@ -60,7 +60,9 @@ export class Table {
     this.isChosen = listing.isChosen ?? ((row) => row === this.cursor);
     this.headings = listing.columns.map((column, index) => {
       const button = make("button", { onclick: () => this.sortBy(index) }, column.title);
-      const className = column.format ? `number ${WIDTHS.get(column.format) ?? ""}` : "";
+      const className = column.format
+        ? `number ${column.short ? "short" : (WIDTHS.get(column.format) ?? "")}`
+        : "";
       return make("th", { className, scope: "col" }, button);
     });
     this.body = make("tbody", {});

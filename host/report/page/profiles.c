@@ -41,11 +41,11 @@ static struct profile *add_basis(struct page *page, const char *name, enum time_
     if (!profile || (profile->seconds <= 0 && !profile->has_calls))
         return profile;
     diagnose_samples(profile, &selection);
-    json_object_set_new(json_object_get(page->summary, "bases"), name,
-                        json_pack("{sb sI sf sb so}", "from_events", times->from_events, "recorded",
-                                  (json_int_t)times->span.recorded_ns, "share", times->span.share,
-                                  "lossy", times->span.lossy, "doubts",
-                                  page_texts_json(selection.doubts)));
+    json_object_set_new(
+        json_object_get(page->summary, "bases"), name,
+        json_pack("{ss? sb sI sf sb so}", "unit", times->unit, "from_events", times->from_events,
+                  "recorded", (json_int_t)times->span.recorded_ns, "share", times->span.share,
+                  "lossy", times->span.lossy, "doubts", page_texts_json(selection.doubts)));
     return profile;
 }
 
@@ -130,8 +130,4 @@ void page_add_profiles(struct page *page)
         add_basis(page, "sampled", prefer_samples ? BASIS_BEST : BASIS_SAMPLED);
     add_counted_calls(page, sampled);
     diagnose_addresses(page->capture, page->shown.doubts);
-    if (sampled->times->unit)
-        doubts_add(page->shown.doubts,
-                   "the samples count %s, not time; each is shown as one second",
-                   sampled->times->unit);
 }

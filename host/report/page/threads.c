@@ -27,7 +27,8 @@ static void add_usage(struct page *page)
     g_autoptr(Usage) usage = usage_new(page->capture, &page->shown);
     struct selection quiet = {.from = page->shown.from, .to = page->shown.to};
     g_autoptr(Times) sampled = times_sampled(page->capture, &quiet);
-    double run_seconds = sampled->from_events ? 0 : (double)page->capture->run.active_ns / 1e9;
+    double run_seconds =
+        sampled->from_events || sampled->unit ? 0 : (double)page->capture->run.active_ns / 1e9;
     struct page_table *table = page_table(page, "usage",
                                           "thread share running preempted blocked switches "
                                           "whole_run sampled stack_free");

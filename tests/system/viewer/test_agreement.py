@@ -2,12 +2,14 @@
 from collections import Counter
 
 import foreign_traces
+import linux
 import pytest
 import synth
-from control_loop import ControlLoop
+from control_loop import ADDRESS, ControlLoop
 from emulator import Board, image
 from page_agreement import assert_agreement, windows
 from product import ROOT, SAMPLES, needs_samples
+from snapshot_writer import CORE_TIMES, SHARED_CLOCK, Event, Snapshot, Wait
 
 pytestmark = pytest.mark.heavy
 
@@ -67,6 +69,43 @@ class TestOtherInputs:
     def test_a_real_capture(self, show, name):
         path = ROOT / "tests" / name
         assert {"functions", "threads"} <= compare_all(show(path), [path])
+
+    def test_two_snapshots_summed(self, show, tmp_path):
+        elf, first = ControlLoop(calls=False).write(tmp_path)
+        later = ControlLoop(calls=False, periods=3)
+        (tmp_path / "later").mkdir()
+        later.write(tmp_path / "later")
+        later.snapshot.boot, later.snapshot.now = 2, 200_000  # room for the samples of both
+        (tmp_path / "second").write_bytes(later.snapshot.to_bytes())
+        words = [elf, first, tmp_path / "second"]
+        assert {"functions", "threads"} <= compare_all(show(*words), words)
+
+    def test_recursion_in_threads_that_change_cores(self, show, loop, tmp_path):
+        snapshot = Snapshot(flags=CORE_TIMES | SHARED_CLOCK)
+        snapshot.hook_pair_cost = 2 * 256
+        threads = [snapshot.thread(name) for name in "abc"]
+        for cpu in 0, 1:
+            core = snapshot.stream(cpu, threads[cpu])
+            for turn in range(9):
+                time, thread = 1000 * turn + 30 * cpu, threads[(turn + 2 * cpu) % 3]
+                core.add(time, Event.SWITCH, thread)
+                for depth, name in enumerate(["step", "pid", "step", "step"], 1):
+                    core.add(time + 50 * depth, Event.FUNCTION_ENTER, 0, ADDRESS[name])
+                core.add(time + 300, Event.INTERRUPT_ENTER, 20)
+                core.add(time + 320, Event.INTERRUPT_EXIT)
+                for depth, name in enumerate(["step", "step", "pid", "step"], 1):
+                    core.add(time + 400 + 70 * depth, Event.FUNCTION_EXIT, 0, ADDRESS[name])
+                core.add(time + 900, Event.BLOCK, Wait.SLEEP)
+        (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+        words = [loop[0], tmp_path / "snapshot"]
+        assert {"functions", "threads", "waits"} <= compare_all(show(*words), words)
+
+    @pytest.mark.parametrize("source, options, compiler", [
+        ("jumps.cpp", ["-finstrument-functions"], "g++"), ("held_mutex.c", [], "cc")])
+    def test_a_linux_program(self, show, tmp_path, source, options, compiler):
+        program = linux.build(ROOT / "tests/programs/tracing" / source, *options, compiler=compiler)
+        words = linux.profile(tmp_path, program).inputs
+        assert {"functions", "threads"} <= compare_all(show(*words), words)
 
     @pytest.mark.parametrize("name", ["gateway", "counted"])
     def test_every_thread_of_the_gateway(self, show, tmp_path, name):

@@ -200,6 +200,16 @@ def test_sample_counts_and_warnings_follow_the_selection(show, tmp_path):
     assert page.text("#doubts") == ""
 
 
+def test_samples_that_cannot_be_time_are_shown_as_counts(show, loop, tmp_path):
+    snapshot = Snapshot()
+    snapshot.now = 10_000
+    snapshot.sample(ADDRESS["pid"], 900, snapshot.thread("worker"))  # of 1 ms each, in 10 ms
+    (tmp_path / "snapshot").write_bytes(snapshot.to_bytes())
+    page = show(loop[0], tmp_path / "snapshot")
+    assert page.rows("#functions")[0][:4] == ["pid", "100.0%", "900", "±30"]
+    assert page.text("#scope") == "Counts of samples, not time, in the whole run: 900."
+
+
 def test_a_trace_that_lost_events_is_marked_and_gives_way_to_samples(show, tmp_path):
     inputs = ControlLoop(lost_period=5).write(tmp_path)
     page = show(*inputs)
