@@ -198,6 +198,7 @@ static void report_threads(struct request *request, const struct profile *all, u
         uint32_t index = g_array_index(threads, uint32_t, i);
         const struct thread *thread = capture_thread_at(request->capture, index);
         g_autoptr(Profile) profile = profile_of_thread(all->times, index);
+        profile->only_used = !request->options->style.unused;
         filter(request, profile, NULL);
         g_autoptr(GprofReport) report = new_report(request, profile);
         if (list) {
@@ -277,8 +278,11 @@ static bool print_report(struct request *request, GError **error)
     filters_resolve(request->options->filters, capture->symbols, request->selection.doubts);
     if (!profile || !filter(request, profile, error))
         return false;
-    if (is_only_gmon(capture) && !(request->options->asked & SECTION_SUM))
-        gmon_counts_clear(&capture->gmon->arcs); /* they are large, and now in the profile */
+    if (is_only_gmon(capture) && !(request->options->asked & SECTION_SUM)) {
+        /* They are large, and now in the profile. */
+        gmon_counts_clear(&capture->gmon->arcs);
+        times_drop_rows(profile->times);
+    }
     if (request->options->json)
         print_json(request, profile);
     return request->options->json || print_text(request, profile, error);

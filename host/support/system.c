@@ -7,12 +7,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "support/error.h"
+
+#define HUGE_PAGE_BYTES (2 << 20)
+#define HEAP_STEP_BYTES (24 << 20)
 
 #define SLICE_MS 50
 
@@ -26,6 +30,13 @@ void system_keep_freed_memory(void)
 {
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    /* Grows the heap once, and asks for huge pages: page faults were a fifth of a large report. */
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    void *volatile block = malloc(HUGE_PAGE_BYTES);
+    char *start = (char *)block - (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (block && (char *)sbrk(0) > start)
+        madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+    free(block);
 }
 
 void system_allow_many_files(void)

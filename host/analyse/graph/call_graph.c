@@ -89,7 +89,8 @@ static void make_nodes(struct call_graph *graph)
         graph->total += graph->nodes[i].self;
     }
     for (uint32_t i = 0; i < graph->functions; i++) {
-        if (!symbols_function(graph->symbols, i)->minor || call_graph_uses(graph, i))
+        if (call_graph_uses(graph, i) ||
+            !(profile->only_used || symbols_function(graph->symbols, i)->minor))
             g_array_append_val(graph->listed, i);
     }
     g_array_sort_with_data(graph->listed, compare_places, graph->symbols);

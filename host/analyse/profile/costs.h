@@ -24,6 +24,7 @@ struct call_arc {
 
 struct profile {
     struct times *times;
+    bool only_used; /* unused functions need not be sorted and numbered, as gprof has them */
     bool has_calls; /* false when nothing counted calls for this selection */
     double seconds; /* all self time */
     double samples; /* all of them */

@@ -36,6 +36,15 @@ void times_unref(struct times *times)
     g_rc_box_release_full(times, clear_times);
 }
 
+void times_drop_rows(struct times *times)
+{
+    tally_free(times->rows);
+    tally_free(times->stacks);
+    times->rows = tally_new(sizeof(struct time_row));
+    times->stacks = stacks_new();
+    memset(times->threads, 0, (times->capture->threads->len + 1) * sizeof *times->threads);
+}
+
 struct time_row *times_row(struct times *times, uint32_t thread, const struct stack *stack)
 {
     struct time_row *row = tally_row(times->rows, TALLY_KEY(thread, stack->index));

@@ -64,6 +64,9 @@ struct times *times_gather(const struct capture *capture, const struct selection
  * it is only the marks of a kernel trace. */
 bool times_prefer_samples(const struct capture *capture, const struct selection *selection);
 
+/* Frees the rows of a table that has been folded for the last time. */
+void times_drop_rows(struct times *times);
+
 struct times *times_ref(struct times *times);
 void times_unref(struct times *times);
 

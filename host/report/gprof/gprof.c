@@ -9,7 +9,7 @@
 #include "report/columns.h"
 #include "report/table.h"
 
-#define FLUSH_BYTES 60000
+#define FLUSH_BYTES 250000
 #define LOOKAHEAD 4
 #define SPONTANEOUS "<spontaneous>"
 

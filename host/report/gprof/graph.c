@@ -9,8 +9,6 @@
 #define INDEX_COLUMN 6
 #define LINES_AHEAD 8
 #define MARGIN 13 /* the index and percentage */
-#define BATCH_ENTRIES 512
-#define PRINTERS 4
 
 enum closeness {
     SELF_CALL,
@@ -33,16 +31,13 @@ struct weight {
     const struct line *line;
 };
 
-/* Makes the text of one batch of entries. Several work at once, so they only read the report. */
 struct graph_printer {
-    const struct gprof_report *report;
+    struct gprof_report *report;
     const struct call_graph *graph;
     GString *text;
     struct line *lines; /* with room for any one function's, as the next */
     struct weight *weights;
     int self_width, children_width;
-    guint first; /* of its batch, in report->entries */
-    GThread *thread;
 };
 
 static void put_times(const struct graph_printer *printer, double self, double children,
@@ -216,13 +211,11 @@ static bool is_printed(const struct gprof_report *report, uint32_t entry)
            (called || node->shown_self + node->shown_children > 0 || report->style->unused);
 }
 
-static gpointer put_batch(gpointer data)
+static void put_entries(const struct graph_printer *printer)
 {
-    const struct graph_printer *printer = data;
-    const struct gprof_report *report = printer->report;
+    struct gprof_report *report = printer->report;
     const struct call_graph *graph = report->graph;
-    guint end = MIN(printer->first + BATCH_ENTRIES, report->entries->len);
-    for (guint i = printer->first; i < end; i++) {
+    for (guint i = 0; i < report->entries->len; i++) {
         uint32_t entry = g_array_index(report->entries, uint32_t, i);
         call_graph_prefetch(graph, &graph->callers, report->entries, i, 1, report->labels);
         call_graph_prefetch(graph, &graph->callees, report->entries, i, 1, report->labels);
@@ -238,61 +231,28 @@ static gpointer put_batch(gpointer data)
             put_relatives(printer, entry, BY_CALLER);
         }
         g_string_append(printer->text, report->style->traditional
-                                           ? "\n-----------------------------------------------\n\n"
-                                           : "-----------------------------------------------\n");
-    }
-    return NULL;
-}
-
-static void write_batch(struct graph_printer *printer)
-{
-    if (printer->thread)
-        g_thread_join(g_steal_pointer(&printer->thread));
-    fwrite(printer->text->str, 1, printer->text->len, printer->report->pages->out);
-    g_string_truncate(printer->text, 0);
-}
-
-/* The printers take turns, so the batches are written in order. */
-static void print_entries(const struct graph_printer *model)
-{
-    guint entries = model->report->entries->len, batch = 0;
-    struct graph_printer printers[PRINTERS];
-    for (guint i = 0; i < PRINTERS; i++) {
-        printers[i] = *model;
-        printers[i].text = g_string_new(NULL);
-        printers[i].lines = g_new(struct line, model->graph->functions + 1);
-        printers[i].weights = g_new(struct weight, model->graph->functions + 1);
-    }
-    for (; batch * BATCH_ENTRIES < entries; batch++) {
-        struct graph_printer *printer = &printers[batch % PRINTERS];
-        write_batch(printer);
-        printer->first = batch * BATCH_ENTRIES;
-        if (entries > BATCH_ENTRIES)
-            printer->thread = g_thread_new("call graph", put_batch, printer);
-        else
-            put_batch(printer);
-    }
-    for (guint i = 0; i < PRINTERS; i++) {
-        struct graph_printer *printer = &printers[(batch + i) % PRINTERS];
-        write_batch(printer);
-        g_string_free(printer->text, TRUE);
-        g_free(printer->lines);
-        g_free(printer->weights);
+                                           ? "\n-----------------------------------------------\n"
+                                           : "-----------------------------------------------");
+        gprof_end_line(report);
     }
 }
 
 void gprof_print_graph(struct gprof_report *report)
 {
     int width = MAX(7, report->decimals + 3);
-    struct graph_printer model = {.report = report,
-                                  .graph = report->graph,
-                                  .self_width = width,
-                                  .children_width = width + 4 * report->style->traditional};
+    g_autofree struct line *lines = g_new(struct line, report->graph->functions + 1);
+    g_autofree struct weight *weights = g_new(struct weight, report->graph->functions + 1);
+    struct graph_printer printer = {report,
+                                    report->graph,
+                                    report->text,
+                                    lines,
+                                    weights,
+                                    .self_width = width,
+                                    .children_width = width + 4 * report->style->traditional};
     pages_turn(report->pages);
     gprof_number_entries(report);
-    put_header(report, &model);
-    gprof_flush(report);
-    print_entries(&model);
+    put_header(report, &printer);
+    put_entries(&printer);
     if (!report->style->brief) {
         g_string_append(report->text, gprof_graph_notes);
         g_string_append(report->text, profile_is_sampled(report->profile) ? gprof_sampled_notes
