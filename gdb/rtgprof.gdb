@@ -13,7 +13,7 @@ define rtgprof_locate
       echo rtgprof: the target has no profile: profiling is off\n
     else
       # A process keeps its latest counts and its load map outside the block until they are asked for.
-      if *(unsigned long long *) ($rtgprof_block + 56) != 0
+      if (*(unsigned short *) ($rtgprof_block + 38) & 4) != 0
         echo rtgprof: GDB can read only firmware's profile; for a process use tftp:// or PROFILE_FILE\n
       else
         set $rtgprof_bytes = *(unsigned int *) ($rtgprof_block + 12)
@@ -23,22 +23,6 @@ define rtgprof_locate
 end
 document rtgprof_locate
 Used by rtgprof's other commands. Sets $rtgprof_bytes to 0 if there is no profile.
-end
-
-define rtgprof_zero
-  set var *(unsigned long long *) $rtgprof_records = 0
-  set $rtgprof_done = 8
-  while $rtgprof_done < $rtgprof_size
-    set $rtgprof_step = $rtgprof_done < 32768 ? $rtgprof_done : 32768
-    if $rtgprof_step > $rtgprof_size - $rtgprof_done
-      set $rtgprof_step = $rtgprof_size - $rtgprof_done
-    end
-    eval "set var {char[%u]} ($rtgprof_records + $rtgprof_done) = {char[%u]} $rtgprof_records", $rtgprof_step, $rtgprof_step
-    set $rtgprof_done = $rtgprof_done + $rtgprof_step
-  end
-end
-document rtgprof_zero
-Used by gprof_reset. Zeroes a section by doubling, since each write is a round trip.
 end
 
 define gprof_snapshot
@@ -60,20 +44,7 @@ end
 define gprof_reset
   rtgprof_locate
   if $rtgprof_bytes
-    set $rtgprof_section = $rtgprof_block + 16
-    while $rtgprof_section < $rtgprof_block + $rtgprof_bytes - 8
-      set $rtgprof_type = *(unsigned short *) $rtgprof_section
-      set $rtgprof_records = $rtgprof_section + 8
-      set $rtgprof_size = *(unsigned short *) ($rtgprof_section + 2) * *(unsigned int *) ($rtgprof_section + 4)
-      set $rtgprof_section = $rtgprof_records + $rtgprof_size
-      # Jobs, samples, arcs and losses. The size of a section that a crash overwrote is not trusted.
-      if $rtgprof_type == 5 || $rtgprof_type == 7 || $rtgprof_type == 8 || $rtgprof_type == 9
-        if $rtgprof_size >= 8 && $rtgprof_size <= $rtgprof_block + $rtgprof_bytes - $rtgprof_records
-          rtgprof_zero
-        end
-      end
-    end
-    # The target does the rest at its next sample.
+    # The target does it, in its next few samples.
     set var $rtgprof_block[34] = 1
     echo rtgprof: the profile is cleared\n
   end

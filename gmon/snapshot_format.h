@@ -4,10 +4,19 @@
 
 #define RTGPROF_MAGIC "RTGPROF\x1a"
 #define RTGPROF_MAGIC_BYTES 8
-#define RTGPROF_FORMAT_VERSION 1
+#define RTGPROF_FORMAT_VERSION 2
 #define RTGPROF_BUILD_ID_BYTES 20
 #define RTGPROF_COST_UNITS 256 /* costs are in this part of a tick */
+#define RTGPROF_TRAIL_MARKS 16
+#define RTGPROF_SAMPLE_CELLS 8
+#define RTGPROF_CALLEE_FILTER_BITS 256
+#define RTGPROF_ARC_SKETCHES 32
+#define RTGPROF_HASH_MULTIPLIER 0x9e3779b1
 
+/* The bit of the filter of losses that stands for a callee. */
+#define RTGPROF_CALLEE_BIT(callee) ((uint32_t)(callee) * (uint32_t)RTGPROF_HASH_MULTIPLIER >> 24)
+
+#ifndef __ASSEMBLER__
 enum rtgprof_form {
     RTGPROF_FORM_MEMORY = 'M',   /* a debugger's copy of the RAM block; no checksum */
     RTGPROF_FORM_SNAPSHOT = 'S', /* streamed by the target */
@@ -28,7 +37,16 @@ enum rtgprof_section_type {
     RTGPROF_SECTION_MODULES,
     RTGPROF_SECTION_FACTS,
     RTGPROF_SECTION_NOTES,
+    RTGPROF_SECTION_TEXTS,
+    /* Only a copy of memory has these three. */
+    RTGPROF_SECTION_LAYOUT,
+    RTGPROF_SECTION_OWNERS,
+    RTGPROF_SECTION_POOL,
+    RTGPROF_SECTION_TYPES,
 };
+
+/* A page's owner is the type of its records, or 0, in these bits. */
+#define RTGPROF_OWNER_MASK 0xffU
 
 enum rtgprof_state_code {
     RTGPROF_OFF,
@@ -55,7 +73,6 @@ enum rtgprof_thread_flag {
     RTGPROF_THREAD_EXITED = 1 << 2,
     RTGPROF_THREAD_FOREIGN = 1 << 3, /* of another process */
 };
-#define RTGPROF_PRIORITY_SHIFT 16
 
 /* A context is a thread's slot, an interrupt's number with this bit, or unknown. */
 #define RTGPROF_CONTEXT_INTERRUPT 0x8000U
@@ -70,6 +87,7 @@ enum rtgprof_special_sample {
 enum rtgprof_job_flag {
     RTGPROF_JOB_USED = 1 << 0,
     RTGPROF_JOB_OPEN = 1 << 1,
+    RTGPROF_JOB_STALE = 1 << 2, /* it has not begun in this run */
 };
 #define RTGPROF_JOB_CONTEXT_SHIFT 16
 
@@ -94,7 +112,8 @@ enum rtgprof_module_flag {
     RTGPROF_MODULE_PROGRAM = 1 << 0,
 };
 
-/* An event is a 32-bit word (type, argument, ticks since the last) and 0 to 2 pointers. */
+/* An event is a 32-bit word (type, argument, ticks since the last) and some pointer-sized values.
+ * The word alone says how many, so a reader can skip an event that it does not know. */
 #define RTGPROF_TYPE_BITS 5
 
 enum rtgprof_event_type {
@@ -123,13 +142,29 @@ enum rtgprof_event_type {
     RTGPROF_EVENT_BLOCK = RTGPROF_EVENTS_WITH_TWO,
     RTGPROF_EVENT_MUTEX_WAIT,
     RTGPROF_EVENT_FUNCTION_ENTER,
-    RTGPROF_EVENT_JOB_BEGIN,
-    RTGPROF_EVENT_JOB_END,
+    RTGPROF_EVENT_SHORT_JOB_BEGIN, /* format 1 has these two, with times of one word */
+    RTGPROF_EVENT_SHORT_JOB_END,
     RTGPROF_EVENT_LOG,
+
+    /* From here the argument is a kind, above the number of values. */
+    RTGPROF_EVENTS_WITH_LENGTH,
+    RTGPROF_EVENT_SIZED = RTGPROF_EVENTS_WITH_LENGTH,
 };
 
-#define RTGPROF_EVENT_POINTERS(type) \
-    (((type) >= RTGPROF_EVENTS_WITH_ONE) + ((type) >= RTGPROF_EVENTS_WITH_TWO))
+#define RTGPROF_LENGTH_BITS 4
+
+enum rtgprof_sized_kind {
+    RTGPROF_SIZED_LOG,       /* the format's address, and its arguments */
+    RTGPROF_SIZED_JOB_BEGIN, /* job, release (low and high half), deadline in microseconds */
+    RTGPROF_SIZED_JOB_END,   /* job, release, the low half of the time that counted as its end */
+};
+
+/* How many values follow an event's word. */
+#define RTGPROF_EVENT_VALUES(word)                                                     \
+    ((word) % (1U << RTGPROF_TYPE_BITS) >= RTGPROF_EVENTS_WITH_LENGTH                  \
+         ? ((word) >> RTGPROF_TYPE_BITS) % (1U << RTGPROF_LENGTH_BITS)                 \
+         : (unsigned)((word) % (1U << RTGPROF_TYPE_BITS) >= RTGPROF_EVENTS_WITH_ONE) + \
+               ((word) % (1U << RTGPROF_TYPE_BITS) >= RTGPROF_EVENTS_WITH_TWO))
 
 /* The argument of a LOG event: how many of its bytes are in use, and these. */
 enum rtgprof_log_flag {
@@ -147,4 +182,5 @@ enum rtgprof_log_tag {
     RTGPROF_LOG_STRING, /* ends with a NUL */
 };
 
+#endif
 #endif

@@ -1,8 +1,7 @@
-/* The snapshot's records as the target lays them out. One whose first word is 0 is unused. */
+/* The snapshot's records as a target lays them out. One whose first word is 0 is unused. */
 #ifndef RTGPROF_SNAPSHOT_RECORDS_H
 #define RTGPROF_SNAPSHOT_RECORDS_H
 
-#include <rtgprof/config.h>
 #include <stdint.h>
 
 #include "snapshot_format.h"
@@ -30,7 +29,7 @@ struct rtgprof_run {
     uint32_t counts_cleared;
     uint8_t state;
     uint8_t tracing;
-    uint8_t reset_requested; /* set by a debugger; the next sample completes the reset */
+    uint8_t reset_requested; /* set by a debugger; the next samples carry the reset out */
     uint8_t bucket_shift;
     uint8_t argument_bits;
     uint8_t build_id_bytes;
@@ -43,69 +42,70 @@ struct rtgprof_run {
     rtgprof_u64 started;
     rtgprof_u64 now;         /* when it was last brought up to date */
     rtgprof_u64 active;      /* ticks not paused, up to `now` */
-    uint32_t hook_pair_cost; /* in 1/256 of a tick, as the next */
+    uint32_t hook_pair_cost; /* in 1/256 of a tick, as the next two */
     uint32_t sample_cost;
     uint8_t build_id[RTGPROF_BUILD_ID_BYTES];
-    uint32_t timeline_cost; /* likewise, of also recording the sample as an event */
+    uint32_t event_cost;
     uintptr_t range_start;
     uintptr_t range_size;
     uintptr_t state_address; /* these two expose a wrong ELF where there is no build ID */
     uintptr_t profile_on_address;
+    uint32_t ram_bytes;
+    uint16_t name_bytes;
+    uint16_t cell_bytes; /* of code, for each cell of a sample record */
+    /* Digests of the run so far, taken at doubling intervals. They tell boots apart. */
+    uint16_t trail[RTGPROF_TRAIL_MARKS];
 };
-
-struct rtgprof_block;
-
-#define RTGPROF_NESTING 6
 
 /* One writer of events: a core, or a thread on a system whose cores are not ours. */
-struct rtgprof_stream {
+struct rtgprof_stream_record {
     uint8_t kind;
-    uint8_t depth; /* of interrupts */
-    uint16_t thread;
-    uint16_t cpu;
+    uint8_t counting; /* thread times are being charged */
     uint16_t run;
-    rtgprof_u64 events; /* written or dropped, those in `owned` aside */
+    uint16_t cpu;
+    uint16_t dropping;  /* it has no block, and writes to a scratch area */
+    rtgprof_u64 events; /* written or dropped before `start` */
     rtgprof_u64 time;   /* a recent full reading of the clock */
     rtgprof_u64 interrupt_ticks;
-    uintptr_t since; /* time up to here has been charged */
-    /* The rest is not part of the format. */
-    rtgprof_u64 *charged;
-    struct rtgprof_block *block; /* `owned`, or NULL once recording has been stopped */
-    struct rtgprof_block *owned;
-    uint16_t interrupts[RTGPROF_NESTING];
-    uint8_t next_block_flags;
+    uint32_t depth;  /* of interrupts */
+    uint32_t stolen; /* by handlers since `time`; inside one, less the time when it began */
+    uint32_t since;  /* the thread is charged up to here, on the clock less `stolen` */
+    uint32_t thread;
+    uintptr_t next;   /* the address of its next event */
+    uintptr_t last;   /* the time of its latest */
+    uintptr_t start;  /* the address of its block's first */
+    uintptr_t extras; /* the words since then that begin no event */
 };
 
+/* Its name follows, as for the next two. */
 struct rtgprof_thread_record {
-    uint32_t flags; /* and the priority, above RTGPROF_PRIORITY_SHIFT */
+    uint32_t flags;
     uint32_t switches;
     rtgprof_u64 running;
+    rtgprof_u64 born; /* earlier events with this slot are of another thread */
     uintptr_t id;
-    uintptr_t ready_at; /* 0 once a job has used it */
-    char name[RTGPROF_NAME_BYTES];
+    int16_t priority;
+    uint8_t waiting; /* 0, or one more than the reason */
+    uint8_t spare;
 };
 
-struct rtgprof_object {
-    _Alignas(8) uintptr_t address;
-    char name[RTGPROF_NAME_BYTES];
+struct rtgprof_object_record {
+    uintptr_t address;
 };
 
-struct rtgprof_job {
+struct rtgprof_job_record {
     uint32_t flags; /* and the context, above RTGPROF_JOB_CONTEXT_SHIFT */
     uint32_t missed;
     rtgprof_u64 runs;
     rtgprof_u64 total, worst, worst_release;
     rtgprof_u64 release; /* of the latest run */
-    uintptr_t best, deadline;
-    const char *key;
-    uintptr_t begun;
-    char name[RTGPROF_NAME_BYTES];
+    rtgprof_u64 best, deadline;
+    uintptr_t key;    /* the address of its name */
+    uintptr_t number; /* by which events refer to it */
 };
 
-#define RTGPROF_BLOCK_HEADER_BYTES (32 + 2 * sizeof(uintptr_t))
-#define RTGPROF_BLOCK_WORDS ((RTGPROF_BLOCK_BYTES - RTGPROF_BLOCK_HEADER_BYTES) / 4)
-
-struct rtgprof_block {
+/* Its events follow. */
+struct rtgprof_block_header {
     uint32_t sequence; /* 0 while the header is being written */
     uint32_t closed;   /* the ring's next sequence when it was closed, or RTGPROF_BLOCK_OPEN */
     rtgprof_u64 start;
@@ -115,37 +115,57 @@ struct rtgprof_block {
     uint16_t thread;
     uint8_t depth;
     uint8_t flags;
-    uint32_t fill; /* words << 16 | events, so that one addition counts both */
-    uintptr_t last;
-    uint32_t words[RTGPROF_BLOCK_WORDS];
+    uint32_t fill;   /* words << 16 | events; for an open block, the reader counts the events */
+    uint32_t sent;   /* not part of the format; see core/hold.h */
+    rtgprof_u64 end; /* no event in it is later */
 };
 
+/* The samples of one context in a few bytes of code. */
 struct rtgprof_sample_record {
     uint32_t count;
     uint16_t context;
-    uint8_t coarseness; /* it covers 2^coarseness buckets */
-    uint8_t standing;   /* not part of the format; see core/samples.c */
+    uint8_t halvings; /* a cell counts one in 2^halvings of its samples */
+    uint8_t heir;     /* the cell that gets what `count` has beyond the cells */
     uintptr_t address;
+    uint16_t cells[RTGPROF_SAMPLE_CELLS];
 };
 
-struct rtgprof_arc {
+struct rtgprof_arc_record {
     uintptr_t count; /* in the low 32 bits */
     uintptr_t caller;
     uintptr_t callee;
 };
 
 struct rtgprof_losses {
-    uint32_t present;
+    uint32_t spare_bytes; /* what the ring and the samples have between them */
     uint32_t unplaced_samples;
-    uint32_t outside_samples; /* those that have no sample record */
-    uint32_t dropped_samples;
     uint32_t calls;
+    /* A bit for each callee that lost calls, and the largest hashes of the arcs without room. */
+    uint32_t callees[RTGPROF_CALLEE_FILTER_BITS / 32];
+    uint16_t arc_sketches[RTGPROF_ARC_SKETCHES];
     uint32_t events; /* those that no stream counted */
-    uint32_t threads;
     uint32_t job_runs;
+    uint32_t jobs;          /* a bit, chosen by a hash, for each job without room */
+    uint32_t ended_threads; /* whose totals were given to the shared slot */
+    /* These two outlast a reset, as what they count does. */
+    uint32_t threads;
+    uint32_t names; /* as `jobs` */
+    uint32_t spare;
 };
 
-/* Ports generate the next two, and notes, as a snapshot is sent. */
+/* How to read the pool in a copy of memory. Samples lie at its end, below `samples_end`. */
+struct rtgprof_layout {
+    uint32_t samples_start, samples_end;
+    uint16_t record_bytes[RTGPROF_SECTION_LAYOUT];
+    uint16_t spare[2];
+};
+
+/* The rest is generated as a snapshot is sent. */
+
+struct rtgprof_text {
+    uintptr_t address;
+    char text[];
+};
 
 struct rtgprof_module {
     rtgprof_u64 start, end;

@@ -35,7 +35,6 @@ bench-trace: $(RTGPROF)
 $(eval $(call firmware_variant,mps2-an385-arcs,mps2-an385,-DRTGPROF_RAM_BYTES=24576 \
     -DRTGPROF_ARCS=1040))
 $(eval $(call firmware_variant,mps2-an385-small,mps2-an385,-Os))
-$(eval $(call firmware_variant,mps2-an385-clock-call,mps2-an385,-URTGPROF_CLOCK_ADDRESS))
 
 OPERATION_VARIANTS := mps2-an385 mps2-an385-small mps2-an385-clock-call microbit riscv-virt
 operation_sources = tests/programs/firmware/operation_costs.c $(call scheduler_sources,$($(1).board))

@@ -4,7 +4,7 @@ MANUAL := $(BUILD)/man/rtgprof.1
 SHARE = $(DESTDIR)$(PREFIX)/share
 TARBALL := $(BUILD)/rtgprof-$(VERSION).tar.gz
 FIRMWARE_FOLDER := $(BUILD)/firmware-folder/rtgprof
-FIRMWARE_HEADERS = $(shell find $(addprefix target/,include core arch compat/cyg os/freertos) gmon \
+FIRMWARE_HEADERS = $(shell find $(addprefix target/,select.h include core export arch compat/cyg os/freertos) gmon \
     tftpd -name '*.h')
 DEB_STAGE := $(abspath $(BUILD))/deb
 
@@ -51,12 +51,13 @@ ECOS_STAGE := $(BUILD)/ecos-package
 ECOS_FOLDER := $(ECOS_STAGE)/services/profile/rtgprof/v$(subst .,_,$(VERSION))
 
 ECOS_SOURCES = $(CORE_SOURCES) $(CONSOLE_SOURCES) target/os/bare/firmware.c \
-    target/os/ecos/hal_timer.c target/os/ecos/tick_clock.c
+    target/os/ecos/hal_timer.c target/os/ecos/hal_mcount.c target/os/ecos/tick_clock.c
 ECOS_TFTP_SOURCES = $(filter-out $(CONSOLE_SOURCES),$(TFTPD_SOURCES)) tftpd/serve.c \
     tftpd/udp_socket.c
 ECOS_FILES = $(sort $(ECOS_SOURCES) $(ECOS_TFTP_SOURCES) $(filter-out tftpd/udp_lwip%,$(wildcard \
-    gmon/*.h tftpd/*.h target/core/*.h target/arch/*.h target/os/ecos/*.[ch])))
-ECOS_HEADERS := $(addprefix target/include/rtgprof/,board.h config.h console.h port.h profile.h)
+    gmon/*.h tftpd/*.h target/*.h target/core/*.h target/export/*.h target/arch/*.h target/os/ecos/*.[ch])))
+ECOS_HEADERS := $(addprefix target/include/rtgprof/,board.h config.h console.h port.h profile.h \
+    quick_log.h)
 
 .PHONY: ecos-package
 ecos-package:

@@ -53,7 +53,7 @@ TIDY_FLAGS = $(error mk/lint.mk sets no TIDY_FLAGS for $<)
 $(call tidy,host/% tests/unit/host/% tests/unit/harness.c): TIDY_FLAGS = $(HOST_CPPFLAGS)
 $(call tidy,tests/fuzz/%): TIDY_FLAGS = $(FUZZ_TARGET_CPPFLAGS)
 
-$(call tidy,target/core/% target/console/% gmon/% tftpd/%): TIDY_FLAGS = $(CORE_CPPFLAGS) $(CORTEX_M)
+$(call tidy,target/core/% target/export/% target/console/% gmon/% tftpd/%): TIDY_FLAGS = $(CORE_CPPFLAGS) $(CORTEX_M)
 $(call tidy,tftpd/udp_socket.c): TIDY_FLAGS = $(CORE_CPPFLAGS)
 $(call tidy,tftpd/udp_lwip_%): TIDY_FLAGS = $(CORE_CPPFLAGS) $(LWIP_HOST_CPPFLAGS)
 $(call tidy,tests/unit/core/%): TIDY_FLAGS = $(CORE_TEST_FLAGS)

@@ -36,6 +36,7 @@ $(foreach board,$(BOARDS), \
     $(call test_firmware,places,$(board),$(TEST_FIRMWARE)/places.pg.c) \
     $(call test_firmware,racing-calls,$(board),$(TEST_FIRMWARE)/racing_calls.pg.c) \
     $(call test_firmware,saturation,$(board),$(TEST_FIRMWARE)/saturation.pg.c))
+$(call test_firmware,conventions,mps2-an385-clock-call,$(TEST_FIRMWARE)/conventions.pg.c)
 $(FIRMWARE)/%/conventions.elf: FIRMWARE_LDFLAGS += -Wl,--wrap=rtgprof_clock,--wrap=rtgprof_timer_reload
 
 $(eval $(call firmware_variant,riscv-virt-smp,riscv-virt,-DRTGPROF_CORES=2))

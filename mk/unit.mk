@@ -31,7 +31,7 @@ $(BUILD)/unit/host: $(HOST_TEST_OBJECTS) $(HOST_ARCHIVE)
 CORE_TEST_FLAGS = $(HOST_CPPFLAGS) -Itarget/include -Itests/unit/core \
     -DRTGPROF_PRIMITIVES='"tests/unit/core/primitives.h"'
 $(CORE_TESTS): $(CORE_SOURCES) tests/unit/harness.c tests/unit/core/machine.c $(HOST_ARCHIVE) \
-    $(wildcard target/core/*.h target/arch/*.h target/include/rtgprof/*.h gmon/*.h tftpd/*.h \
+    $(wildcard target/*.h target/core/*.h target/export/*.h target/arch/*.h target/include/rtgprof/*.h gmon/*.h tftpd/*.h \
     tests/unit/core/*.h tests/unit/transports/*.h)
 	@mkdir -p $(@D)
 	@echo "CC $@"

@@ -7,12 +7,10 @@ cmake_minimum_required(VERSION 3.13)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
 
 # A file for another CPU compiles to nothing, and the linker takes only what is used.
-file(GLOB sources CONFIGURE_DEPENDS
-    core/*.c ../gmon/*.c arch/cortex-m/*.c arch/riscv/*.c os/bare/*.c compat/cyg/*.c console/*.c
-    os/freertos/*.c timers/*.c)
-foreach(source tftpd/files.c tftpd/words.c tftpd/server.c tftpd/serve.c ${RTGPROF_EXTRA_SOURCES})
-    list(APPEND sources "${root}/${source}")
-endforeach()
+file(STRINGS sources.txt patterns)
+list(APPEND patterns ${RTGPROF_EXTRA_SOURCES})
+list(TRANSFORM patterns PREPEND "${root}/")
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
 # For a kernel's object libraries, which CMake allows in no cycle of dependencies.
 add_library(rtgprof_headers INTERFACE)

@@ -14,11 +14,8 @@ RTGPROF_CPPFLAGS := -I$(RTGPROF_ROOT)/target/include -I$(RTGPROF_ROOT)/target/co
 RTGPROF_LIBRARY := $(RTGPROF_OBJECT_DIR)/librtgprof.a
 
 # A file for another CPU compiles to nothing, and the linker takes only what is used.
-RTGPROF_SOURCES := $(sort $(wildcard $(addprefix $(RTGPROF_ROOT)/, \
-    target/core/*.c gmon/*.c target/arch/cortex-m/*.c target/arch/riscv/*.c target/os/bare/*.c \
-    target/compat/cyg/*.c target/console/*.c tftpd/files.c tftpd/words.c tftpd/server.c \
-    tftpd/serve.c target/os/freertos/*.c target/timers/*.c)) \
-    $(addprefix $(RTGPROF_ROOT)/,$(RTGPROF_EXTRA_SOURCES)))
+RTGPROF_SOURCES := $(sort $(addprefix $(RTGPROF_ROOT)/,$(RTGPROF_EXTRA_SOURCES)) \
+    $(wildcard $(addprefix $(RTGPROF_ROOT)/,$(shell cat "$(RTGPROF_ROOT)/target/sources.txt"))))
 RTGPROF_OBJECT_FILES := $(RTGPROF_SOURCES:$(RTGPROF_ROOT)/%.c=$(RTGPROF_OBJECT_DIR)/%.o)
 
 # Calls to mcount appear only after link-time optimisation has chosen what to keep.

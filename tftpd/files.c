@@ -1,6 +1,6 @@
 #include "files.h"
 
-#include "../target/core/control.h"
+#include "../target/core/porting.h"
 #include "words.h"
 
 /* In the order of NAMES. */
@@ -21,11 +21,11 @@ struct rtgprof_recorder rtgprof_recorder;
 RTGPROF_INLINE char *write_text(char *to, unsigned kind)
 {
     const uint32_t numbers[] = {
-        RTGPROF_LOAD(rtgprof.run.state),
-        RTGPROF_LOAD(rtgprof.run.number),
-        RTGPROF_LOAD(rtgprof.run.tracing),
-        RTGPROF_LOAD(rtgprof.run.next_sequence),
-        RTGPROF_BLOCKS,
+        RTGPROF_LOAD(rtgprof_run()->state),
+        RTGPROF_LOAD(rtgprof_run()->number),
+        RTGPROF_LOAD(rtgprof_run()->tracing),
+        RTGPROF_LOAD(rtgprof_run()->next_sequence),
+        rtgprof_ring_blocks(),
     };
     return rtgprof_format(
         to, kind == RESET ? "reset\n" : "state %\nrun %\ntracing %\nsequence %\nblocks %\n",

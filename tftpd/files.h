@@ -2,7 +2,7 @@
 #ifndef RTGPROF_TFTPD_FILES_H
 #define RTGPROF_TFTPD_FILES_H
 
-#include "../gmon/export.h"
+#include "../target/export/export.h"
 #include "config.h"
 
 struct rtgprof_file {

@@ -1,5 +1,6 @@
 #include "server.h"
 
+#include "../gmon/crc32.h"
 #include "files.h"
 #include "words.h"
 

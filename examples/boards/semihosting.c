@@ -1,4 +1,4 @@
-#include "../../gmon/export.h"
+#include "../../target/export/export.h"
 #include "board.h"
 
 enum operation {

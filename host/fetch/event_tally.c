@@ -1,6 +1,6 @@
 #include "fetch/event_tally.h"
 
-#include "read/snapshot/parse.h"
+#include "read/snapshot/records.h"
 
 static int by_first_event(gconstpointer a, gconstpointer b)
 {
@@ -23,6 +23,7 @@ void event_tally_add(struct event_tally *tally, GBytes *bytes)
     struct snapshot snapshot;
     if (!snapshot_parse(data, size, 0, &snapshot, NULL))
         return;
+    g_autoptr(GBytes) sections = snapshot.owner;
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct snapshot_block));
     FOR_EACH_RECORD (each, &snapshot, RTGPROF_SECTION_BLOCKS) {
         struct snapshot_block block;

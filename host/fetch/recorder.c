@@ -83,8 +83,8 @@ static bool await_target(struct recorder *recorder, struct target_status *status
 static bool window_came(const struct snapshot_summary *before, const struct snapshot_summary *now)
 {
     return now->trace_started &&
-           (now->tracing || !snapshot_same_run(before, now) || !before->trace_started ||
-            now->events_written != before->events_written);
+           (now->tracing || !same_run(&before->identity, &now->identity) ||
+            !before->trace_started || now->events_written != before->events_written);
 }
 
 static bool await_window(struct recorder *recorder, GError **error)
@@ -100,7 +100,7 @@ static bool await_window(struct recorder *recorder, GError **error)
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
-        if (!snapshot_same_run(&before, &now))
+        if (!same_run(&before.identity, &now.identity))
             recorder->sequence = 0;
         /* A window that had closed before we came is not the one to wait for. */
         if (first && recorder->progress->phase != RECORD_AWAITING_TARGET)
@@ -124,13 +124,6 @@ static bool delay(struct recorder *recorder, GError **error)
         return false;
     recorder->sequence = status.sequence;
     return true;
-}
-
-/* Firmware that boots the same way each time shows it only by its clock and ring going back. */
-static bool continues(const struct snapshot_summary *before, const struct snapshot_summary *now)
-{
-    return snapshot_same_run(before, now) && now->now >= before->now &&
-           (int32_t)(now->next_sequence - before->next_sequence) >= 0;
 }
 
 static bool save(struct recorder *recorder, GBytes *bytes, GError **error)
@@ -157,7 +150,7 @@ static bool keep(struct recorder *recorder, GBytes *bytes, const struct snapshot
         summary->form == RTGPROF_FORM_EVENTS && summary->next_sequence == recorder->sequence;
     recorder->sequence = summary->next_sequence;
     recorder->latest = *summary;
-    recorder->handed_over = summary->state == RTGPROF_PAUSED && summary->boot &&
+    recorder->handed_over = summary->state == RTGPROF_PAUSED && summary->of_process &&
                             (recorder->handed_over || summary->form == RTGPROF_FORM_SNAPSHOT);
     target_hurry(recorder->target, recorder->handed_over ? ONE_RESEND_NS : 0);
     recorder->held = repeated ? g_bytes_ref(bytes) : NULL;
@@ -240,7 +233,7 @@ static bool drain(struct recorder *recorder, GError **error)
         }
         if (!bytes)
             return lose_target(recorder, cause, error);
-        if (begun && !continues(&before, &now)) {
+        if (begun && !run_goes_on(&before.identity, &now.identity)) {
             recorder->progress->ending = RECORD_TARGET_RESTARTED;
             return true;
         }

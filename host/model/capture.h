@@ -8,6 +8,7 @@
 
 #include "model/event_store.h"
 #include "model/index.h"
+#include "model/run_identity.h"
 #include "support/doubts.h"
 
 /* Limits on all inputs together; docs/limits.md lists them. */
@@ -126,8 +127,7 @@ struct losses {
 /* What the latest snapshot says of itself. */
 struct run {
     uint32_t snapshots; /* how many were read; the rest is unset if none */
-    uint64_t boot;      /* with `number` and `started`, tells runs apart */
-    uint32_t number;
+    struct run_identity identity;
     uint32_t counts_cleared; /* how often samples and arcs were cleared within the run */
     int64_t started, ended;
     int64_t active_ns; /* between the two, pauses left out */

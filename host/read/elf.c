@@ -224,3 +224,20 @@ bool elf_symbol_address(const struct capture *capture, const char *name, uint64_
     }
     return false;
 }
+
+char *elf_string_at(const struct capture *capture, uint64_t address, size_t limit)
+{
+    const struct symbol_table *table = symbols_table(capture->symbols, PROGRAM_MODULE);
+    Elf *elf = table && table->file ? table->file->elf : NULL;
+    address -= capture_module_at(capture, PROGRAM_MODULE)->load_offset;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC))
+            continue;
+        uint64_t offset = address - header.sh_addr;
+        const Elf_Data *data = offset < header.sh_size ? elf_rawdata(section, NULL) : NULL;
+        if (data && data->d_buf && offset < data->d_size)
+            return g_strndup((const char *)data->d_buf + offset, MIN(limit, data->d_size - offset));
+    }
+    return NULL;
+}

@@ -28,4 +28,7 @@ const struct elf_facts *elf_facts(const struct capture *capture);
 /* The address of a global function or variable of the program, without the Thumb bit. */
 bool elf_symbol_address(const struct capture *capture, const char *name, uint64_t *address);
 
+/* A copy of the program's constant string at that address, of at most `limit` bytes, or NULL. */
+char *elf_string_at(const struct capture *capture, uint64_t address, size_t limit);
+
 #endif

@@ -12,8 +12,8 @@ struct snapshot_summary {
     enum rtgprof_state_code state;
     bool tracing;
     bool trace_started; /* by a call of profile_trace_start() */
-    uint64_t boot;      /* with the next two, tells runs apart; `now` going back shows a reboot */
-    uint32_t run;
+    bool of_process;
+    struct run_identity identity;
     int64_t started, now;
     uint32_t next_sequence;
     uint64_t events_written; /* in the whole run */
@@ -23,8 +23,6 @@ struct snapshot_summary {
 /* Checks the first snapshot in `data`, checksum included, and describes it. */
 bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary *summary,
                       GError **error);
-
-bool snapshot_same_run(const struct snapshot_summary *a, const struct snapshot_summary *b);
 
 /* Puts the queued snapshots into the model. Errors name the file. */
 bool snapshot_flush(struct capture *capture, GError **error);

@@ -67,6 +67,7 @@ unprofiled_firmware = $(call firmware,$(1),$(2),$(patsubst %.c,%.unprofiled.c,$(
     $($($(2).board).sources)),%)
 
 $(foreach board,$(BOARDS),$(eval $(call firmware_variant,$(board),$(board))))
+$(eval $(call firmware_variant,mps2-an385-clock-call,mps2-an385,-URTGPROF_CLOCK_ADDRESS))
 
 $(LWIP):
 	@scripts/fetch-source lwip $@

@@ -8,7 +8,8 @@ NODE_TOOLS := node_modules/.package-lock.json
 STAND_INS := tests/support/stand-ins
 
 # The freestanding core and its two file formats: what every port links.
-CORE_SOURCES := $(sort $(wildcard target/core/*.c gmon/*.c))
+CORE_SOURCES := $(sort $(filter target/core/% target/export/% gmon/%, \
+    $(wildcard $(shell cat target/sources.txt))))
 CORE_CPPFLAGS := -std=gnu11 -Itarget/include
 
 SERVED_FILES_SOURCES := tftpd/files.c tftpd/words.c

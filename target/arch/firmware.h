@@ -10,6 +10,18 @@
 /* The board's free-running count, upwards through all 32 bits and common to all cores. */
 uintptr_t rtgprof_clock(void);
 
+#ifdef RTGPROF_CLOCK_ADDRESS
+#define RTGPROF_CLOCK() ((uintptr_t) * (const volatile uint32_t *)(RTGPROF_CLOCK_ADDRESS))
+#else
+#define RTGPROF_CLOCK() rtgprof_clock()
+#endif
+#define RTGPROF_CALL_CLOCK(earliest) RTGPROF_CLOCK()
+
+/* 1 if rtgprof_active_interrupt() and the sampler can tell which handler runs. */
+#ifndef RTGPROF_KNOWS_HANDLER
+#define RTGPROF_KNOWS_HANDLER 0
+#endif
+
 #if RTGPROF_CORES == 1
 /* Masking is all the ordering that one core needs. */
 #define rtgprof_core() 0U
@@ -33,8 +45,7 @@ unsigned rtgprof_core(void);
 #define RTGPROF_STREAMS RTGPROF_CORES
 #define RTGPROF_OWNS_CORES 1
 
-#define rtgprof_stream_enter(guard) \
-    (*(guard) = rtgprof_mask(), RTGPROF_NEAR(&rtgprof.streams[rtgprof_core()]))
+#define rtgprof_stream_enter(guard) (*(guard) = rtgprof_mask(), &rtgprof.streams[rtgprof_core()])
 #define rtgprof_stream_leave(guard) rtgprof_unmask(guard)
 
 /* Nothing may wait in firmware; core/control.c copes with overlapping calls instead. */

@@ -1,6 +1,7 @@
 #include <rtgprof/console.h>
 
 #include "../../gmon/console_format.h"
+#include "../../gmon/crc32.h"
 #include "../../tftpd/files.h"
 
 #define COMMAND_BYTES (sizeof RTGPROF_CONSOLE_COMMAND - 1)

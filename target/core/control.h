@@ -2,13 +2,23 @@
 #ifndef RTGPROF_CORE_CONTROL_H
 #define RTGPROF_CORE_CONTROL_H
 
-#include "state.h"
+#include "porting.h"
 
-/* Clears samples and arcs alone, as a fetch of gmon.out does on eCos. */
-void rtgprof_clear_counts(void);
+/* Beyond this, gmon.out's whole number of samples a second would be off by more than 0.5%. */
+#define RTGPROF_SLOW_INTERVAL_NS 10000000U
+
+/* Makes the hooks agree with rtgprof.run and with the clearings under way. */
+void rtgprof_set_gates(void);
 
 /* Brings run.now and run.active up to date. */
 void rtgprof_update_run(void);
+
+/* reset.c: begins or, with a negative amount, ends a clearing. */
+void rtgprof_add_clearing(uint32_t amount);
+
+/* For the sampler: one short step of a reset that a debugger asked for. True if more will follow.
+ */
+bool rtgprof_reset_step(void);
 
 /* In functions.c, which is linked only when a function is instrumented. */
 void rtgprof_measure_function_hooks(void) __attribute__((weak));

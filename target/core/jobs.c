@@ -1,14 +1,12 @@
-/* Recurring work with a deadline. A record belongs to one name on one thread or handler, and so has
- * one writer. */
+#include "jobs.h"
+
 #include "microseconds.h"
+#include "pool.h"
 #include "ring.h"
 #include "schedule.h"
+#include "threads.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
-#define FOR_EACH_JOB(job)                        \
-    for (struct rtgprof_job *job = rtgprof.jobs; \
-         job < rtgprof.jobs + RTGPROF_JOBS && RTGPROF_LOAD(job->flags); job++)
-/* NOLINTEND(bugprone-macro-parentheses) */
+#define MOST_JOBS 4096
 
 /* For a port that does not see every wait. */
 #ifndef RTGPROF_WAKE_UP_IS_LATEST
@@ -20,136 +18,177 @@
 #define RTGPROF_NOW_WHILE_OFF() 0
 #endif
 
-/* The latest profile_now() had no time to give, so releases that count from it are not times. */
-static bool now_was_unknown;
-
-struct caller {
-    uint64_t now;
-    uint32_t flags;                       /* those of a closed job of this context */
-    struct rtgprof_thread_record *thread; /* NULL in a handler */
+/* What the latest profile_now() gave. A release that counts from no time is no time either. */
+enum clock_reading {
+    NEVER_READ,
+    READ_A_TIME,
+    READ_NO_TIME,
 };
 
+struct caller {
+    uint64_t now; /* if the clock runs */
+    unsigned context;
+    union rtgprof_thread_slot *thread; /* NULL in a handler */
+    uint8_t *clock_reading;
+};
+
+/* False unless the clock runs. */
 RTGPROF_UNPROFILED static bool identify(struct caller *caller)
 {
-    if (RTGPROF_LOAD(rtgprof.run.state) == RTGPROF_OFF || !RTGPROF_LOAD(rtgprof.run.clock_hz))
-        return false;
+    bool on = RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF && RTGPROF_LOAD(rtgprof.run.clock_hz);
     unsigned interrupt = rtgprof_active_interrupt();
     rtgprof_guard guard;
-    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    struct rtgprof_stream *stream = on || RTGPROF_OWNS_CORES ? rtgprof_stream_enter(&guard) : NULL;
+    caller->clock_reading = NULL;
     if (!stream)
         return false;
     unsigned context = interrupt == RTGPROF_NO_INTERRUPT ? rtgprof_context(stream)
                                                          : interrupt | RTGPROF_CONTEXT_INTERRUPT;
-    caller->now = rtgprof_extend(stream, rtgprof_clock());
+    caller->now = on ? rtgprof_extend(stream, RTGPROF_CLOCK()) : 0;
     rtgprof_stream_leave(guard);
-    caller->flags = RTGPROF_JOB_USED | context << RTGPROF_JOB_CONTEXT_SHIFT;
-    caller->thread = context < RTGPROF_THREAD_SLOTS ? &rtgprof.threads[context] : NULL;
-    return true;
+    caller->context = context;
+    caller->thread = context < RTGPROF_THREAD_SLOTS ? rtgprof_slot(context) : NULL;
+    caller->clock_reading = caller->thread ? &caller->thread->record.spare : &stream->clock_reading;
+    return on;
 }
 
-RTGPROF_INLINE uintptr_t saturate(uint64_t ticks)
+RTGPROF_INLINE uint32_t flags_of(unsigned context)
 {
-    return ticks < UINTPTR_MAX ? (uintptr_t)ticks : UINTPTR_MAX;
+    return RTGPROF_JOB_USED | context << RTGPROF_JOB_CONTEXT_SHIFT;
 }
 
-RTGPROF_INLINE bool overlaps(const struct rtgprof_block *block, uint64_t from, uint64_t length,
-                             uintptr_t lead)
-{
-    uint64_t start = RTGPROF_LOAD(block->start);
-    uint64_t end = start + (uintptr_t)(RTGPROF_LOAD(block->last) - (uintptr_t)start);
-    return start <= from + length && end + lead >= from;
-}
+struct found {
+    struct rtgprof_job *named;     /* the caller's record for the name, if any */
+    struct rtgprof_job *innermost; /* the caller's open run that began last, `named` aside */
+};
 
-/* The flight recorder copies nothing: the ring steps over the blocks around each job's worst miss,
- * and over the start of a run that is already overdue. */
-RTGPROF_UNPROFILED static bool explains_a_miss(const struct rtgprof_block *block)
+RTGPROF_UNPROFILED static struct found find(unsigned context, const char *name)
 {
-    uintptr_t now = rtgprof_clock();
-    FOR_EACH_JOB (job) {
-        uintptr_t deadline = RTGPROF_LOAD(job->deadline);
-        uint64_t release = RTGPROF_LOAD(job->release);
-        uint64_t worst = RTGPROF_LOAD(job->worst);
-        uintptr_t age = now - (uintptr_t)release;
-        if (RTGPROF_LOAD(job->missed) &&
-            overlaps(block, RTGPROF_LOAD(job->worst_release), worst, deadline / 4))
-            return true;
-        if ((RTGPROF_LOAD(job->flags) & RTGPROF_JOB_OPEN) && age > deadline && age > worst &&
-            overlaps(block, release, 2 * (uint64_t)deadline, deadline / 4))
-            return true;
+    struct found found = {NULL, NULL};
+    RTGPROF_FOR_EACH (struct rtgprof_job, job, RTGPROF_SECTION_JOBS) {
+        uint32_t flags = RTGPROF_LOAD(job->record.flags);
+        if (!flags)
+            break;
+        if ((flags & ~(uint32_t)RTGPROF_JOB_OPEN) != flags_of(context))
+            continue;
+        if (RTGPROF_LOAD(job->record.key) == (uintptr_t)name)
+            found.named = job;
+        else if ((flags & RTGPROF_JOB_OPEN) &&
+                 (!found.innermost || job->level > found.innermost->level))
+            found.innermost = job;
     }
-    return false;
+    return found;
 }
 
-/* At most half the ring is kept, so that a worse miss can still be recorded. */
-RTGPROF_UNPROFILED static bool keep_block(const struct rtgprof_block *block)
+/* A record of an earlier run is free. One of a thread that has gone goes on under the same name. */
+RTGPROF_INLINE bool may_take(const struct rtgprof_job *job, uint32_t flags, const char *name)
 {
-    static uint32_t kept_in_lap;
-    if (block == rtgprof.blocks)
-        RTGPROF_STORE(kept_in_lap, 0);
-    return RTGPROF_LOAD(block->run) == (uint16_t)RTGPROF_LOAD(rtgprof.run.number) &&
-           explains_a_miss(block) && rtgprof_add(&kept_in_lap, 1) <= RTGPROF_BLOCKS / 2;
+    unsigned context = flags >> RTGPROF_JOB_CONTEXT_SHIFT;
+    if (!flags || (flags & RTGPROF_JOB_STALE))
+        return true;
+    return RTGPROF_LOAD(job->record.key) == (uintptr_t)name &&
+           ((flags & RTGPROF_JOB_ORPHAN) ||
+            (context < RTGPROF_THREAD_SLOTS &&
+             (RTGPROF_LOAD(rtgprof_slot(context)->record.flags) & RTGPROF_THREAD_GONE)));
 }
 
-RTGPROF_UNPROFILED static struct rtgprof_job *find_job(const char *name, uint32_t flags)
+RTGPROF_RARE static struct rtgprof_job *claim(unsigned context, const char *name)
 {
-    for (struct rtgprof_job *job = rtgprof.jobs; job < rtgprof.jobs + RTGPROF_JOBS; job++) {
-        uint32_t held = RTGPROF_LOAD(job->flags);
-        if ((held & ~(uint32_t)RTGPROF_JOB_OPEN) == flags && RTGPROF_LOAD(job->key) == name)
-            return job;
-        rtgprof_guard guard = rtgprof_mask();
-        bool ours = !held && RTGPROF_REPLACE(job->flags, 0, flags);
-        rtgprof_unmask(guard);
-        if (ours) {
-            rtgprof_clear(&job->missed, sizeof *job - sizeof job->flags);
-            RTGPROF_STORE(job->best, UINTPTR_MAX);
-            RTGPROF_STORE(job->key, name);
-            rtgprof_copy_name(job->name, name);
-            if (RTGPROF_KEEP_WORST_MISS)
-                RTGPROF_STORE(rtgprof_live.keep_block, keep_block);
-            return job;
-        }
+    uintptr_t number = 0;
+    RTGPROF_FOR_EACH (struct rtgprof_job, job, RTGPROF_SECTION_JOBS) {
+        uint32_t flags = RTGPROF_LOAD(job->record.flags);
+        if (++number > MOST_JOBS)
+            break;
+        if (!may_take(job, flags, name) ||
+            !rtgprof_replace(&job->record.flags, flags,
+                             flags_of(context) | (flags & RTGPROF_JOB_OPEN)))
+            continue;
+        RTGPROF_STORE(job->record.number, number - 1);
+        RTGPROF_STORE(job->record.key, (uintptr_t)name);
+        rtgprof_copy_name(job->name, name);
+        if (RTGPROF_KEEP_WORST_MISS)
+            RTGPROF_STORE(rtgprof_live.keep_block, rtgprof_explains_a_miss);
+        return job;
     }
     return NULL;
 }
 
-RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *name,
-                                     uint64_t release, uint32_t deadline_us)
+RTGPROF_INLINE struct rtgprof_job *make_job(unsigned context, const char *name)
 {
-    if (!rtgprof_gate_open(RTGPROF_GATE_COUNT))
-        return;
+    struct rtgprof_job *job = claim(context, name);
+    if (!job && rtgprof_pool_grow(RTGPROF_SECTION_JOBS))
+        job = claim(context, name);
+    if (!job)
+        rtgprof_change_bits(&rtgprof.losses.jobs, UINT32_MAX,
+                            1U << rtgprof_home((uint32_t)(uintptr_t)name + (context << 20), 32));
+    return job;
+}
+
+/* The release is given whole, so that no wrap of the clock can spoil it. */
+RTGPROF_UNPROFILED static void record(enum rtgprof_sized_kind kind, const struct rtgprof_job *job,
+                                      uint64_t release, uint32_t last_value)
+{
+    const uintptr_t values[RTGPROF_MOST_VALUES] = {
+        RTGPROF_LOAD(job->record.number), (uint32_t)release, (uint32_t)(release >> 32), last_value};
+    rtgprof_record_values(RTGPROF_JOBS_CLASS, rtgprof_sized_event(kind, RTGPROF_MOST_VALUES),
+                          values);
+}
+
+/* A run that cannot be counted must still be matched with its profile_job_end(). */
+RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *name,
+                                     uint64_t release, uint32_t deadline_us, bool timed)
+{
+    bool counting = rtgprof_gate_open(RTGPROF_GATE_COUNT);
+    struct found found = find(caller->context, name);
+    struct rtgprof_job *job = counting && timed ? found.named : NULL;
     /* Threads without a slot of their own cannot be told apart, and would end each other's runs. */
-    bool shared = caller->thread == &rtgprof.threads[RTGPROF_OTHER_THREADS];
-    struct rtgprof_job *job = shared ? NULL : find_job(name, caller->flags);
-    /* With no record, or with the last run never ended, one run goes uncounted. */
-    if (!job || (RTGPROF_LOAD(job->flags) & RTGPROF_JOB_OPEN))
-        rtgprof_count_loss(&rtgprof.losses.job_runs, 1);
+    if (!job && counting && timed && caller->context != RTGPROF_OTHER_THREADS)
+        job = make_job(caller->context, name);
+    struct rtgprof_job *earlier = job ? job : found.named;
+    bool unended = earlier && (RTGPROF_LOAD(earlier->record.flags) & RTGPROF_JOB_OPEN);
+    if (counting && (!job || unended))
+        rtgprof_count_loss(&rtgprof.losses.job_runs, !job + unended);
+    if (unended)
+        rtgprof_change_bits(&earlier->record.flags, ~(uint32_t)RTGPROF_JOB_OPEN, 0);
+    if (found.innermost)
+        found.innermost->uncounted += !job + (unended && earlier->level > found.innermost->level);
     if (!job)
         return;
-    uintptr_t deadline = saturate(rtgprof_us_to_ticks(deadline_us));
 
+    job->level = found.innermost ? found.innermost->level + 1 : 0;
+    job->uncounted = 0;
+    uint64_t deadline = rtgprof_us_to_ticks(deadline_us);
     rtgprof_guard guard = rtgprof_mask();
-    if (RTGPROF_LOAD(job->key) == name) { /* unless a reset came between */
-        RTGPROF_STORE(job->deadline, deadline);
-        RTGPROF_STORE(job->release, release);
-        RTGPROF_STORE(job->begun, (uintptr_t)caller->now);
-        RTGPROF_STORE(job->flags, caller->flags | RTGPROF_JOB_OPEN);
+    /* Unless a reset came between. */
+    bool ours = RTGPROF_LOAD(job->record.flags) == flags_of(caller->context);
+    if (ours) {
+        RTGPROF_STORE(job->record.deadline, deadline);
+        RTGPROF_STORE(job->record.release, release);
+        RTGPROF_STORE(job->record.flags, flags_of(caller->context) | RTGPROF_JOB_OPEN);
     }
     rtgprof_unmask(guard);
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_JOB_BEGIN, (unsigned)(job - rtgprof.jobs)),
-                   (uintptr_t)release, deadline, PROFILE_JOBS);
+    if (ours)
+        record(RTGPROF_SIZED_JOB_BEGIN, job, release, deadline_us);
+}
+
+RTGPROF_INLINE uint64_t take_wake_up(const struct caller *caller)
+{
+    if (!caller->thread)
+        return caller->now;
+    rtgprof_guard guard = rtgprof_mask();
+    uintptr_t era = RTGPROF_LOAD(caller->thread->ready_era);
+    uintptr_t reading = RTGPROF_LOAD(caller->thread->ready_at);
+    RTGPROF_STORE(caller->thread->ready_era, 0);
+    rtgprof_unmask(guard);
+    uint64_t ready = era ? rtgprof_time_in_era(era, reading) : caller->now;
+    return ready < caller->now && RTGPROF_WAKE_UP_IS_LATEST ? ready : caller->now;
 }
 
 RTGPROF_UNPROFILED void profile_job_begin(const char *name, uint32_t deadline_us)
 {
     struct caller caller;
-    if (!identify(&caller))
-        return;
-    uintptr_t ready_at = caller.thread ? RTGPROF_LOAD(caller.thread->ready_at) : 0;
-    intptr_t waited =
-        ready_at && RTGPROF_WAKE_UP_IS_LATEST ? (intptr_t)((uintptr_t)caller.now - ready_at) : 0;
-    if (caller.thread)
-        RTGPROF_STORE(caller.thread->ready_at, 0);
-    begin(&caller, name, caller.now - (uint64_t)(waited > 0 ? waited : 0), deadline_us);
+    if (identify(&caller))
+        begin(&caller, name, take_wake_up(&caller), deadline_us, true);
 }
 
 RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
@@ -158,46 +197,33 @@ RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
     struct caller caller;
     if (!identify(&caller))
         return;
+    /* A caller that has never read the clock was given its release by one that has. */
+    unsigned own = RTGPROF_LOAD(*caller.clock_reading);
+    unsigned reading = own == NEVER_READ ? RTGPROF_LOAD(rtgprof_live.clock_reading) : own;
     uint64_t ticks = rtgprof_us_to_ticks(release);
-    if (!RTGPROF_LOAD(now_was_unknown))
-        begin(&caller, name, ticks < caller.now ? ticks : caller.now, deadline_us);
-    else if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
-        rtgprof_count_loss(&rtgprof.losses.job_runs, 1);
+    begin(&caller, name, ticks < caller.now ? ticks : caller.now, deadline_us,
+          reading != READ_NO_TIME);
 }
 
-RTGPROF_UNPROFILED static struct rtgprof_job *innermost_open_job(const struct caller *caller)
-{
-    struct rtgprof_job *innermost = NULL;
-    uintptr_t youngest = UINTPTR_MAX;
-    FOR_EACH_JOB (job) {
-        uintptr_t age = (uintptr_t)caller->now - RTGPROF_LOAD(job->begun);
-        if (RTGPROF_LOAD(job->flags) == (caller->flags | RTGPROF_JOB_OPEN) && age <= youngest) {
-            innermost = job;
-            youngest = age;
-        }
-    }
-    return innermost;
-}
-
-RTGPROF_UNPROFILED static void count_run(struct rtgprof_job *job, uint64_t release,
-                                         uint64_t response, uintptr_t deadline)
+RTGPROF_INLINE void count_run(struct rtgprof_job_record *job, uint32_t open, uint64_t response)
 {
     rtgprof_guard guard = rtgprof_mask();
-    if (RTGPROF_LOAD(job->flags)) {
-        RTGPROF_STORE(job->runs, RTGPROF_LOAD(job->runs) + 1);
-        RTGPROF_STORE(job->total, RTGPROF_LOAD(job->total) + response);
-        if (response > deadline && RTGPROF_LOAD(job->missed) != UINT32_MAX)
-            RTGPROF_STORE(job->missed, RTGPROF_LOAD(job->missed) + 1);
+    if (RTGPROF_LOAD(job->flags) == open) {
+        if (response < job->best || !job->runs)
+            RTGPROF_STORE(job->best, response);
+        if (response > job->worst) {
+            RTGPROF_STORE(job->worst, response);
+            RTGPROF_STORE(job->worst_release, job->release);
+        }
     }
     rtgprof_unmask(guard);
 
-    uintptr_t best = saturate(response);
     guard = rtgprof_mask();
-    if (best < RTGPROF_LOAD(job->best))
-        RTGPROF_STORE(job->best, best);
-    if (RTGPROF_LOAD(job->flags) && response > RTGPROF_LOAD(job->worst)) {
-        RTGPROF_STORE(job->worst, response);
-        RTGPROF_STORE(job->worst_release, release);
+    if (RTGPROF_LOAD(job->flags) == open) {
+        RTGPROF_STORE(job->runs, job->runs + 1);
+        RTGPROF_STORE(job->total, job->total + response);
+        if (response > job->deadline && job->missed != UINT32_MAX)
+            RTGPROF_STORE(job->missed, job->missed + 1);
     }
     rtgprof_unmask(guard);
 }
@@ -209,20 +235,20 @@ RTGPROF_UNPROFILED void profile_job_end(void)
         return;
     /* A wake-up inside this run is not the release of the next. */
     if (caller.thread)
-        RTGPROF_STORE(caller.thread->ready_at, 0);
-    struct rtgprof_job *job = innermost_open_job(&caller);
+        RTGPROF_STORE(caller.thread->ready_era, 0);
+    struct rtgprof_job *job = find(caller.context, NULL).innermost;
     if (!job)
         return;
-    uint64_t release = RTGPROF_LOAD(job->release);
-    uintptr_t deadline = RTGPROF_LOAD(job->deadline);
+    if (job->uncounted) {
+        job->uncounted--;
+        return;
+    }
+    uint32_t closed = flags_of(caller.context), open = closed | RTGPROF_JOB_OPEN;
+    uint64_t release = RTGPROF_LOAD(job->record.release);
     if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
-        count_run(job, release, caller.now - release, deadline);
-
-    rtgprof_guard guard = rtgprof_mask();
-    (void)RTGPROF_REPLACE(job->flags, caller.flags | RTGPROF_JOB_OPEN, caller.flags);
-    rtgprof_unmask(guard);
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_JOB_END, (unsigned)(job - rtgprof.jobs)),
-                   (uintptr_t)release, saturate(caller.now - release), PROFILE_JOBS);
+        count_run(&job->record, open, caller.now - release);
+    if (rtgprof_replace(&job->record.flags, open, closed))
+        record(RTGPROF_SIZED_JOB_END, job, release, (uint32_t)caller.now);
 }
 
 RTGPROF_UNPROFILED uint64_t profile_now(void)
@@ -230,6 +256,9 @@ RTGPROF_UNPROFILED uint64_t profile_now(void)
     struct caller caller;
     bool on = identify(&caller);
     uint64_t now = on ? rtgprof_ticks_to_us(caller.now) : RTGPROF_NOW_WHILE_OFF();
-    RTGPROF_STORE(now_was_unknown, !on && !now);
+    enum clock_reading reading = on || now ? READ_A_TIME : READ_NO_TIME;
+    RTGPROF_STORE(rtgprof_live.clock_reading, reading);
+    if (caller.clock_reading)
+        RTGPROF_STORE(*caller.clock_reading, (uint8_t)reading);
     return now;
 }

@@ -1,7 +1,9 @@
-/* profile_logf(): the format and its raw values go into the ring, and the host formats them. */
-#include <stdarg.h>
-
+/* profile_logf(): the host does the formatting. A literal format with a few integers goes into the
+ * ring as its address; any other is copied there with its values. */
 #include "ring.h"
+
+#include <rtgprof/quick_log.h>
+#include <stdarg.h>
 
 #define MAX_MESSAGE_BYTES 160
 #define PART_BYTES (2 * sizeof(uintptr_t))
@@ -16,8 +18,8 @@ struct message {
 
 RTGPROF_UNPROFILED static void send_part(struct message *message)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_LOG, message->flags | message->used),
-                   message->part[0], message->part[1], PROFILE_LOG);
+    rtgprof_record(RTGPROF_LOG, rtgprof_event(RTGPROF_EVENT_LOG, message->flags | message->used),
+                   message->part[0], message->part[1]);
     message->part[0] = message->part[1] = 0;
     message->used = message->flags = 0;
 }
@@ -56,6 +58,20 @@ RTGPROF_UNPROFILED static bool is_one_of(char letter, const char *letters)
     return *letters;
 }
 
+RTGPROF_INLINE uint64_t next_double(va_list *values)
+{
+#ifdef __arm__
+    /* It is passed as an integer of its size would be, and so needs no floating-point register. */
+    return va_arg(*values, uint64_t);
+#else
+    union {
+        double real;
+        uint64_t bits;
+    } value = {va_arg(*values, double)};
+    return value.bits;
+#endif
+}
+
 /* Copies one conversion, `format` being just past its '%'. Returns what follows it, or NULL if the
  * type of its value cannot be told. A '*' is followed at once by its value. */
 RTGPROF_UNPROFILED static const char *put_conversion(struct message *message, const char *format,
@@ -86,11 +102,7 @@ RTGPROF_UNPROFILED static const char *put_conversion(struct message *message, co
     if (*format == 's') {
         put_string(message, va_arg(*values, const char *), precision);
     } else if (is_one_of(*format, "fFeEgGaA")) {
-        union {
-            double real;
-            uint64_t bits;
-        } value = {va_arg(*values, double)};
-        put_number(message, RTGPROF_LOG_DOUBLE, value.bits);
+        put_number(message, RTGPROF_LOG_DOUBLE, next_double(values));
     } else if (*format != '%') {
         if ((*format == 'p' ? sizeof(void *) : size) == sizeof(uint64_t))
             put_number(message, RTGPROF_LOG_64_BITS, va_arg(*values, uint64_t));
@@ -100,9 +112,9 @@ RTGPROF_UNPROFILED static const char *put_conversion(struct message *message, co
     return format + 1;
 }
 
-RTGPROF_UNPROFILED void profile_logf(const char *format, ...)
+RTGPROF_UNPROFILED void(profile_logf)(const char *format, ...)
 {
-    if (!format || !rtgprof_gate_open(PROFILE_LOG))
+    if (!format || !rtgprof_wants(RTGPROF_LOG))
         return;
     struct message message = {.flags = RTGPROF_LOG_FIRST};
     va_list values;
@@ -116,4 +128,43 @@ RTGPROF_UNPROFILED void profile_logf(const char *format, ...)
     if (!format || message.total > MAX_MESSAGE_BYTES)
         message.flags |= RTGPROF_LOG_CUT;
     send_part(&message);
+}
+
+/* It takes its arguments as rtgprof_log_2() has them, which then need not keep them anywhere. */
+RTGPROF_RARE static void log_slowly(uintptr_t format, uintptr_t a, uintptr_t b, uint32_t event)
+{
+    rtgprof_record_values(RTGPROF_LOG, event, (const uintptr_t[RTGPROF_MOST_VALUES]){format, a, b});
+}
+
+RTGPROF_INLINE void log_words(struct rtgprof_values values)
+{
+    uint32_t event = rtgprof_sized_event(RTGPROF_SIZED_LOG, values.count);
+    if (rtgprof_try_record(RTGPROF_LOG, event, values))
+        return;
+    if (values.count < RTGPROF_MOST_VALUES)
+        log_slowly(values.value[0], values.value[1], values.value[2], event);
+    else
+        rtgprof_record_values(RTGPROF_LOG, event,
+                              (const uintptr_t[]){values.value[0], values.value[1], values.value[2],
+                                                  values.value[3]});
+}
+
+RTGPROF_UNPROFILED void rtgprof_log_0(const char *format)
+{
+    log_words(RTGPROF_VALUES((uintptr_t)format));
+}
+
+RTGPROF_UNPROFILED void rtgprof_log_1(const char *format, uintptr_t a)
+{
+    log_words(RTGPROF_VALUES((uintptr_t)format, a));
+}
+
+RTGPROF_UNPROFILED void rtgprof_log_2(const char *format, uintptr_t a, uintptr_t b)
+{
+    log_words(RTGPROF_VALUES((uintptr_t)format, a, b));
+}
+
+RTGPROF_UNPROFILED void rtgprof_log_3(const char *format, uintptr_t a, uintptr_t b, uintptr_t c)
+{
+    log_words(RTGPROF_VALUES((uintptr_t)format, a, b, c));
 }

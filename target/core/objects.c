@@ -1,56 +1,69 @@
 /* Hooks for mutexes and messages, and their names. */
-#include "ring.h"
+#include "objects.h"
 
-RTGPROF_UNPROFILED void rtgprof_mutex_wait(const void *mutex, rtgprof_thread holder,
-                                           const void *site)
-{
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_MUTEX_WAIT, holder), (uintptr_t)mutex,
-                   (uintptr_t)site, PROFILE_WAITS | PROFILE_MUTEXES);
-}
+#include "pool.h"
+#include "porting.h"
+#include "ring.h"
 
 RTGPROF_UNPROFILED void rtgprof_mutex_take(const void *mutex)
 {
-    rtgprof_record(RTGPROF_EVENT_MUTEX_TAKE, (uintptr_t)mutex, 0, PROFILE_MUTEXES);
+    rtgprof_record_inline(RTGPROF_MUTEXES, RTGPROF_EVENT_MUTEX_TAKE,
+                          RTGPROF_VALUES((uintptr_t)mutex));
 }
 
 RTGPROF_UNPROFILED void rtgprof_mutex_give(const void *mutex)
 {
-    rtgprof_record(RTGPROF_EVENT_MUTEX_GIVE, (uintptr_t)mutex, 0, PROFILE_MUTEXES);
-}
-
-RTGPROF_SHARED void record_message(const void *channel, rtgprof_thread peer,
-                                   enum rtgprof_event_type type)
-{
-    rtgprof_record(rtgprof_event(type, peer), (uintptr_t)channel, 0, PROFILE_MESSAGES);
+    rtgprof_record_inline(RTGPROF_MUTEXES, RTGPROF_EVENT_MUTEX_GIVE,
+                          RTGPROF_VALUES((uintptr_t)mutex));
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_send(const void *channel, rtgprof_thread peer)
 {
-    record_message(channel, peer, RTGPROF_EVENT_SEND);
+    rtgprof_record_inline(RTGPROF_MESSAGES, rtgprof_event(RTGPROF_EVENT_SEND, peer),
+                          RTGPROF_VALUES((uintptr_t)channel));
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_receive(const void *channel, rtgprof_thread peer)
 {
-    record_message(channel, peer, RTGPROF_EVENT_RECEIVE);
+    rtgprof_record_inline(RTGPROF_MESSAGES, rtgprof_event(RTGPROF_EVENT_RECEIVE, peer),
+                          RTGPROF_VALUES((uintptr_t)channel));
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_reply(const void *channel, rtgprof_thread peer)
 {
-    record_message(channel, peer, RTGPROF_EVENT_REPLY);
+    rtgprof_record(RTGPROF_MESSAGES, rtgprof_event(RTGPROF_EVENT_REPLY, peer), (uintptr_t)channel,
+                   0);
 }
 
-/* With the table full, reports show the object's address. */
+/* Gives the record that has the address `from` the address `to`. NULL if there is none. */
+RTGPROF_UNPROFILED static struct rtgprof_object *readdress(const void *from, const void *to)
+{
+    RTGPROF_FOR_EACH (struct rtgprof_object, entry, RTGPROF_SECTION_OBJECTS) {
+        if (RTGPROF_LOAD(entry->record.address) != (uintptr_t)from)
+            continue;
+        rtgprof_guard guard = rtgprof_mask();
+        bool ours = RTGPROF_REPLACE(entry->record.address, (uintptr_t)from, (uintptr_t)to);
+        rtgprof_unmask(guard);
+        if (ours)
+            return entry;
+    }
+    return NULL;
+}
+
+/* With no room, reports show the object's address. */
 RTGPROF_UNPROFILED void rtgprof_object_name(const void *object, const char *name)
 {
-    for (struct rtgprof_object *entry = rtgprof.objects; entry < rtgprof.objects + RTGPROF_OBJECTS;
-         entry++) {
-        rtgprof_guard guard = rtgprof_mask();
-        bool ours = RTGPROF_LOAD(entry->address) == (uintptr_t)object ||
-                    RTGPROF_REPLACE(entry->address, 0, (uintptr_t)object);
-        rtgprof_unmask(guard);
-        if (ours) {
-            rtgprof_copy_name(entry->name, name);
-            return;
-        }
-    }
+    struct rtgprof_object *entry = readdress(object, object);
+    if (!entry && !(entry = readdress(NULL, object)) && rtgprof_pool_grow(RTGPROF_SECTION_OBJECTS))
+        entry = readdress(NULL, object);
+    if (entry)
+        rtgprof_copy_name(entry->name, name);
+    else
+        rtgprof_change_bits(&rtgprof.losses.names, UINT32_MAX,
+                            1U << rtgprof_home((uint32_t)(uintptr_t)object, 32));
+}
+
+RTGPROF_UNPROFILED void rtgprof_object_forget(const void *object)
+{
+    readdress(object, NULL);
 }

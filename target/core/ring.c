@@ -1,181 +1,246 @@
 #include "ring.h"
 
-/* One try makes room and the next writes, unless other writers or a long pre-emption intervene. */
-#define ATTEMPTS 4
+#include "pool.h"
+#include "schedule.h"
 
-RTGPROF_INLINE bool of_this_run(uint16_t run)
+#define LARGEST_EVENT_WORDS (1 + RTGPROF_MOST_VALUES * RTGPROF_VALUE_WORDS)
+#define SCRATCH_WORDS (12 + LARGEST_EVENT_WORDS)
+/* A stream with less silence than this can wait for the next look at it. */
+#define LONG_SILENCE ((uintptr_t)1 << 28)
+
+RTGPROF_INLINE void set_limit(struct rtgprof_stream *stream, uintptr_t limit)
 {
-    return run == (uint16_t)RTGPROF_LOAD(rtgprof.run.number);
+    stream->limit = limit;
+    stream->interrupt_limit = stream->gates & PROFILE_INTERRUPTS ? limit : 0;
 }
 
-RTGPROF_INLINE void release(struct rtgprof_block *block)
+/* Returns the block, if it had one, for release(). */
+RTGPROF_INLINE struct rtgprof_block *close_block(struct rtgprof_stream *stream)
 {
-    uint32_t next = RTGPROF_LOAD(rtgprof.run.next_sequence);
-    RTGPROF_STORE(block->closed, next == RTGPROF_BLOCK_OPEN ? 0 : next);
+    struct rtgprof_stream_record *record = &stream->record;
+    struct rtgprof_block *block = stream->block;
+    uint32_t words = (uint32_t)(record->next - record->start) / sizeof(uint32_t);
+    uint32_t events = words - (uint32_t)record->extras;
+    if (block) {
+        uint32_t next = RTGPROF_LOAD(rtgprof.run.next_sequence);
+        RTGPROF_STORE(block->header.fill, words << 16 | events);
+        RTGPROF_STORE(block->header.end,
+                      RTGPROF_OWNS_CORES ? rtgprof_extend(stream, RTGPROF_CLOCK()) : record->last);
+        RTGPROF_STORE(block->header.closed, next == RTGPROF_BLOCK_OPEN ? 0 : next);
+        RTGPROF_STORE(stream->block, NULL);
+    }
+    RTGPROF_STORE_PAIR(record->start, record->extras, record->next, (uintptr_t)0);
+    RTGPROF_STORE(record->events, record->events + events);
+    stream->limit = stream->interrupt_limit = 0;
+    return block;
+}
+
+RTGPROF_INLINE void release(const struct rtgprof_block *block)
+{
+    if (block)
+        RTGPROF_STORE(rtgprof.owners[rtgprof_page_of(block)], RTGPROF_SECTION_BLOCKS);
 }
 
 RTGPROF_UNPROFILED void rtgprof_stream_close(struct rtgprof_stream *stream)
 {
-    struct rtgprof_block *block = stream->owned;
-    if (block) {
-        if (!RTGPROF_LOAD(stream->block))
-            RTGPROF_STORE(stream->next_block_flags, RTGPROF_BLOCK_RESUMED);
-        RTGPROF_STORE(stream->events, stream->events + (uint16_t)block->fill);
-        RTGPROF_STORE(stream->block, NULL);
-        RTGPROF_STORE(stream->owned, NULL);
-        release(block);
-    }
+    release(close_block(stream));
 }
 
-/* A reset cannot safely touch another's stream, so each notices the new run by itself. */
-RTGPROF_INLINE void join_run(struct rtgprof_stream *stream)
+/* 0 marks a block that is unused. */
+RTGPROF_INLINE uint32_t next_sequence(void)
 {
-    if (!stream->owned && !of_this_run(stream->run)) {
-        RTGPROF_STORE(stream->events, 0);
-        RTGPROF_STORE(stream->next_block_flags, 0);
-        RTGPROF_STORE(stream->run, (uint16_t)RTGPROF_LOAD(rtgprof.run.number));
-    }
+    uint32_t sequence;
+    do
+        sequence = RTGPROF_LOAD(rtgprof.run.next_sequence);
+    while (!RTGPROF_REPLACE(rtgprof.run.next_sequence, sequence, sequence + 1 + !sequence));
+    return sequence + !sequence;
 }
 
-RTGPROF_INLINE bool is_kept(const struct rtgprof_block *block)
+RTGPROF_INLINE void begin_writing(struct rtgprof_stream *stream, uint32_t *words, size_t count,
+                                  uintptr_t now)
 {
-    bool (*keep)(const struct rtgprof_block *) = RTGPROF_LOAD(rtgprof_live.keep_block);
-    return keep && keep(block);
-}
-
-RTGPROF_UNPROFILED static struct rtgprof_block *claim_block(uint32_t *sequence)
-{
-    for (unsigned tries = 0; tries <= RTGPROF_BLOCKS; tries++) {
-        *sequence = rtgprof_add(&rtgprof.run.next_sequence, 1) - 1;
-        struct rtgprof_block *block = RTGPROF_NEAR(&rtgprof.blocks[*sequence % RTGPROF_BLOCKS]);
-        uint32_t closed = RTGPROF_LOAD(block->closed);
-        if (is_kept(block) || *sequence == 0 || closed == RTGPROF_BLOCK_OPEN)
-            continue;
-        rtgprof_guard guard = rtgprof_mask();
-        bool ours = RTGPROF_REPLACE(block->closed, closed, RTGPROF_BLOCK_OPEN);
-        if (ours)
-            RTGPROF_STORE(block->sequence, 0);
-        rtgprof_unmask(guard);
-        if (ours)
-            return block;
-    }
-    return NULL;
-}
-
-RTGPROF_INLINE bool may_record(const struct rtgprof_stream *stream)
-{
-    /* A reset begins a block on its own stream, so only another stream can be left behind. */
-    return rtgprof_gate_open(RTGPROF_GATE_TRACE) &&
-           (RTGPROF_STREAMS == 1 || of_this_run(stream->run));
+    RTGPROF_STORE(stream->record.start, (uintptr_t)words);
+    RTGPROF_STORE_PAIR(stream->record.next, stream->record.last, (uintptr_t)words, now);
+    set_limit(stream, (uintptr_t)(words + count - LARGEST_EVENT_WORDS + 1));
 }
 
 RTGPROF_INLINE void begin_block(struct rtgprof_stream *stream, struct rtgprof_block *block,
                                 uint32_t sequence)
 {
-    uintptr_t now = rtgprof_clock();
-    RTGPROF_STORE(block->start, rtgprof_extend(stream, now));
-    RTGPROF_STORE(block->last, now);
-    RTGPROF_STORE(block->first_event, stream->events);
-    RTGPROF_STORE(block->stream, (uint16_t)(stream - rtgprof.streams));
-    RTGPROF_STORE(block->run, stream->run);
-    RTGPROF_STORE(block->thread, stream->thread);
-    RTGPROF_STORE(block->depth, stream->depth);
-    RTGPROF_STORE(block->flags, stream->next_block_flags);
-    RTGPROF_STORE(stream->next_block_flags, 0);
-    RTGPROF_STORE(block->sequence, sequence);
-    RTGPROF_STORE(stream->owned, block);
+    uintptr_t now = RTGPROF_CLOCK();
+    RTGPROF_STORE(block->header.start, rtgprof_extend(stream, now));
+    RTGPROF_STORE(block->header.first_event, stream->record.events);
+    RTGPROF_STORE(block->header.stream,
+                  (uint16_t)(RTGPROF_STREAMS > 1 ? stream - rtgprof.streams : 0));
+    RTGPROF_STORE(block->header.run, stream->record.run);
+    RTGPROF_STORE(block->header.thread, (uint16_t)stream->record.thread);
+    RTGPROF_STORE(block->header.depth, (uint8_t)stream->record.depth);
+    RTGPROF_STORE(block->header.flags, stream->next_block_flags);
+    stream->next_block_flags = 0;
+    RTGPROF_STORE(stream->block, block);
+    RTGPROF_STORE(stream->record.dropping, false);
+    begin_writing(stream, block->words, RTGPROF_BLOCK_WORDS, now);
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    RTGPROF_STORE(block->header.sequence, sequence);
 }
 
-/* In three short steps, so that interrupts are never masked for the whole of it. */
-RTGPROF_UNPROFILED static void next_block(void)
+/* The next block's number for its first event shows the reader how many went here. */
+RTGPROF_INLINE void begin_dropping(struct rtgprof_stream *stream)
 {
+    static uint32_t scratch[SCRATCH_WORDS];
+    RTGPROF_STORE(stream->record.dropping, true);
+    begin_writing(stream, scratch, SCRATCH_WORDS, RTGPROF_CLOCK());
+}
+
+/* A handler may have come first, between any two of the steps. */
+RTGPROF_INLINE void next_block(void)
+{
+    uint32_t page = rtgprof_pool_take_block();
+    struct rtgprof_block *block = page == RTGPROF_NO_PAGE ? NULL : &rtgprof.pages[page].block;
+    if (block) {
+        RTGPROF_STORE(block->header.closed, RTGPROF_BLOCK_OPEN);
+        RTGPROF_STORE(block->header.sent, 0);
+    }
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
-    if (!stream)
-        return;
-    join_run(stream);
-    rtgprof_stream_leave(guard);
-
-    uint32_t sequence;
-    struct rtgprof_block *block = claim_block(&sequence);
-    if (!block)
-        return;
-    RTGPROF_STORE(block->fill, 0);
-
-    stream = rtgprof_stream_enter(&guard);
-    bool needed = stream && !stream->owned && may_record(stream);
-    if (needed) {
-        begin_block(stream, block, sequence);
-        RTGPROF_STORE(stream->block, block);
-        /* Another core may have stopped or reset the ring before it could see this block. */
-        if (RTGPROF_STREAMS > 1 &&
-            (!RTGPROF_REPLACE(stream->block, block, block) || !may_record(stream)))
-            RTGPROF_STORE(stream->block, NULL);
-    }
+    bool needed = stream && !stream->limit && (stream->gates & RTGPROF_GATE_TRACE) &&
+                  !rtgprof_is_behind(stream);
+    if (needed && block)
+        begin_block(stream, block, next_sequence());
+    else if (needed)
+        begin_dropping(stream);
     if (stream)
         rtgprof_stream_leave(guard);
     if (!needed)
         release(block);
 }
 
-/* Brings block->last to within an event's reach of now. */
-RTGPROF_INLINE bool skip_time(struct rtgprof_block *block)
+/* Brings the stream's `last` to within an event's reach of now. */
+RTGPROF_INLINE bool skip_time(struct rtgprof_stream *stream)
 {
-    uintptr_t steps = (rtgprof_clock() - block->last) / RTGPROF_DELTA_LIMIT;
+    uintptr_t steps = (RTGPROF_CLOCK() - stream->record.last) / RTGPROF_DELTA_LIMIT;
     if (steps >> (32 - RTGPROF_TYPE_BITS))
         return false;
     if (steps) {
-        RTGPROF_STORE(block->words[block->fill >> 16], rtgprof_event(RTGPROF_EVENT_SKIP, steps));
-        RTGPROF_STORE(block->fill, block->fill + 0x10000);
-        RTGPROF_STORE(block->last, block->last + steps * RTGPROF_DELTA_LIMIT);
+        RTGPROF_STORE(*(uint32_t *)stream->record.next,
+                      rtgprof_event(RTGPROF_EVENT_SKIP, (unsigned)steps));
+        RTGPROF_STORE(stream->record.extras, stream->record.extras + 1);
+        RTGPROF_STORE(stream->record.next, stream->record.next + sizeof(uint32_t));
+        RTGPROF_STORE(stream->record.last, stream->record.last + steps * RTGPROF_DELTA_LIMIT);
     }
     return true;
 }
 
-RTGPROF_UNPROFILED void rtgprof_ring_catch_up(void)
+RTGPROF_RARE void rtgprof_make_room(void)
 {
     rtgprof_guard guard;
-    struct rtgprof_stream *stream;
-    if (!rtgprof_gate_open(RTGPROF_GATE_TRACE) || !(stream = rtgprof_stream_enter(&guard)))
+    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    if (!stream)
         return;
-    struct rtgprof_block *block = rtgprof_open_block(stream);
-    bool usable = block && skip_time(block);
-    if (!usable)
-        rtgprof_stream_close(stream);
+    bool behind = rtgprof_is_behind(stream);
+    bool full = !behind && (stream->record.next >= stream->limit || !skip_time(stream));
+    struct rtgprof_block *closed = full ? close_block(stream) : NULL;
     rtgprof_stream_leave(guard);
-    if (!usable)
+    release(closed);
+    if (behind)
+        rtgprof_stream_follow();
+    else if (full)
         next_block();
 }
 
-RTGPROF_UNPROFILED void rtgprof_record(uint32_t event, uintptr_t first, uintptr_t second,
-                                       uint32_t gate)
+RTGPROF_RARE void rtgprof_record_values(enum rtgprof_class class, uint32_t event,
+                                        const uintptr_t *given)
 {
-    unsigned pointers = RTGPROF_EVENT_POINTERS(event % (1U << RTGPROF_TYPE_BITS));
-    for (unsigned attempt = 1; rtgprof_gate_open(gate); attempt++) {
+    struct rtgprof_values values = {RTGPROF_EVENT_VALUES(event),
+                                    {given[0], given[1], given[2], given[3]}};
+    for (uintptr_t now; rtgprof_wants(class); rtgprof_make_room()) {
         rtgprof_guard guard;
         struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
         if (!stream) {
             rtgprof_count_loss(&rtgprof.losses.events, 1);
             return;
         }
-        struct rtgprof_block *block = rtgprof_open_block(stream);
-        bool done = block && rtgprof_append(block, rtgprof_clock(), event, pointers, first, second);
-        if (!done && attempt == ATTEMPTS) {
-            /* The next block's first event number then shows the gap. */
-            RTGPROF_STORE(stream->events, stream->events + 1);
-            done = true;
-        }
+        bool done = rtgprof_append(stream, RTGPROF_SWITCHES, event, values, &now);
         rtgprof_stream_leave(guard);
         if (done)
             return;
-        rtgprof_ring_catch_up();
     }
 }
 
-RTGPROF_UNPROFILED void rtgprof_ring_break(void)
+RTGPROF_RARE void rtgprof_record(enum rtgprof_class class, uint32_t event, uintptr_t first,
+                                 uintptr_t second)
 {
-    for (size_t i = 0; i < RTGPROF_STREAMS; i++) {
-        if (RTGPROF_LOAD(rtgprof.streams[i].block))
-            RTGPROF_STORE(rtgprof.streams[i].block, NULL);
+    rtgprof_record_values(class, event, (const uintptr_t[RTGPROF_MOST_VALUES]){first, second});
+}
+
+RTGPROF_UNPROFILED void rtgprof_ring_catch_up(void)
+{
+    rtgprof_guard guard;
+    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    if (!stream)
+        return;
+    bool due = stream->changes != RTGPROF_LOAD(rtgprof_live.changes) ||
+               ((stream->gates & RTGPROF_GATE_TRACE) &&
+                (!stream->block || RTGPROF_CLOCK() - stream->record.last >= LONG_SILENCE));
+    /* A stream that is dropping events gets no more room there, so that it tries for a block. */
+    if (due && !stream->block && stream->limit)
+        set_limit(stream, stream->record.start);
+    rtgprof_stream_leave(guard);
+    if (due && stream->changes != RTGPROF_LOAD(rtgprof_live.changes))
+        rtgprof_stream_follow();
+    if (due)
+        rtgprof_make_room();
+}
+
+/* A block never spans a break in the recording. Until the stream has followed all of the change, it
+ * records nothing. */
+RTGPROF_INLINE struct rtgprof_block *follow_break(struct rtgprof_stream *stream)
+{
+    uint32_t breaks = RTGPROF_LOAD(rtgprof_live.breaks);
+    if (stream->breaks == breaks)
+        return NULL;
+    stream->breaks = breaks;
+    stream->gates = 0;
+    stream->next_block_flags = RTGPROF_BLOCK_RESUMED;
+    return close_block(stream);
+}
+
+RTGPROF_INLINE void follow_gates(struct rtgprof_stream *stream)
+{
+    uint16_t run = (uint16_t)RTGPROF_LOAD(rtgprof.run.number);
+    if (stream->record.run != run && !stream->limit) {
+        RTGPROF_STORE(stream->record.events, 0);
+        RTGPROF_STORE(stream->record.run, run);
+        stream->next_block_flags = 0;
+    }
+    stream->gates = RTGPROF_LOAD(rtgprof_live.gates);
+    set_limit(stream, stream->limit);
+}
+
+/* In three short steps, and again if another change came between them. */
+RTGPROF_UNPROFILED void rtgprof_stream_follow(void)
+{
+    for (bool done = false; !done;) {
+        uint32_t changes = RTGPROF_LOAD(rtgprof_live.changes);
+        rtgprof_guard guard;
+        struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+        if (!stream)
+            return;
+        struct rtgprof_block *closed = follow_break(stream);
+        rtgprof_stream_leave(guard);
+        release(closed);
+
+        if (RTGPROF_OWNS_CORES)
+            rtgprof_keep_time();
+
+        struct rtgprof_stream *same = rtgprof_stream_enter(&guard);
+        if (!same)
+            return;
+        done = same == stream && changes == RTGPROF_LOAD(rtgprof_live.changes);
+        if (done) {
+            follow_gates(stream);
+            stream->changes = changes;
+        }
+        rtgprof_stream_leave(guard);
     }
 }

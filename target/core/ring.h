@@ -1,6 +1,6 @@
 /*
- * The event ring: a pool of self-contained blocks, reused in turn. Each stream fills a block of its
- * own, so that cores never write to the same one.
+ * The event ring: self-contained blocks, reused in turn. Each stream fills a block of its own, so
+ * that cores never write to the same one. rtgprof_append() is the one writer of events.
  */
 #ifndef RTGPROF_CORE_RING_H
 #define RTGPROF_CORE_RING_H
@@ -10,62 +10,172 @@
 #define RTGPROF_ARGUMENT_MASK ((1U << RTGPROF_ARGUMENT_BITS) - 1)
 #define RTGPROF_DELTA_SHIFT (RTGPROF_TYPE_BITS + RTGPROF_ARGUMENT_BITS)
 #define RTGPROF_DELTA_LIMIT ((uintptr_t)1 << (32 - RTGPROF_DELTA_SHIFT))
-#define RTGPROF_POINTER_WORDS (sizeof(uintptr_t) / 4)
-/* Below this a block has room for the largest event. */
-#define RTGPROF_FILL_LIMIT ((RTGPROF_BLOCK_WORDS - 2 * RTGPROF_POINTER_WORDS) << 16)
+#define RTGPROF_VALUE_WORDS (sizeof(uintptr_t) / 4)
+#define RTGPROF_MOST_VALUES 4
+
+/* The values of an event, all of which stay in registers. */
+struct rtgprof_values {
+    unsigned count;
+    uintptr_t value[RTGPROF_MOST_VALUES];
+};
+
+#define RTGPROF_NO_VALUES ((struct rtgprof_values){0})
+#define RTGPROF_VALUES(...) \
+    ((struct rtgprof_values){sizeof((uintptr_t[]){__VA_ARGS__}) / sizeof(uintptr_t), {__VA_ARGS__}})
 
 RTGPROF_INLINE uint32_t rtgprof_event(enum rtgprof_event_type type, unsigned argument)
 {
-    return type | argument << RTGPROF_TYPE_BITS;
+    return type + (argument << RTGPROF_TYPE_BITS);
 }
 
-/* The full time of a reading taken less than one wrap after stream->time. */
+RTGPROF_INLINE uint32_t rtgprof_sized_event(enum rtgprof_sized_kind kind, unsigned values)
+{
+    return rtgprof_event(RTGPROF_EVENT_SIZED, kind << RTGPROF_LENGTH_BITS | values);
+}
+
+/* The full time of a reading taken less than one wrap after the stream's `time`. */
 RTGPROF_INLINE uint64_t rtgprof_extend(const struct rtgprof_stream *stream, uintptr_t now)
 {
-    uint64_t base = RTGPROF_LOAD(stream->time);
+    uint64_t base = RTGPROF_LOAD(stream->record.time);
     return base + (uintptr_t)(now - (uintptr_t)base);
 }
 
-/* The stream's block if an event fits, else NULL. Call it between stream_enter and stream_leave. */
-RTGPROF_INLINE struct rtgprof_block *rtgprof_open_block(const struct rtgprof_stream *stream)
+/* A lone stream is kept up to date by the calls of control. One of many has to notice. */
+RTGPROF_INLINE bool rtgprof_is_behind(const struct rtgprof_stream *stream)
 {
-    struct rtgprof_block *block = RTGPROF_LOAD(stream->block);
-    return block && block->fill < RTGPROF_FILL_LIMIT ? block : NULL;
+    return RTGPROF_STREAMS > 1 && stream->changes != RTGPROF_LOAD(rtgprof_live.changes);
 }
 
-RTGPROF_INLINE void rtgprof_put_pointer(uint32_t *words, uintptr_t value)
+RTGPROF_INLINE bool rtgprof_wants(enum rtgprof_class class)
 {
-    for (unsigned i = 0; i < RTGPROF_POINTER_WORDS; i++)
-        RTGPROF_STORE(words[i], (uint32_t)((uint64_t)value >> (32 * i)));
+    return RTGPROF_STREAMS > 1 ? rtgprof_gate_open(1U << class)
+                               : rtgprof.streams->gates & 1U << class;
 }
 
-/* Writes an event with `pointers` of `first` and `second`. False if too much time has passed. */
-RTGPROF_INLINE bool rtgprof_append(struct rtgprof_block *block, uintptr_t now, uint32_t event,
-                                   unsigned pointers, uintptr_t first, uintptr_t second)
+/* Word number `index` of an event: its own, and then its values, each with its low word first. */
+RTGPROF_INLINE uint32_t rtgprof_word_of(uint32_t first, const struct rtgprof_values *values,
+                                        unsigned index)
 {
-    uint32_t fill = block->fill;
-    uintptr_t delta = now - block->last;
-    if (__builtin_expect(delta >= RTGPROF_DELTA_LIMIT, 0))
+    if (index == 0)
+        return first;
+    uint64_t value = values->value[(index - 1) / RTGPROF_VALUE_WORDS];
+    return (uint32_t)(value >> (index - 1) % RTGPROF_VALUE_WORDS * 32);
+}
+
+/* Stores the words `index` and `index + 1`, as far as the event has them. */
+RTGPROF_INLINE void rtgprof_put_words(uint32_t *words, uint32_t first,
+                                      const struct rtgprof_values *values, unsigned index)
+{
+    size_t count = 1 + values->count * RTGPROF_VALUE_WORDS;
+    if (index + 1 < count && index < RTGPROF_MOST_VALUES * RTGPROF_VALUE_WORDS)
+        RTGPROF_STORE_PAIR(words[index], words[index + 1], rtgprof_word_of(first, values, index),
+                           rtgprof_word_of(first, values, index + 1));
+    else if (index < count && index <= RTGPROF_MOST_VALUES * RTGPROF_VALUE_WORDS)
+        RTGPROF_STORE(words[index], rtgprof_word_of(first, values, index));
+}
+
+/* Writes an event to a stream that has been entered, and gives its time. False if the stream has no
+ * room, or too much time has passed since its last event. */
+RTGPROF_INLINE bool rtgprof_append(struct rtgprof_stream *stream, enum rtgprof_class class,
+                                   uint32_t event, struct rtgprof_values values, uintptr_t *now)
+{
+    RTGPROF_ASSERT(values.count == RTGPROF_EVENT_VALUES(event));
+    struct rtgprof_stream_record *record = &stream->record;
+    uintptr_t next, last, limit, extras = 0;
+    RTGPROF_LOAD_PAIR(next, last, record->next, record->last);
+    if (values.count)
+        RTGPROF_LOAD_PAIR(extras, limit, record->extras, stream->limit);
+    else
+        limit = class == RTGPROF_INTERRUPTS ? stream->interrupt_limit : stream->limit;
+    if (!RTGPROF_LIKELY(next < limit && !rtgprof_is_behind(stream)))
         return false;
-    uint32_t *words = block->words + (fill >> 16);
-    RTGPROF_STORE(words[0], event | (uint32_t)delta << RTGPROF_DELTA_SHIFT);
-    if (!__builtin_constant_p(pointers) || pointers > 0)
-        rtgprof_put_pointer(words + 1, first);
-    if (!__builtin_constant_p(pointers) || pointers > 1)
-        rtgprof_put_pointer(words + 1 + RTGPROF_POINTER_WORDS, second);
-    RTGPROF_STORE(block->fill, fill + 0x10001 + (uint32_t)(pointers * RTGPROF_POINTER_WORDS << 16));
-    RTGPROF_STORE(block->last, now);
+    *now = class == RTGPROF_FUNCTIONS ? RTGPROF_CALL_CLOCK(last) : RTGPROF_CLOCK();
+    if (!RTGPROF_LIKELY(*now - last < RTGPROF_DELTA_LIMIT))
+        return false;
+
+    uint32_t *words = (uint32_t *)next;
+    uint32_t first = event + ((uint32_t)(*now - last) << RTGPROF_DELTA_SHIFT);
+    rtgprof_put_words(words, first, &values, 0);
+    rtgprof_put_words(words, first, &values, 2);
+    rtgprof_put_words(words, first, &values, 4);
+    rtgprof_put_words(words, first, &values, 6);
+    rtgprof_put_words(words, first, &values, 8);
+    if (values.count)
+        RTGPROF_STORE(record->extras, extras + values.count * RTGPROF_VALUE_WORDS);
+    /* A debugger may halt the core here, and must not find a word counted before it is written. */
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    RTGPROF_STORE_PAIR(record->next, record->last,
+                       (uintptr_t)(words + 1 + values.count * RTGPROF_VALUE_WORDS), *now);
     return true;
 }
 
-/* Records an event on the caller's stream if `gate` is open, or counts it as lost. */
-void rtgprof_record(uint32_t event, uintptr_t first, uintptr_t second, uint32_t gate);
+/* Afterwards the caller's stream has room for an event, or its classes are shut. If no block can be
+ * had, the room is in a scratch area, so that the events are counted and dropped. */
+void rtgprof_make_room(void);
 
-/* Makes room on the caller's stream, and keeps it able to tell the time after a long silence. */
+/* For a hook that also keeps accounts. Enters the caller's stream and records an event, if its
+ * class is open. Returns the stream, for the hook to finish with and leave, or NULL if there is
+ * none.
+ * `*now` is the event's time if the stream is counting, which `*counting` says. */
+RTGPROF_INLINE struct rtgprof_stream *rtgprof_hook(rtgprof_guard *guard, enum rtgprof_class class,
+                                                   uint32_t event, uintptr_t *now, bool *counting)
+{
+    bool limit_tells = class == RTGPROF_SWITCHES || class == RTGPROF_INTERRUPTS;
+    for (;; rtgprof_make_room()) {
+        struct rtgprof_stream *stream = rtgprof_stream_enter(guard);
+        if (!stream) {
+            if (rtgprof_wants(class))
+                rtgprof_count_loss(&rtgprof.losses.events, 1);
+            return NULL;
+        }
+        *counting = true;
+        if (RTGPROF_LIKELY((limit_tells || stream->gates & 1U << class) &&
+                           rtgprof_append(stream, class, event, RTGPROF_NO_VALUES, now)))
+            return stream;
+        if (!(stream->gates & 1U << class) && !rtgprof_is_behind(stream)) {
+            *counting = stream->record.counting;
+            *now = *counting ? RTGPROF_CLOCK() : 0;
+            return stream;
+        }
+        rtgprof_stream_leave(*guard);
+    }
+}
+
+/* Records an event that changes nothing else, if its class is open. It reads RTGPROF_MOST_VALUES
+ * values, and uses as many as the event has. */
+void rtgprof_record_values(enum rtgprof_class class, uint32_t event, const uintptr_t *values);
+
+/* The same for an event of up to two values. */
+void rtgprof_record(enum rtgprof_class class, uint32_t event, uintptr_t first, uintptr_t second);
+
+/* The first try of a frequent event. False if it has still to be recorded, by one of those two. */
+RTGPROF_INLINE bool rtgprof_try_record(enum rtgprof_class class, uint32_t event,
+                                       struct rtgprof_values values)
+{
+    if (!rtgprof_wants(class))
+        return true;
+    rtgprof_guard guard;
+    uintptr_t now;
+    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    if (!stream)
+        return false;
+    bool done = rtgprof_append(stream, class, event, values, &now);
+    rtgprof_stream_leave(guard);
+    return RTGPROF_LIKELY(done);
+}
+
+RTGPROF_INLINE void rtgprof_record_inline(enum rtgprof_class class, uint32_t event,
+                                          struct rtgprof_values values)
+{
+    if (!rtgprof_try_record(class, event, values))
+        rtgprof_record(class, event, values.value[0], values.value[1]);
+}
+
+/* Brings the caller's stream in line with the gates. */
+void rtgprof_stream_follow(void);
+
+/* Keeps the caller's stream able to tell the time after a long silence. */
 void rtgprof_ring_catch_up(void);
-
-/* Makes every stream start a new block with its next event. */
-void rtgprof_ring_break(void);
 
 /* Gives the stream's block back to the ring. Call it between stream_enter and stream_leave. */
 void rtgprof_stream_close(struct rtgprof_stream *stream);

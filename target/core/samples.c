@@ -1,167 +1,85 @@
-/*
- * The table has six levels, from single buckets to wide bins. A sample that finds no record on one
- * level either displaces the weakest there, whose count then moves on in its place, or moves on
- * itself. So detail goes to what is hot, and no count is dropped.
- *
- * A newcomer gets in with a chance of one in the weakest's strength, and inherits that strength as
- * its `standing`. Cold code therefore seldom disturbs the table, and code that turns hot late has
- * time to earn its place.
- */
 #include "samples.h"
 
-#include "arcs.h"
-#include "control.h"
-#include "ring.h"
-#include "schedule.h"
+typedef uint32_t __attribute__((may_alias)) any_word;
 
-#define LEVELS 6
+struct rtgprof_sample_table rtgprof_sample_tables[RTGPROF_CORES];
 
-/* Narrow bins keep a hot function apart from its neighbours, and wider ones hold long stretches of
- * hot code. The last level is wide enough to have room for every thread, so that each one's total
- * is right. */
-static const struct level {
-    rtgprof_count end;   /* one past its last slot */
-    uint8_t width_shift; /* of its bins, unless buckets are wider still */
-} levels[LEVELS] = {
-    {RTGPROF_FINE_SLOTS, 0},
-    {RTGPROF_SAMPLE_SLOTS * 14 / 32, 5},
-    {RTGPROF_SAMPLE_SLOTS * 21 / 32, 6},
-    {RTGPROF_SAMPLE_SLOTS * 25 / 32, 7},
-    {RTGPROF_SAMPLE_SLOTS * 29 / 32, 9},
-    {RTGPROF_SAMPLE_SLOTS, 18},
-};
-
-__attribute__((used)) struct rtgprof_sampler rtgprof_samplers[RTGPROF_CORES];
-
-/* Its low n bits pass through every value in 2^n steps, which paces the detour. */
-RTGPROF_INLINE uint32_t next_random(uint32_t *seed)
+RTGPROF_RARE void rtgprof_count_special(enum rtgprof_special_sample address, unsigned context)
 {
-    return *seed = (*seed + 1) * RTGPROF_HASH_MULTIPLIER;
+    const struct rtgprof_sample_table *table = &rtgprof_sample_tables[rtgprof_core()];
+    if (RTGPROF_LOAD(table->size))
+        rtgprof_count_in_table(table, address, context, 0);
+    else if (table->shrinking && rtgprof_gate_open(RTGPROF_GATE_TABLES))
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, 1);
 }
 
-/* If this wraps, a huge count gives way and moves to the next level, which loses nothing. */
-RTGPROF_INLINE uint32_t strength(const struct rtgprof_sample_record *record)
+RTGPROF_INLINE void add_to(struct rtgprof_sample_record *weakest, uintptr_t key, unsigned context,
+                           unsigned cell)
 {
-    return record->count + (1U << record->standing) - 1;
-}
-
-/* Returns true once `carried` is counted; otherwise leaves in it what must go to the next level. */
-RTGPROF_INLINE bool place(struct rtgprof_sample_record *record,
-                          struct rtgprof_sample_record *carried, uint32_t random)
-{
-    struct rtgprof_sample_record *weakest = record;
-    uint32_t least = UINT32_MAX;
-    for (struct rtgprof_sample_record *end = record + RTGPROF_SAMPLE_WAYS; record < end; record++) {
-        if (record->count == 0) {
-            weakest = record;
-            least = 0;
-            break;
-        }
-        if (record->address == carried->address && record->context == carried->context) {
-            if (record->count > UINT32_MAX - carried->count)
-                return false;
-            RTGPROF_STORE(record->count, record->count + carried->count);
-            return true;
-        }
-        if (strength(record) < least) {
-            weakest = record;
-            least = strength(record);
-        }
-    }
-
-    /* A count that moved during a transfer would be sent twice or not at all. */
-    if ((weakest->count && RTGPROF_LOAD(rtgprof_live.exports)) ||
-        (uint64_t)random * least >> 32 >= carried->count)
-        return false;
-    struct rtgprof_sample_record displaced = *weakest;
-    uint8_t standing = 0;
-    while (least >>= 1)
-        standing++;
-    RTGPROF_STORE(weakest->address, carried->address);
-    RTGPROF_STORE(weakest->context, carried->context);
-    RTGPROF_STORE(weakest->coarseness, carried->coarseness);
-    RTGPROF_STORE(weakest->standing, standing);
-    RTGPROF_STORE(weakest->count, carried->count);
-    *carried = displaced;
-    return displaced.count == 0;
-}
-
-RTGPROF_UNPROFILED void rtgprof_samples_add(uintptr_t pc, unsigned context, uint32_t weight)
-{
-    struct rtgprof_sampler *sampler = &rtgprof_samplers[rtgprof_core()];
-    uintptr_t size = RTGPROF_LOAD(sampler->size);
-    if (size == 0)
+    rtgprof_sample_tables[rtgprof_core()].usual_weakest = weakest->count;
+    uint32_t count = weakest->count + 1;
+    if (!count) {
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, 1);
         return;
-    struct rtgprof_sample_record carried = {
-        .count = weight,
-        .context = (uint16_t)context,
-        .address = pc == RTGPROF_SAMPLE_KERNEL  ? RTGPROF_SAMPLE_KERNEL
-                   : pc - sampler->start < size ? pc & sampler->bucket_mask
-                                                : RTGPROF_SAMPLE_OUTSIDE,
-    };
-    uint32_t random = next_random(&sampler->admission_seed);
-    uint32_t first = 0;
-    for (const struct level *level = levels; level < levels + LEVELS; first = level++->end) {
-        int coarseness = level->width_shift - rtgprof.run.bucket_shift;
-        carried.coarseness = coarseness > 0 && carried.address % 2 == 0 ? (uint8_t)coarseness : 0;
-        if (carried.coarseness)
-            carried.address &= sampler->bucket_mask << carried.coarseness;
-        uint32_t home = rtgprof_home(rtgprof_sample_key(carried.address, carried.context),
-                                     level->end - first - RTGPROF_SAMPLE_WAYS + 1);
-        if (place(sampler->table + first + home, &carried, random))
-            return;
-        random *= RTGPROF_HASH_MULTIPLIER;
     }
-    rtgprof_count_loss(carried.address == RTGPROF_SAMPLE_OUTSIDE ? &rtgprof.losses.outside_samples
-                                                                 : &rtgprof.losses.unplaced_samples,
-                       carried.count);
+    /* A sampler has just drawn its next interval, which has nothing to do with this sample. */
+    uint32_t *seed = &rtgprof_sample_tables[rtgprof_core()].seed;
+    if ((uint64_t)(RTGPROF_OWNS_CORES ? *seed : rtgprof_random(seed)) * count >> 32 == 0) {
+        /* While its count is 0, nobody reads a record that is half old and half new. */
+        RTGPROF_STORE(weakest->count, 0);
+        __atomic_signal_fence(__ATOMIC_RELEASE);
+        RTGPROF_STORE(weakest->address, key);
+        RTGPROF_STORE(weakest->context, (uint16_t)context);
+        RTGPROF_STORE(weakest->halvings, 0);
+        RTGPROF_STORE(weakest->heir, (uint8_t)cell);
+        for (unsigned pair = 0; pair < RTGPROF_SAMPLE_CELLS; pair += 2)
+            RTGPROF_STORE(*(any_word *)&weakest->cells[pair], 0);
+        RTGPROF_STORE(weakest->cells[cell], 1);
+        __atomic_signal_fence(__ATOMIC_RELEASE);
+    }
+    RTGPROF_STORE(weakest->count, count);
 }
 
-__attribute__((used)) RTGPROF_UNPROFILED void rtgprof_sample_count(uintptr_t pc, unsigned context)
+RTGPROF_RARE static void try_second_set(struct rtgprof_sample_record *weakest, uintptr_t key,
+                                        unsigned context, unsigned cell)
 {
-    /* A debugger has emptied the table, so even a tuned handler comes here next. */
-    if (RTGPROF_LOAD(rtgprof.run.reset_requested))
-        profile_reset();
-    rtgprof_samples_add(pc, context, 1);
-}
-
-__attribute__((used)) RTGPROF_UNPROFILED void rtgprof_sample_detour(uintptr_t pc,
-                                                                    unsigned interrupt)
-{
-    if (RTGPROF_LOAD(rtgprof.run.state) == RTGPROF_OFF)
+    struct rtgprof_sample_set *set =
+        rtgprof_set_of(&rtgprof_sample_tables[rtgprof_core()], ~key * 3, context);
+    if (rtgprof_count_in_set(set, key, context, cell))
         return;
-    rtgprof_keep_time();
-    if (rtgprof_gate_open(PROFILE_SAMPLES))
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_SAMPLE, (interrupt + 1) & RTGPROF_ARGUMENT_MASK),
-                       pc, 0, PROFILE_SAMPLES);
+    struct rtgprof_sample_record *other = rtgprof_weakest(set);
+    add_to(other->count < weakest->count ? other : weakest, key, context, cell);
+}
+
+RTGPROF_RARE void rtgprof_sample_new(struct rtgprof_sample_set *set, uintptr_t key,
+                                     unsigned context, unsigned cell)
+{
+    struct rtgprof_sample_record *weakest = rtgprof_weakest(set);
+    if (weakest->count / 2 > rtgprof_sample_tables[rtgprof_core()].usual_weakest)
+        try_second_set(weakest, key, context, cell);
     else
-        rtgprof_ring_catch_up();
+        add_to(weakest, key, context, cell);
 }
 
-RTGPROF_UNPROFILED uint32_t rtgprof_sample(uintptr_t pc, unsigned interrupt)
+/* Once a cell has been full, only some of the samples go into the cells. Which ones does not depend
+ * on where they fell, so the cells keep their proportions. */
+RTGPROF_RARE void rtgprof_sample_thinly(struct rtgprof_sample_record *record, unsigned cell)
 {
-    struct rtgprof_sampler *sampler = &rtgprof_samplers[rtgprof_core()];
-    uint32_t random = next_random(&sampler->seed);
-    rtgprof_sample_count(pc, interrupt == RTGPROF_NO_INTERRUPT
-                                 ? rtgprof_context(&rtgprof.streams[rtgprof_core()])
-                                 : interrupt | RTGPROF_CONTEXT_INTERRUPT);
-    if ((random & RTGPROF_LOAD(sampler->detour_mask)) == 0)
-        rtgprof_sample_detour(pc, interrupt);
-    return RTGPROF_LOAD(sampler->shortest) +
-           (uint32_t)((uint64_t)random * RTGPROF_LOAD(sampler->spread) >> 32);
-}
-
-RTGPROF_UNPROFILED void rtgprof_samples_configure(uint32_t timer_ticks)
-{
-    for (unsigned core = 0; core < RTGPROF_CORES; core++) {
-        struct rtgprof_sampler *sampler = &rtgprof_samplers[core];
-        sampler->multiplier = RTGPROF_HASH_MULTIPLIER;
-        /* A spread of one whole interval makes the phase against any tick of that period even. */
-        RTGPROF_STORE(sampler->shortest, timer_ticks - timer_ticks / 2);
-        RTGPROF_STORE(sampler->spread, timer_ticks | 1);
-        sampler->start = rtgprof.run.range_start;
-        sampler->bucket_mask = UINTPTR_MAX << rtgprof.run.bucket_shift;
-        sampler->table = rtgprof.samples + core * RTGPROF_SAMPLE_SLOTS;
-        sampler->homes = RTGPROF_FINE_SLOTS - RTGPROF_SAMPLE_WAYS + 1;
+    uint32_t count = record->count + 1;
+    if (!count) {
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, 1);
+        return;
+    }
+    RTGPROF_STORE(record->count, count);
+    if (count % (1U << record->halvings))
+        return;
+    if (record->cells[cell] == UINT16_MAX) {
+        /* Rounding up leaves the evidence of a place that was sampled once. */
+        for (unsigned each = 0; each < RTGPROF_SAMPLE_CELLS; each++)
+            RTGPROF_STORE(record->cells[each], (uint16_t)((record->cells[each] + 1U) / 2));
+        RTGPROF_STORE(record->halvings, (uint8_t)(record->halvings + 1));
+        RTGPROF_STORE(record->heir, (uint8_t)cell);
+    } else {
+        RTGPROF_STORE(record->cells[cell], (uint16_t)(record->cells[cell] + 1));
     }
 }

@@ -1,162 +1,201 @@
+/*
+ * A thread is charged only when it leaves the CPU. Its time is counted on a clock that stands still
+ * during handlers: the real one, less what they have `stolen`.
+ */
 #include "schedule.h"
 
+#include "porting.h"
 #include "ring.h"
 
-/* The clock may not be read before the port has started it. */
-RTGPROF_INLINE bool clock_runs(void)
+/* Charges the running thread up to now, and gives the core to `next`. */
+RTGPROF_INLINE void charge(struct rtgprof_stream_record *core, uint32_t now, rtgprof_thread next)
 {
-    return RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF;
-}
-
-RTGPROF_INLINE void charge(struct rtgprof_stream *stream, uintptr_t now)
-{
-    RTGPROF_STORE(*stream->charged, *stream->charged + (now - stream->since));
-    RTGPROF_STORE(stream->since, now);
-}
-
-RTGPROF_UNPROFILED static uintptr_t settle(struct rtgprof_stream *stream)
-{
-    uintptr_t now = rtgprof_clock();
-    if (RTGPROF_OWNS_CORES && rtgprof_gate_open(RTGPROF_GATE_COUNT))
-        charge(stream, now);
-    else
-        RTGPROF_STORE(stream->since, now);
-    return now;
+    uint32_t depth, stolen, since, thread;
+    RTGPROF_LOAD_PAIR(depth, stolen, core->depth, core->stolen);
+    RTGPROF_LOAD_PAIR(since, thread, core->since, core->thread);
+    /* The outermost handler takes its starting time from `stolen`, and adds its end. */
+    uint32_t until = (RTGPROF_LIKELY(!depth) ? now : 0) - stolen;
+    RTGPROF_STORE_PAIR(core->since, core->thread, until, next);
+    struct rtgprof_thread_record *record = &rtgprof_slot(thread)->record;
+    RTGPROF_ADD_WIDE(record->running, until - since);
 }
 
 RTGPROF_UNPROFILED uint64_t rtgprof_keep_time(void)
 {
     if (!RTGPROF_OWNS_CORES)
-        return rtgprof_clock();
+        return RTGPROF_CLOCK();
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
-    uint64_t now = rtgprof_extend(stream, settle(stream));
-    RTGPROF_STORE(stream->time, now);
-    rtgprof_stream_leave(guard);
-    return now;
-}
-
-/* The second step of a change of thread or handler; two keep each masked stretch short. Time goes
- * to the old account until this one. */
-RTGPROF_SHARED void change_account(void)
-{
-    rtgprof_guard guard;
-    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
-    if (!stream)
-        return;
-    if (clock_runs())
-        settle(stream);
-    RTGPROF_STORE(stream->charged, stream->depth ? &stream->interrupt_ticks
-                                                 : &rtgprof.threads[stream->thread].running);
-    rtgprof_stream_leave(guard);
-}
-
-RTGPROF_INLINE void enter_thread(struct rtgprof_stream *stream, rtgprof_thread thread, bool counted)
-{
-    uint32_t *switches = RTGPROF_NEAR(&rtgprof.threads[thread].switches);
-    RTGPROF_STORE(stream->thread, (uint16_t)thread);
-    /* It stops at its maximum. */
-    uint32_t count = RTGPROF_LOAD(*switches) + counted;
-    if (count)
-        RTGPROF_STORE(*switches, count);
-}
-
-__attribute__((used, noinline)) RTGPROF_UNPROFILED void rtgprof_switch_slowly(rtgprof_thread thread)
-{
-#ifndef __OPTIMIZE_SIZE__
-    if (rtgprof_gate_open(RTGPROF_GATE_TRACE))
-#endif
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, RTGPROF_GATE_TRACE);
-    rtgprof_guard guard;
-    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
-    if (!stream)
-        return;
-    enter_thread(stream, thread, rtgprof_gate_open(RTGPROF_GATE_COUNT));
-    rtgprof_stream_leave(guard);
-    change_account();
-}
-
-#if defined(__OPTIMIZE_SIZE__) && RTGPROF_OWNS_CORES
-RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
-{
-    if (rtgprof.streams[rtgprof_core()].thread != thread)
-        rtgprof_switch_slowly(thread);
-}
-#elif !defined(RTGPROF_TUNED_SWITCH)
-/* An open block implies that the gates are open, so one test serves for all. */
-RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
-{
-    rtgprof_guard guard;
-    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
-    if (!stream)
-        return;
-    bool done = stream->thread == thread;
-    struct rtgprof_block *block = rtgprof_open_block(stream);
-    if (!done && block) {
-        uintptr_t now = rtgprof_clock();
-        done = rtgprof_append(block, now, rtgprof_event(RTGPROF_EVENT_SWITCH, thread), 0, 0, 0);
-        if (done && RTGPROF_OWNS_CORES)
-            charge(stream, now);
-        if (done) {
-            enter_thread(stream, thread, true);
-            RTGPROF_STORE(stream->charged, &rtgprof.threads[thread].running);
+    struct rtgprof_stream_record *core = &stream->record;
+    uint64_t time = core->time;
+    /* The clock may not be read before the port has started it. */
+    if (core->counting || RTGPROF_LOAD(rtgprof.run.state) != RTGPROF_OFF) {
+        time = rtgprof_extend(stream, RTGPROF_CLOCK());
+        uint32_t now = (uint32_t)time;
+        if (core->counting) {
+            charge(core, now, core->thread);
+            RTGPROF_STORE(core->interrupt_ticks, core->interrupt_ticks + (now - core->since));
         }
+        RTGPROF_STORE(core->stolen, core->depth ? -now : 0);
+        RTGPROF_STORE(core->since, now);
+        RTGPROF_STORE(core->time, time);
+        RTGPROF_STORE(core->counting, rtgprof_gate_open(RTGPROF_GATE_COUNT));
     }
     rtgprof_stream_leave(guard);
-    if (!done)
-        rtgprof_switch_slowly(thread);
+    RTGPROF_STORE(stream->era, rtgprof_era(time));
+    return time;
 }
-#endif
 
-/* `number` is RTGPROF_NO_INTERRUPT to leave the innermost handler. */
-RTGPROF_SHARED void nest(unsigned number, uint32_t event)
+/* Firmware may keep its hooks in for good, and turn the profiler on only when it is needed. */
+RTGPROF_INLINE bool is_off(void)
 {
-    rtgprof_record(event, 0, 0, PROFILE_INTERRUPTS);
+    return RTGPROF_STREAMS == 1 && !RTGPROF_LIKELY(rtgprof.run.state != RTGPROF_OFF);
+}
+
+RTGPROF_UNPROFILED void rtgprof_thread_switch(rtgprof_thread thread)
+{
+    if (is_off()) {
+        rtgprof.streams->record.thread = thread;
+        return;
+    }
+    if (rtgprof_current_thread() == thread)
+        return;
     rtgprof_guard guard;
-    struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
+    uintptr_t now;
+    bool counting;
+    struct rtgprof_stream *stream = rtgprof_hook(
+        &guard, RTGPROF_SWITCHES, rtgprof_event(RTGPROF_EVENT_SWITCH, thread), &now, &counting);
     if (!stream)
         return;
-    unsigned depth = stream->depth;
-    if (number == RTGPROF_NO_INTERRUPT)
-        depth -= depth > 0;
-    else if (depth++ < RTGPROF_NESTING)
-        RTGPROF_STORE(stream->interrupts[depth - 1], (uint16_t)number);
-    RTGPROF_STORE(stream->depth, (uint8_t)depth);
+    if (!counting || !RTGPROF_OWNS_CORES) {
+        RTGPROF_STORE(stream->record.thread, thread);
+        rtgprof_stream_leave(guard);
+        return;
+    }
+    charge(&stream->record, (uint32_t)now, thread);
     rtgprof_stream_leave(guard);
-    change_account();
+    uint32_t *switches = &rtgprof_slot(thread)->record.switches, more = *switches + 1;
+    if (more) /* it stops at its maximum */
+        RTGPROF_STORE(*switches, more);
 }
 
 RTGPROF_UNPROFILED void rtgprof_interrupt_enter(unsigned number)
 {
-    nest(number, rtgprof_event(RTGPROF_EVENT_INTERRUPT_ENTER, number & RTGPROF_ARGUMENT_MASK));
+    rtgprof_guard guard;
+    uintptr_t now;
+    bool counting;
+    number &= RTGPROF_ARGUMENT_MASK;
+    struct rtgprof_stream *stream =
+        rtgprof_hook(&guard, RTGPROF_INTERRUPTS,
+                     rtgprof_event(RTGPROF_EVENT_INTERRUPT_ENTER, number), &now, &counting);
+    if (!stream)
+        return;
+    uint32_t depth, stolen;
+    RTGPROF_LOAD_PAIR(depth, stolen, stream->record.depth, stream->record.stolen);
+    if (RTGPROF_LIKELY(!depth))
+        stolen -= (uint32_t)now;
+    if (!RTGPROF_KNOWS_HANDLER && depth < RTGPROF_NESTING)
+        stream->interrupts[depth] = (uint16_t)number;
+    RTGPROF_STORE_PAIR(stream->record.depth, stream->record.stolen, depth + 1, stolen);
+    rtgprof_stream_leave(guard);
 }
 
 RTGPROF_UNPROFILED void rtgprof_interrupt_exit(void)
 {
-    nest(RTGPROF_NO_INTERRUPT, RTGPROF_EVENT_INTERRUPT_EXIT);
+    rtgprof_guard guard;
+    uintptr_t now;
+    bool counting;
+    struct rtgprof_stream *stream =
+        rtgprof_hook(&guard, RTGPROF_INTERRUPTS, RTGPROF_EVENT_INTERRUPT_EXIT, &now, &counting);
+    if (!stream)
+        return;
+    uint32_t depth, stolen;
+    RTGPROF_LOAD_PAIR(depth, stolen, stream->record.depth, stream->record.stolen);
+    if (RTGPROF_LIKELY(--depth == 0))
+        RTGPROF_STORE_PAIR(stream->record.depth, stream->record.stolen, depth,
+                           stolen + (uint32_t)now);
+    else if (depth != UINT32_MAX) /* an exit with no entry */
+        RTGPROF_STORE(stream->record.depth, depth);
+    rtgprof_stream_leave(guard);
 }
 
-RTGPROF_UNPROFILED void rtgprof_record_thread(rtgprof_thread thread, uintptr_t value,
-                                              enum rtgprof_event_type type)
+RTGPROF_INLINE union rtgprof_thread_slot *slot_at_hand(rtgprof_thread thread)
 {
-    rtgprof_record(rtgprof_event(type, thread), value, 0, PROFILE_WAITS);
+    union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+    /* Hiding where this address came from keeps the compiler from working it out for each field. */
+    __asm__("" : "+r"(slot));
+    return slot;
+}
+
+RTGPROF_INLINE void end_wait(rtgprof_thread thread, union rtgprof_thread_slot *slot)
+{
+    RTGPROF_STORE(slot->record.waiting, 0);
+    if (is_off())
+        return;
+    rtgprof_guard guard;
+    uintptr_t now;
+    bool counting;
+    struct rtgprof_stream *stream = rtgprof_hook(
+        &guard, RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_READY, thread), &now, &counting);
+    if (!stream)
+        return;
+    if (!RTGPROF_OWNS_CORES && !counting && (counting = rtgprof_is_counting()))
+        now = RTGPROF_CLOCK();
+    uintptr_t era = !counting ? 0 : RTGPROF_OWNS_CORES ? stream->era : 1;
+    RTGPROF_STORE_PAIR(slot->ready_at, slot->ready_era, now, era);
+    rtgprof_stream_leave(guard);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_ready(rtgprof_thread thread)
 {
-    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_READY);
-    RTGPROF_STORE(rtgprof.threads[thread].ready_at,
-                  rtgprof_gate_open(RTGPROF_GATE_COUNT) ? rtgprof_clock() : 0);
+    end_wait(thread, slot_at_hand(thread));
+}
+
+/* The shared slot cannot say whether this one of its threads waits. */
+RTGPROF_RARE static void wake_otherwise(rtgprof_thread thread, int priority)
+{
+    if (thread > RTGPROF_OTHER_THREADS)
+        rtgprof_thread_priority(thread, priority);
+    if (thread <= RTGPROF_OTHER_THREADS || rtgprof_thread_waits(thread))
+        rtgprof_thread_ready(thread);
+}
+
+RTGPROF_UNPROFILED void rtgprof_thread_wake(rtgprof_thread thread, int priority)
+{
+    union rtgprof_thread_slot *slot = slot_at_hand(thread);
+    if (!RTGPROF_LIKELY(RTGPROF_LOAD(slot->record.priority) == priority))
+        wake_otherwise(thread, priority);
+    else if (RTGPROF_LOAD(slot->record.waiting))
+        end_wait(thread, slot);
+}
+
+/* The state follows the event, so that a handler cannot report the wake-up before the wait. */
+RTGPROF_INLINE void begin_wait(rtgprof_thread thread, enum rtgprof_wait reason)
+{
+    RTGPROF_STORE(rtgprof_slot(thread)->record.waiting, (uint8_t)(reason + 1));
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_block(enum rtgprof_wait reason, const void *object,
                                              const void *site)
 {
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_BLOCK, reason), (uintptr_t)object, (uintptr_t)site,
-                   PROFILE_WAITS);
+    rtgprof_record_inline(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_BLOCK, reason),
+                          RTGPROF_VALUES((uintptr_t)object, (uintptr_t)site));
+    if (RTGPROF_OWNS_CORES)
+        begin_wait(rtgprof_current_thread(), reason);
+}
+
+RTGPROF_UNPROFILED void rtgprof_mutex_wait(const void *mutex, rtgprof_thread holder,
+                                           const void *site)
+{
+    rtgprof_record(rtgprof_wants(RTGPROF_WAITS) ? RTGPROF_WAITS : RTGPROF_MUTEXES,
+                   rtgprof_event(RTGPROF_EVENT_MUTEX_WAIT, holder), (uintptr_t)mutex,
+                   (uintptr_t)site);
+    if (RTGPROF_OWNS_CORES)
+        begin_wait(rtgprof_current_thread(), RTGPROF_WAIT_MUTEX);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_suspend(rtgprof_thread thread)
 {
-    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_SUSPEND);
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_SUSPEND, thread), 0, 0);
+    begin_wait(thread, RTGPROF_WAIT_SUSPENDED);
 }

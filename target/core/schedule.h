@@ -2,23 +2,41 @@
 #ifndef RTGPROF_CORE_SCHEDULE_H
 #define RTGPROF_CORE_SCHEDULE_H
 
-#include "state.h"
+#include "porting.h"
 
-/* The thread or hooked handler that the stream is in. */
-RTGPROF_INLINE unsigned rtgprof_context(const struct rtgprof_stream *stream)
+#define RTGPROF_ERA_SHIFT 24
+
+/* The upper part of a recent time, and never 0. With it, a reading of the clock can be kept for
+ * longer than the clock takes to wrap. */
+RTGPROF_INLINE uintptr_t rtgprof_era(uint64_t time)
 {
-    unsigned depth = stream->depth < RTGPROF_NESTING ? stream->depth : RTGPROF_NESTING;
-    return depth ? stream->interrupts[depth - 1] | RTGPROF_CONTEXT_INTERRUPT : stream->thread;
+    return (uintptr_t)(time >> RTGPROF_ERA_SHIFT) + 1;
 }
 
-/* Charges this core's time so far and returns the full time. It must run once in every wrap of the
- * clock, which the sampler sees to. */
-uint64_t rtgprof_keep_time(void);
+RTGPROF_INLINE uint64_t rtgprof_time_in_era(uintptr_t era, uintptr_t reading)
+{
+    uint64_t base = (uint64_t)(era - 1) << RTGPROF_ERA_SHIFT;
+    return base + (uintptr_t)(reading - (uintptr_t)base);
+}
 
-/* Records something that happened to `thread`. */
-void rtgprof_record_thread(rtgprof_thread thread, uintptr_t value, enum rtgprof_event_type type);
+/* The thread or hooked handler that the stream is in, on a CPU that cannot tell. */
+RTGPROF_INLINE unsigned rtgprof_context(const struct rtgprof_stream *stream)
+{
+    unsigned depth = stream->record.depth;
+    if (!depth)
+        return stream->record.thread;
+    return RTGPROF_CONTEXT_INTERRUPT |
+           (RTGPROF_KNOWS_HANDLER || depth > RTGPROF_NESTING ? RTGPROF_CONTEXT_UNKNOWN
+                                                             : stream->interrupts[depth - 1]);
+}
 
-/* rtgprof_thread_switch() without its fast path, for a tuned one to fall back on. */
-void rtgprof_switch_slowly(rtgprof_thread thread);
+/* A board's clock may only be read with interrupts masked. */
+RTGPROF_INLINE uintptr_t rtgprof_read_clock(void)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    uintptr_t now = RTGPROF_CLOCK();
+    rtgprof_unmask(guard);
+    return now;
+}
 
 #endif

@@ -1,21 +1,42 @@
 #include "state.h"
 
+#include "arcs.h"
+#include "jobs.h"
+#include "objects.h"
+#include "pool.h"
+#include "samples.h"
+
 /* `used` keeps the symbol for debuggers and assembler through link-time optimisation. */
 __attribute__((used)) struct rtgprof_state rtgprof;
 struct rtgprof_live rtgprof_live;
 
-typedef uint32_t __attribute__((may_alias)) any_word;
+_Static_assert(sizeof rtgprof + RTGPROF_RESERVED_BYTES <= RTGPROF_RAM_BYTES, "within the budget");
+_Static_assert(sizeof(struct rtgprof_losses) % 8 == 0 && sizeof(struct rtgprof_layout) % 8 == 0,
+               "sections follow each other without padding");
 
-#define ONE(member)              \
-    {                            \
-        sizeof rtgprof.member, 1 \
-    }
-#define TABLE(member)                                                              \
-    {                                                                              \
-        sizeof rtgprof.member[0], sizeof rtgprof.member / sizeof rtgprof.member[0] \
-    }
+#define SECTION(type, record, count) \
+    ((struct rtgprof_section){RTGPROF_SECTION_##type, sizeof(record), count})
 
 /* Set at run time: an initialiser would put a copy of the whole block in flash. */
+RTGPROF_INLINE void describe_sections(void)
+{
+    rtgprof.run_section = SECTION(RUN, rtgprof.run, 1);
+    rtgprof.streams_section = SECTION(STREAMS, *rtgprof.streams, RTGPROF_STREAMS);
+    rtgprof.losses_section = SECTION(LOSSES, rtgprof.losses, 1);
+    rtgprof.layout_section = SECTION(LAYOUT, rtgprof.layout, 1);
+    rtgprof.owners_section = SECTION(OWNERS, uint32_t, sizeof rtgprof.owners / sizeof(uint32_t));
+    rtgprof.pool_section = SECTION(POOL, *rtgprof.pages, RTGPROF_PAGES);
+
+    uint16_t *bytes = rtgprof.layout.record_bytes;
+    bytes[RTGPROF_SECTION_THREADS] = sizeof(union rtgprof_thread_slot);
+    bytes[RTGPROF_SECTION_OBJECTS] = sizeof(struct rtgprof_object);
+    bytes[RTGPROF_SECTION_JOBS] = sizeof(struct rtgprof_job);
+    bytes[RTGPROF_SECTION_BLOCKS] = sizeof(struct rtgprof_block);
+    bytes[RTGPROF_SECTION_SAMPLES] = sizeof(struct rtgprof_sample_record);
+    bytes[RTGPROF_SECTION_ARCS] = sizeof(struct rtgprof_arc);
+}
+
+/* Callers that overlap write the same values. */
 RTGPROF_UNPROFILED void rtgprof_describe_state(void)
 {
     static const struct rtgprof_header header = {
@@ -26,69 +47,79 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
         .pointer_bytes = sizeof(uintptr_t),
         .memory_bytes = sizeof rtgprof,
     };
-    /* In the order of their types. */
-    static const struct {
-        rtgprof_count bytes, count;
-    } sections[] = {
-        ONE(run),      TABLE(streams), TABLE(threads), TABLE(objects), TABLE(jobs),
-        TABLE(blocks), TABLE(samples), TABLE(arcs),    ONE(losses),
-    };
-    _Static_assert(sizeof rtgprof == RTGPROF_BYTES_BESIDE_SAMPLES - RTGPROF_RESERVED_BYTES +
-                                         sizeof rtgprof.samples,
-                   "sections follow each other without padding");
-
     if (rtgprof.header.memory_bytes)
         return;
-    struct rtgprof_section *section = &rtgprof.run_section;
-    for (unsigned i = 0; i < sizeof sections / sizeof *sections; i++) {
-        *section = (struct rtgprof_section){i + 1, sections[i].bytes, sections[i].count};
-        section = rtgprof_next_section(section);
-    }
-    ((struct rtgprof_losses *)section - 1)->present = 1; /* the last record */
+    describe_sections();
     rtgprof.run.argument_bits = RTGPROF_ARGUMENT_BITS;
     rtgprof.run.state_address = (uintptr_t)&rtgprof;
     rtgprof.run.profile_on_address = (uintptr_t)profile_on;
+    rtgprof.run.ram_bytes = RTGPROF_RAM_BYTES;
+    rtgprof.run.name_bytes = RTGPROF_NAME_BYTES;
+    rtgprof.run.cell_bytes = RTGPROF_CELL_BYTES;
     for (unsigned core = 0; RTGPROF_OWNS_CORES && core < RTGPROF_CORES; core++) {
-        struct rtgprof_stream *stream = RTGPROF_NEAR(&rtgprof.streams[core]);
-        stream->kind = RTGPROF_STREAM_CORE;
-        if (core)
-            stream->cpu = (uint16_t)core;
-        rtgprof_guard guard = rtgprof_mask();
-        (void)RTGPROF_REPLACE(stream->charged, NULL, &rtgprof.threads[RTGPROF_NO_THREAD].running);
-        rtgprof_unmask(guard);
+        rtgprof.streams[core].record.kind = RTGPROF_STREAM_CORE;
+        rtgprof.streams[core].record.cpu = (uint16_t)core;
     }
-    rtgprof.threads[RTGPROF_NO_THREAD].flags = RTGPROF_THREAD_USED;
-    rtgprof.threads[RTGPROF_OTHER_THREADS].flags = RTGPROF_THREAD_USED;
+    rtgprof_pool_prepare();
+    rtgprof.threads[RTGPROF_NO_THREAD].record.flags = RTGPROF_THREAD_USED;
+    rtgprof.threads[RTGPROF_OTHER_THREADS].record.flags = RTGPROF_THREAD_USED;
+    rtgprof.threads[RTGPROF_OTHER_THREADS].record.priority = INT16_MIN; /* that of no thread */
     rtgprof.header = header;
 }
 
-RTGPROF_UNPROFILED uint32_t rtgprof_add(uint32_t *counter, uint32_t amount)
+RTGPROF_UNPROFILED bool rtgprof_replace(uint32_t *word, uint32_t old, uint32_t value)
 {
     rtgprof_guard guard = rtgprof_mask();
-    uint32_t old;
-    do
-        old = RTGPROF_LOAD(*counter);
-    while (!RTGPROF_REPLACE(*counter, old, old + amount));
+    bool replaced = RTGPROF_REPLACE(*word, old, value);
     rtgprof_unmask(guard);
+    return replaced;
+}
+
+/* `result` may use `old`, the word's value. With one core, masking makes the first try succeed. */
+#define UPDATE(word, result)                       \
+    rtgprof_guard guard = rtgprof_mask();          \
+    uint32_t old;                                  \
+    do                                             \
+        old = RTGPROF_LOAD(word);                  \
+    while (!RTGPROF_REPLACE(word, old, (result))); \
+    rtgprof_unmask(guard)
+
+RTGPROF_UNPROFILED uint32_t rtgprof_add(uint32_t *counter, uint32_t amount)
+{
+    UPDATE(*counter, old + amount);
     return old + amount;
+}
+
+RTGPROF_UNPROFILED void rtgprof_change_bits(uint32_t *word, uint32_t kept, uint32_t added)
+{
+    UPDATE(*word, (old & kept) | added);
 }
 
 RTGPROF_UNPROFILED void rtgprof_count_loss(uint32_t *counter, uint32_t amount)
 {
-    rtgprof_guard guard = rtgprof_mask();
-    uint32_t old;
-    do
-        old = RTGPROF_LOAD(*counter);
-    while (!RTGPROF_REPLACE(*counter, old, old + amount < old ? UINT32_MAX : old + amount));
-    rtgprof_unmask(guard);
+    UPDATE(*counter, old + amount < old ? UINT32_MAX : old + amount);
+}
+
+typedef uint32_t __attribute__((may_alias)) any_word;
+
+/* Volatile keeps the compiler from calling memset(), which may go byte by byte. */
+RTGPROF_INLINE void clear_word(volatile any_word *word)
+{
+    if (RTGPROF_OWNS_CORES || RTGPROF_LOAD(*word))
+        RTGPROF_STORE(*word, 0);
 }
 
 RTGPROF_UNPROFILED void rtgprof_clear(void *start, size_t size)
 {
-    for (any_word *word = start; size; size -= sizeof *word, word++) {
-        if (RTGPROF_OWNS_CORES || RTGPROF_LOAD(*word))
-            RTGPROF_STORE(*word, 0);
+    volatile any_word *word = start, *end = word + size / sizeof *word;
+    for (; end - word >= 4; word += 4) {
+        clear_word(word);
+        clear_word(word + 1);
+        clear_word(word + 2);
+        clear_word(word + 3);
     }
+    for (; word != end; word++)
+        clear_word(word);
 }
 
 RTGPROF_UNPROFILED void rtgprof_copy_name(char *to, const char *name)

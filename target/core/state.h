@@ -1,14 +1,14 @@
 /*
  * All the profiler's data: one static block that is itself a snapshot, so that a debugger can copy
- * it after a crash. Nothing in it ever moves.
+ * it after a crash. Only the core and the exports use its fields; ports have porting.h.
  *
  * Shared fields are reached through the port's RTGPROF_LOAD, RTGPROF_STORE and RTGPROF_REPLACE
- * (compare and swap, called with interrupts masked).
+ * (compare and swap of a word, called with interrupts masked).
  */
 #ifndef RTGPROF_CORE_STATE_H
 #define RTGPROF_CORE_STATE_H
 
-#include "../arch/select.h"
+#include "../select.h"
 
 #include <rtgprof/port.h>
 #include <rtgprof/profile.h>
@@ -17,52 +17,104 @@
 
 #include "../../gmon/snapshot_records.h"
 
-#define RTGPROF_THREAD_SLOTS (RTGPROF_THREADS + 2)
-#define RTGPROF_BLOCKS (RTGPROF_RING_BYTES / RTGPROF_BLOCK_BYTES)
-/* Even, so that the next section starts on a multiple of 8. */
-#define RTGPROF_ARC_SLOTS (RTGPROF_ARCS / 2 * 2)
+#define RTGPROF_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RTGPROF_RARE __attribute__((noinline)) RTGPROF_UNPROFILED
 
-/* Set aside for what lies outside the block: one server with its packet, and the hooks' settings.
- */
-#define RTGPROF_RESERVED_BYTES (RTGPROF_BLOCK_BYTES + 768 + 48 * RTGPROF_CORES)
+/* A CPU may be able to load or store two neighbouring words at once. */
+#ifndef RTGPROF_LOAD_PAIR
+#define RTGPROF_LOAD_PAIR(first, second, from, neighbour) ((first) = (from), (second) = (neighbour))
+#define RTGPROF_STORE_PAIR(to, neighbour, first, second) \
+    (RTGPROF_STORE(to, first), RTGPROF_STORE(neighbour, second))
+#define RTGPROF_ADD_WIDE(total, amount) RTGPROF_STORE(total, (total) + (uint32_t)(amount))
+#endif
 
-#define RTGPROF_BYTES_BESIDE_SAMPLES                                                               \
-    (RTGPROF_RESERVED_BYTES + sizeof(struct rtgprof_header) +                                      \
-     10 * sizeof(struct rtgprof_section) + sizeof(struct rtgprof_run) +                            \
-     sizeof(struct rtgprof_losses) + RTGPROF_STREAMS * sizeof(struct rtgprof_stream) +             \
-     RTGPROF_THREAD_SLOTS * sizeof(struct rtgprof_thread_record) +                                 \
-     RTGPROF_OBJECTS * sizeof(struct rtgprof_object) + RTGPROF_JOBS * sizeof(struct rtgprof_job) + \
-     RTGPROF_BLOCKS * sizeof(struct rtgprof_block) +                                               \
-     RTGPROF_ARC_SLOTS * sizeof(struct rtgprof_arc))
+/* The tests of the core define this, to check what it takes for granted. */
+#ifndef RTGPROF_ASSERT
+#define RTGPROF_ASSERT(condition) ((void)0)
+#endif
 
-/* For each core. */
-#define RTGPROF_SAMPLE_SLOTS                                                                     \
-    ((RTGPROF_RAM_BYTES - RTGPROF_BYTES_BESIDE_SAMPLES) / sizeof(struct rtgprof_sample_record) / \
-     RTGPROF_CORES / 2 * 2)
-
-#ifndef RTGPROF_ARGUMENT_BITS
 #define RTGPROF_ARGUMENT_BITS 9
-#endif
+#define RTGPROF_THREAD_SLOTS (1U << RTGPROF_ARGUMENT_BITS)
+#define RTGPROF_NESTING 8
 
-_Static_assert(RTGPROF_RAM_BYTES >= RTGPROF_BYTES_BESIDE_SAMPLES +
-                                        48 * RTGPROF_CORES * sizeof(struct rtgprof_sample_record),
-               "RTGPROF_RAM_BYTES leaves no room for samples: raise it, or shrink another table");
-_Static_assert(RTGPROF_BLOCKS >= 2 * RTGPROF_CORES + 2, "RTGPROF_RING_BYTES is too small");
-_Static_assert(RTGPROF_ARC_SLOTS >= 32, "RTGPROF_ARCS must be at least 32");
-_Static_assert(RTGPROF_THREAD_SLOTS <= 1 << RTGPROF_ARGUMENT_BITS, "RTGPROF_THREADS is too large");
-_Static_assert(RTGPROF_JOBS >= 1 && RTGPROF_JOBS <= 1 << RTGPROF_ARGUMENT_BITS,
-               "RTGPROF_JOBS is out of range");
-_Static_assert(RTGPROF_NAME_BYTES % 8 == 0, "RTGPROF_NAME_BYTES must be a multiple of 8");
-_Static_assert(RTGPROF_BLOCK_BYTES % 8 == 0 && RTGPROF_BLOCK_BYTES >= 256 &&
-                   RTGPROF_BLOCK_BYTES <= 32768,
-               "RTGPROF_BLOCK_BYTES must be a multiple of 8, from 256 to 32768");
+/* The kinds of event, numbered as the bits of enum profile_class. */
+enum rtgprof_class {
+    RTGPROF_WAITS,
+    RTGPROF_INTERRUPTS,
+    RTGPROF_MUTEXES,
+    RTGPROF_MESSAGES,
+    RTGPROF_SAMPLES,
+    RTGPROF_FUNCTIONS,
+    RTGPROF_JOBS_CLASS,
+    RTGPROF_LOG,
+    RTGPROF_SWITCHES, /* recorded whenever the window is open */
+    RTGPROF_CLASSES,
+};
 
-/* Wide enough for the length of any table. */
-#if RTGPROF_RAM_BYTES < 512 * 1024
-typedef uint16_t rtgprof_count;
-#else
-typedef uint32_t rtgprof_count;
-#endif
+/* Bits of rtgprof_live.gates, above one for each class. */
+#define RTGPROF_GATE_TRACE (1U << RTGPROF_SWITCHES)
+#define RTGPROF_GATE_COUNT (1U << 17)  /* profiling is on and not paused */
+#define RTGPROF_GATE_TABLES (1U << 18) /* and samples and arcs are not being cleared */
+
+#define RTGPROF_BLOCK_WORDS ((RTGPROF_BLOCK_BYTES - sizeof(struct rtgprof_block_header)) / 4)
+
+struct rtgprof_block {
+    struct rtgprof_block_header header;
+    uint32_t words[RTGPROF_BLOCK_WORDS];
+};
+
+/* A power of two, so that a thread's slot is its place in the pool. */
+#define RTGPROF_THREAD_BYTES_USED \
+    (sizeof(struct rtgprof_thread_record) + RTGPROF_NAME_BYTES + 4 * sizeof(uintptr_t))
+#define RTGPROF_THREAD_BYTES \
+    (RTGPROF_THREAD_BYTES_USED <= 64 ? 64 : RTGPROF_THREAD_BYTES_USED <= 128 ? 128 : 256)
+
+union rtgprof_thread_slot {
+    struct {
+        struct rtgprof_thread_record record;
+        char name[RTGPROF_NAME_BYTES];
+        uintptr_t ready_at;    /* when it last became ready, and what stream.era was then */
+        uintptr_t ready_era;   /* 0 once a job has used it */
+        const void *stack;     /* the low end, or NULL */
+        uintptr_t port_detail; /* the kernel port's own */
+    };
+    char size[RTGPROF_THREAD_BYTES];
+};
+
+/* Only its owner writes to a stream: a core with interrupts masked, or a thread. */
+struct rtgprof_stream {
+    struct rtgprof_stream_record record;
+    uintptr_t limit;                 /* an event fits while `next` is less; 0 if there is no room */
+    uintptr_t interrupt_limit;       /* the same, but 0 if that class is shut, which saves a test */
+    uintptr_t era;                   /* see rtgprof_era() */
+    struct rtgprof_block *block;     /* or NULL */
+    uint32_t gates, changes, breaks; /* those of rtgprof_live that it has followed */
+    uint16_t interrupts[RTGPROF_NESTING];
+    uint8_t next_block_flags;
+    uint8_t clock_reading; /* of the handlers; see jobs.c */
+};
+
+/* Set aside for what lies outside the block: one server with its packet, and rtgprof_live. */
+#define RTGPROF_RESERVED_BYTES (RTGPROF_BLOCK_BYTES + 960 + 64 * RTGPROF_CORES)
+
+#define RTGPROF_FIXED_BYTES                                                                        \
+    (RTGPROF_RESERVED_BYTES + sizeof(struct rtgprof_header) + 7 * sizeof(struct rtgprof_section) + \
+     sizeof(struct rtgprof_run) + RTGPROF_STREAMS * sizeof(struct rtgprof_stream) +                \
+     sizeof(struct rtgprof_losses) + sizeof(struct rtgprof_layout) + sizeof(uint32_t))
+#define RTGPROF_PAGES \
+    ((RTGPROF_RAM_BYTES - RTGPROF_FIXED_BYTES) / (RTGPROF_BLOCK_BYTES + sizeof(uint32_t)))
+
+_Static_assert(RTGPROF_RAM_BYTES >= RTGPROF_FIXED_BYTES && RTGPROF_PAGES >= 4 + 3 * RTGPROF_CORES,
+               "RTGPROF_RAM_BYTES is too small");
+_Static_assert(RTGPROF_NAME_BYTES % 8 == 0 && RTGPROF_NAME_BYTES <= 128,
+               "RTGPROF_NAME_BYTES must be a multiple of 8, up to 128");
+_Static_assert(RTGPROF_BLOCK_BYTES % 256 == 0 && RTGPROF_BLOCK_BYTES <= 32768,
+               "RTGPROF_BLOCK_BYTES must be a multiple of 256, up to 32768");
+
+union rtgprof_page {
+    struct rtgprof_block block;
+    char bytes[RTGPROF_BLOCK_BYTES];
+};
 
 struct rtgprof_state {
     struct rtgprof_header header;
@@ -70,27 +122,20 @@ struct rtgprof_state {
     struct rtgprof_run run;
     struct rtgprof_section streams_section;
     struct rtgprof_stream streams[RTGPROF_STREAMS];
-    struct rtgprof_section threads_section;
-    struct rtgprof_thread_record threads[RTGPROF_THREAD_SLOTS];
-    struct rtgprof_section objects_section;
-    struct rtgprof_object objects[RTGPROF_OBJECTS];
-    struct rtgprof_section jobs_section;
-    struct rtgprof_job jobs[RTGPROF_JOBS];
-    struct rtgprof_section blocks_section;
-    struct rtgprof_block blocks[RTGPROF_BLOCKS];
-    struct rtgprof_section samples_section;
-    struct rtgprof_sample_record samples[RTGPROF_CORES * RTGPROF_SAMPLE_SLOTS];
-    struct rtgprof_section arcs_section;
-    struct rtgprof_arc arcs[RTGPROF_ARC_SLOTS];
     struct rtgprof_section losses_section;
     struct rtgprof_losses losses;
+    struct rtgprof_section layout_section;
+    struct rtgprof_layout layout;
+    struct rtgprof_section owners_section;
+    uint32_t owners[(RTGPROF_PAGES + 1) / 2 * 2]; /* see pool.h */
+    struct rtgprof_section pool_section;
+    union {
+        union rtgprof_page pages[RTGPROF_PAGES];
+        union rtgprof_thread_slot
+            threads[RTGPROF_PAGES * RTGPROF_BLOCK_BYTES / RTGPROF_THREAD_BYTES];
+    };
     struct rtgprof_section end_section;
 };
-
-/* Bits of rtgprof_live.gates, beside those of enum profile_class. */
-#define RTGPROF_GATE_TRACE (1U << 16)  /* the window is open */
-#define RTGPROF_GATE_COUNT (1U << 17)  /* profiling is on and not paused */
-#define RTGPROF_GATE_TABLES (1U << 18) /* and samples and arcs are not being cleared */
 
 /* Units of rtgprof_live.clearing. The first two count clearings under way, for which the gates stay
  * shut. The last only rises, so that a transfer can tell that one came between. */
@@ -98,39 +143,51 @@ struct rtgprof_state {
 #define RTGPROF_CLEARING_ALL (1U << 6)
 #define RTGPROF_CLEARING_STEP (1U << 12)
 
-/* In a build for size, keeps one copy of a function that the compiler would repeat. */
-#ifdef __OPTIMIZE_SIZE__
-#define RTGPROF_SHARED static __attribute__((noinline, no_instrument_function))
-#else
-#define RTGPROF_SHARED static inline RTGPROF_UNPROFILED
-#endif
-
 /* What a snapshot does not need. */
 struct rtgprof_live {
     uint32_t gates;
+    uint32_t changes; /* of the gates */
+    uint32_t breaks;  /* the changes that stopped the recording of events */
     uint32_t clearing;
-    uint32_t exports; /* transfers under way; sample records hold still for them */
-    /* The Cortex-M handler in which the kernel idles, or 0: its samples go to the thread. */
-    uint32_t idle_exception;
-    /* A POSIX port sets these. Only the program's own addresses go into gmon.out. */
-    uintptr_t program_bias, program_start, program_size;
-    /* Writes record number `index` of the port's own, up to RTGPROF_BLOCK_BYTES, and its `section`.
-     * Returns false after the last. A count of 0 leaves that record out. */
-    bool (*port_record)(unsigned index, struct rtgprof_section *section, void *record);
+    uint32_t exports;                  /* transfers under way; no record moves for them */
+    uint32_t hold, hold_from, hold_to; /* see hold.h */
+
+    uint32_t ring_cursor; /* the page that the ring took last */
+    uint32_t ring_pages;
+    uint32_t first_page[RTGPROF_SECTION_LAYOUT]; /* of each type of record, plus one */
     /* Whether the ring must step over this block. */
-    bool (*keep_block)(const struct rtgprof_block *block);
+    bool (*keep_block)(const struct rtgprof_block_header *block);
+
+    uint32_t ended_threads;
+    uint32_t folding;       /* how far folding.c has got */
+    uint32_t clock_reading; /* the latest by anyone; see jobs.c */
+
+    uint32_t reset_page; /* the next that a debugger's reset clears, plus one */
+    uint32_t chores;
+    uint32_t history;
+
+    /* Set through porting.h. */
+    uint32_t idle_exception;
+    uintptr_t program_bias, program_start, program_size;
+    bool (*port_record)(unsigned index, struct rtgprof_section *section, void *record);
 };
 
 extern struct rtgprof_state rtgprof;
 extern struct rtgprof_live rtgprof_live;
 
-/* Fills in the header and the section headers. */
+/* Fills in the headers and prepares the pool, unless that has been done. */
 void rtgprof_describe_state(void);
 
 /* Adds atomically, and returns the sum. */
 uint32_t rtgprof_add(uint32_t *counter, uint32_t amount);
 
-/* Adds to one of rtgprof.losses, which stop at their maximum. */
+/* Atomically keeps some bits of a word and sets others. */
+void rtgprof_change_bits(uint32_t *word, uint32_t kept, uint32_t added);
+
+/* Atomically replaces `old`. False if the word had another value. */
+bool rtgprof_replace(uint32_t *word, uint32_t old, uint32_t value);
+
+/* Adds to a counter that stops at its maximum. */
 void rtgprof_count_loss(uint32_t *counter, uint32_t amount);
 
 /* Zeroes whole words, leaving a process's untouched pages untouched. */
@@ -138,10 +195,10 @@ void rtgprof_clear(void *start, size_t size);
 
 void rtgprof_copy_name(char *to, const char *name);
 
-RTGPROF_INLINE struct rtgprof_section *rtgprof_next_section(const struct rtgprof_section *section)
+/* Maps a key evenly onto [0, homes). */
+RTGPROF_INLINE uint32_t rtgprof_home(uint32_t key, uint32_t homes)
 {
-    return (struct rtgprof_section *)((char *)(section + 1) +
-                                      section->record_bytes * section->count);
+    return (uint32_t)((uint64_t)(key * (uint32_t)RTGPROF_HASH_MULTIPLIER) * homes >> 32);
 }
 
 /* A port that owns its cores buffers nothing. */

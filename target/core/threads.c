@@ -1,60 +1,210 @@
-/* The table of threads. An entry outlasts its thread, until a reset. */
-#include "schedule.h"
+/* A slot outlasts its thread. The next thread of that name continues it; see also folding.c. */
+#include "threads.h"
 
-#define FLAGS_MASK ((1U << RTGPROF_PRIORITY_SHIFT) - 1)
+#include "pool.h"
+#include "ring.h"
 
-RTGPROF_SHARED void change_flags(rtgprof_thread thread, uint32_t kept, uint32_t added)
+#define FIRST_OWN_SLOT (RTGPROF_OTHER_THREADS + 1)
+/* Idle is often created last, so a slot is kept for that of each core. */
+#define IDLE_SLOTS (RTGPROF_OWNS_CORES ? RTGPROF_CORES : 0)
+#define SLOTS_IN_PAGE (RTGPROF_BLOCK_BYTES / RTGPROF_THREAD_BYTES)
+#define SLOTS_IN_POOL (sizeof rtgprof.threads / sizeof *rtgprof.threads)
+#define SLOTS (SLOTS_IN_POOL < RTGPROF_THREAD_SLOTS ? SLOTS_IN_POOL : RTGPROF_THREAD_SLOTS)
+
+/* The first slot from `thread` on, used or not, or RTGPROF_NO_THREAD. */
+RTGPROF_UNPROFILED static rtgprof_thread slot_from(rtgprof_thread thread)
 {
-    if (thread <= RTGPROF_OTHER_THREADS)
-        return;
-    uint32_t *flags = &rtgprof.threads[thread].flags;
-    rtgprof_guard guard = rtgprof_mask();
-    uint32_t old;
+    while (thread < SLOTS && rtgprof_owner(thread / SLOTS_IN_PAGE) != RTGPROF_SECTION_THREADS)
+        thread = (thread / SLOTS_IN_PAGE + 1) * SLOTS_IN_PAGE;
+    return thread < SLOTS ? thread : RTGPROF_NO_THREAD;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_thread_exists(rtgprof_thread thread)
+{
+    return thread < SLOTS && rtgprof_owner(thread / SLOTS_IN_PAGE) == RTGPROF_SECTION_THREADS &&
+           RTGPROF_LOAD(rtgprof_slot(thread)->record.flags);
+}
+
+RTGPROF_UNPROFILED rtgprof_thread rtgprof_thread_after(rtgprof_thread thread)
+{
     do
-        old = RTGPROF_LOAD(*flags);
-    while (!RTGPROF_REPLACE(*flags, old, (old & kept) | added));
-    rtgprof_unmask(guard);
+        thread = slot_from(thread + 1);
+    while (thread && !RTGPROF_LOAD(rtgprof_slot(thread)->record.flags));
+    return thread;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_same_name(const union rtgprof_thread_slot *slot, const char *name)
+{
+    for (size_t i = 0; i < RTGPROF_NAME_BYTES; i++) {
+        char letter = RTGPROF_LOAD(slot->name[i]);
+        if (letter != RTGPROF_LOAD(name[i]) || !letter)
+            return letter == RTGPROF_LOAD(name[i]) && i > 0;
+    }
+    return true;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_thread_is_current(rtgprof_thread thread)
+{
+    for (unsigned core = 0; RTGPROF_OWNS_CORES && core < RTGPROF_CORES; core++) {
+        if (RTGPROF_LOAD(rtgprof.streams[core].record.thread) == thread)
+            return true;
+    }
+    return false;
+}
+
+RTGPROF_UNPROFILED static rtgprof_thread claim_from(rtgprof_thread thread, uintptr_t id,
+                                                    uint32_t flags)
+{
+    rtgprof_describe_state();
+    for (; (thread = slot_from(thread)); thread++) {
+        union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+        if (RTGPROF_LOAD(slot->record.flags) ||
+            !rtgprof_replace(&slot->record.flags, 0, RTGPROF_THREAD_USED | flags))
+            continue;
+        /* Freeing a slot leaves a time here, if events of this run may refer to it. */
+        uint64_t born = RTGPROF_LOAD(slot->record.born);
+        rtgprof_clear(&slot->record.switches, sizeof *slot - sizeof slot->record.flags);
+        RTGPROF_STORE(slot->record.born, born);
+        RTGPROF_STORE(slot->record.id, id);
+        break;
+    }
+    return thread;
+}
+
+RTGPROF_UNPROFILED rtgprof_thread rtgprof_slot_claim(uintptr_t id, uint32_t flags)
+{
+    /* Other processes leave the lower half of the slots to this one. */
+    rtgprof_thread first = flags & RTGPROF_THREAD_FOREIGN ? SLOTS / 2
+                           : flags & RTGPROF_THREAD_IDLE  ? FIRST_OWN_SLOT
+                                                          : FIRST_OWN_SLOT + IDLE_SLOTS;
+    rtgprof_thread thread = claim_from(first, id, flags);
+    /* Threads that end faster than they can be folded must not take all the RAM. */
+    if (!thread && RTGPROF_OWNS_CORES &&
+        RTGPROF_LOAD(rtgprof_live.ended_threads) < 4 * RTGPROF_KEPT_ENDED &&
+        rtgprof_pool_grow(RTGPROF_SECTION_THREADS))
+        thread = claim_from(first, id, flags);
+    return thread;
+}
+
+RTGPROF_UNPROFILED void rtgprof_slot_retire(rtgprof_thread thread)
+{
+    union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+    if (RTGPROF_LOAD(slot->record.flags) & RTGPROF_THREAD_GONE)
+        return;
+    RTGPROF_STORE(slot->stack, NULL);
+    rtgprof_add(&rtgprof_live.ended_threads, 1);
+    rtgprof_change_bits(&slot->record.flags, UINT32_MAX,
+                        RTGPROF_THREAD_EXITED | RTGPROF_THREAD_GONE);
+}
+
+RTGPROF_UNPROFILED void rtgprof_slot_free(rtgprof_thread thread)
+{
+    struct rtgprof_thread_record *record = &rtgprof_slot(thread)->record;
+    uint32_t flags = RTGPROF_LOAD(record->flags);
+    if (rtgprof_replace(&record->flags, flags, 0) && (flags & RTGPROF_THREAD_GONE))
+        rtgprof_add(&rtgprof_live.ended_threads, -1U);
+}
+
+RTGPROF_UNPROFILED void rtgprof_thread_clear(union rtgprof_thread_slot *slot)
+{
+    rtgprof_thread thread = (rtgprof_thread)(slot - rtgprof.threads);
+    RTGPROF_STORE(slot->record.switches, 0);
+    RTGPROF_STORE(slot->record.running, 0);
+    RTGPROF_STORE(slot->record.born, 0);
+    RTGPROF_STORE(slot->ready_era, 0);
+    if ((RTGPROF_LOAD(slot->record.flags) & RTGPROF_THREAD_GONE) &&
+        !rtgprof_thread_is_current(thread))
+        rtgprof_slot_free(thread);
+}
+
+RTGPROF_INLINE rtgprof_thread continue_namesake(const char *name)
+{
+    const uint32_t gone = RTGPROF_THREAD_USED | RTGPROF_THREAD_EXITED | RTGPROF_THREAD_GONE;
+    if (!name || !RTGPROF_LOAD(rtgprof_live.ended_threads))
+        return RTGPROF_NO_THREAD;
+    RTGPROF_FOR_EACH_THREAD (thread) {
+        union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+        if (RTGPROF_LOAD(slot->record.flags) != gone)
+            continue;
+        if (rtgprof_same_name(slot, name) &&
+            rtgprof_replace(&slot->record.flags, gone, RTGPROF_THREAD_USED)) {
+            rtgprof_add(&rtgprof_live.ended_threads, -1U);
+            return thread;
+        }
+        /* With profiling off there are no totals to keep, and no sampler to fold it. */
+        if (RTGPROF_LOAD(rtgprof.run.state) == RTGPROF_OFF)
+            rtgprof_thread_clear(slot);
+    }
+    return RTGPROF_NO_THREAD;
+}
+
+RTGPROF_UNPROFILED static rtgprof_thread create(uintptr_t id, const char *name, int priority,
+                                                uint32_t flags)
+{
+    rtgprof_thread thread = flags ? RTGPROF_NO_THREAD : continue_namesake(name);
+    if (!thread && !(thread = rtgprof_slot_claim(id, flags)))
+        return RTGPROF_NO_THREAD;
+    union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+    rtgprof_copy_name(slot->name, name);
+    RTGPROF_STORE(slot->record.priority, (int16_t)priority);
+    RTGPROF_STORE(slot->record.waiting, RTGPROF_WAIT_UNKNOWN + 1);
+    RTGPROF_STORE(slot->record.spare, 0);
+    RTGPROF_STORE(slot->ready_era, 0);
+    RTGPROF_STORE(slot->port_detail, 0);
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_THREAD_CREATE, thread), 0, 0);
+    return thread;
+}
+
+RTGPROF_INLINE bool is_called_idle(const char *name)
+{
+    for (const char *letter = "idle"; *letter; letter++) {
+        if (!name || (*name++ | ('a' - 'A')) != *letter)
+            return false;
+    }
+    return true;
 }
 
 RTGPROF_UNPROFILED rtgprof_thread rtgprof_thread_create(uintptr_t id, const char *name,
                                                         int priority)
 {
-    uint32_t flags = RTGPROF_THREAD_USED | (uint32_t)priority << RTGPROF_PRIORITY_SHIFT;
-    for (rtgprof_thread thread = RTGPROF_OTHER_THREADS + 1; thread < RTGPROF_THREAD_SLOTS;
-         thread++) {
-        struct rtgprof_thread_record *record = RTGPROF_NEAR(&rtgprof.threads[thread]);
-        rtgprof_guard guard = rtgprof_mask();
-        bool ours = !RTGPROF_LOAD(record->flags) && RTGPROF_REPLACE(record->flags, 0, flags);
-        rtgprof_unmask(guard);
-        if (ours) {
-            RTGPROF_STORE(record->id, id);
-            rtgprof_copy_name(record->name, name);
-            rtgprof_record_thread(thread, 0, RTGPROF_EVENT_THREAD_CREATE);
-            return thread;
-        }
-    }
-    rtgprof_count_loss(&rtgprof.losses.threads, 1);
-    return RTGPROF_OTHER_THREADS;
+    rtgprof_thread thread = create(id, name, priority, 0);
+    /* rtgprof_thread_idle() would come too late to give it one of the slots kept for that. */
+    if (!thread && is_called_idle(name) &&
+        (thread = create(id, name, priority, RTGPROF_THREAD_IDLE)))
+        rtgprof_change_bits(&rtgprof_slot(thread)->record.flags, ~RTGPROF_THREAD_IDLE, 0);
+    if (!thread)
+        rtgprof_count_loss(&rtgprof.losses.threads, 1);
+    return thread ? thread : RTGPROF_OTHER_THREADS;
+}
+
+RTGPROF_UNPROFILED rtgprof_thread rtgprof_idle_create(uintptr_t id, const char *name, int priority)
+{
+    rtgprof_thread thread = create(id, name, priority, RTGPROF_THREAD_IDLE);
+    return thread ? thread : RTGPROF_OTHER_THREADS;
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_name(rtgprof_thread thread, const char *name)
 {
-    rtgprof_copy_name(rtgprof.threads[thread].name, name);
+    rtgprof_copy_name(rtgprof_slot(thread)->name, name);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_priority(rtgprof_thread thread, int priority)
 {
-    rtgprof_record_thread(thread, (uintptr_t)priority, RTGPROF_EVENT_PRIORITY);
-    change_flags(thread, FLAGS_MASK, (uint32_t)priority << RTGPROF_PRIORITY_SHIFT);
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_PRIORITY, thread),
+                   (uintptr_t)priority, 0);
+    if (thread > RTGPROF_OTHER_THREADS)
+        RTGPROF_STORE(rtgprof_slot(thread)->record.priority, (int16_t)priority);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_idle(rtgprof_thread thread)
 {
-    change_flags(thread, UINT32_MAX, RTGPROF_THREAD_IDLE);
+    if (thread > RTGPROF_OTHER_THREADS)
+        rtgprof_change_bits(&rtgprof_slot(thread)->record.flags, UINT32_MAX, RTGPROF_THREAD_IDLE);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_exit(rtgprof_thread thread)
 {
-    rtgprof_record_thread(thread, 0, RTGPROF_EVENT_THREAD_EXIT);
-    change_flags(thread, UINT32_MAX, RTGPROF_THREAD_EXITED);
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_THREAD_EXIT, thread), 0, 0);
+    if (thread > RTGPROF_OTHER_THREADS)
+        rtgprof_slot_retire(thread);
 }

@@ -2,16 +2,13 @@
  * A timer and a clock for STM32, with or without a kernel. In rtgprof_config.h, define
  * RTGPROF_TIMER_STM32 as the name of the CMSIS device header, such as "stm32f4xx.h".
  */
-#include "../core/state.h"
+#include "../select.h"
 
-#ifdef RTGPROF_TIMER_STM32
+#ifdef RTGPROF_PORT_STM32
 #include RTGPROF_TIMER_STM32
 #include <rtgprof/board.h>
 
-/* The numbers of two timers out of TIM2 to TIM5. The clock's must have 32 bits. */
-#ifndef RTGPROF_STM32_CLOCK
-#define RTGPROF_STM32_CLOCK 2
-#endif
+/* The number of a timer out of TIM2 to TIM5. <rtgprof/config.h> has that of the clock. */
 #ifndef RTGPROF_STM32_SAMPLER
 #ifdef TIM5
 #define RTGPROF_STM32_SAMPLER 5

@@ -16,24 +16,9 @@ static uint32_t *pair_modules(const struct capture *earlier, const struct captur
     return paired;
 }
 
-static uint64_t all_counts(const struct capture *capture)
-{
-    uint64_t count = 0;
-    for (guint i = 0; i < capture->bins->len; i++)
-        count += g_array_index(capture->bins, struct sample_bin, i).count;
-    for (guint i = 0; i < capture->arcs->len; i++)
-        count += g_array_index(capture->arcs, struct raw_arc, i).count;
-    return count;
-}
-
 bool interval_is_one_run(const struct capture *earlier, const struct capture *later)
 {
-    const struct run *a = &earlier->run, *b = &later->run;
-    /* Firmware can start alike after every boot; a total that has shrunk gives that away. */
-    return a->snapshots && b->snapshots && a->boot == b->boot && a->number == b->number &&
-           a->started == b->started && a->ended <= b->ended &&
-           a->events_written <= b->events_written &&
-           (a->counts_cleared < b->counts_cleared || all_counts(earlier) <= all_counts(later));
+    return run_goes_on(&earlier->run.identity, &later->run.identity);
 }
 
 static gint compare_arcs(gconstpointer first, gconstpointer second)

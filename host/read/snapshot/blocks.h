@@ -3,7 +3,7 @@
 #ifndef HOST_READ_SNAPSHOT_BLOCKS_H
 #define HOST_READ_SNAPSHOT_BLOCKS_H
 
-#include "read/snapshot/parse.h"
+#include "read/snapshot/records.h"
 
 struct listed_block {
     uint64_t first_event, start;

@@ -37,39 +37,85 @@ static void place_bin(const struct run_reader *run, struct sample_bin *bin, uint
     bin->size = size;
 }
 
+static enum sample_kind special_kind(uint64_t address)
+{
+    return address == RTGPROF_SAMPLE_KERNEL    ? SAMPLE_KERNEL
+           : address == RTGPROF_SAMPLE_OUTSIDE ? SAMPLE_OUTSIDE
+                                               : SAMPLE_UNPLACED;
+}
+
+/* A bin for each place that was really sampled. */
+static void add_cells(struct run_reader *run, struct sample_bin whole, uint64_t address,
+                      unsigned halvings, unsigned heir, struct cursor *record)
+{
+    uint64_t cells[RTGPROF_SAMPLE_CELLS], seen = 0, weight = (uint64_t)1 << halvings % 32;
+    for (size_t i = 0; i < RTGPROF_SAMPLE_CELLS; i++)
+        seen += cells[i] = cursor_number(record, 2) * weight;
+    heir %= RTGPROF_SAMPLE_CELLS;
+    /* A debugger may have stopped the target half-way through a sample. */
+    if (!cells[heir] || seen - cells[heir] >= whole.count) {
+        whole.kind = SAMPLE_UNPLACED;
+        add_bin(run, whole);
+        return;
+    }
+    uint64_t borrowed = halvings ? 0 : whole.count - MIN(seen, whole.count);
+    run->most_borrowed = MAX(run->most_borrowed, borrowed);
+    for (size_t i = 0; i < RTGPROF_SAMPLE_CELLS; i++) {
+        struct sample_bin bin = {.thread = whole.thread, .count = cells[i], .kind = whole.kind};
+        if (i == heir) {
+            bin.count = whole.count - (seen - cells[i]);
+            bin.borrowed = borrowed;
+        }
+        /* Ting's estimate for what was borrowed, and that of thinning for a cell that was halved.
+         */
+        bin.variance =
+            (double)bin.borrowed * (double)bin.borrowed +
+            (double)(weight - 1) * (double)cells[i] * (1 - (double)cells[i] / (double)seen);
+        if (whole.kind == SAMPLE_CODE) {
+            bin.size = CLAMP(run->counts->cell_bytes, 1, 2);
+            bin.start = bin.count ? run_locate(run, address + i * bin.size) : bin.start;
+        }
+        add_bin(run, bin);
+    }
+}
+
 static void read_samples(struct run_reader *run)
 {
     FOR_EACH_RECORD (each, run->counts, RTGPROF_SECTION_SAMPLES) {
         struct sample_bin bin = {.count = cursor_number(&each.record, 4)};
         unsigned context = cursor_number(&each.record, 2);
-        unsigned coarseness = cursor_number(&each.record, 1);
-        cursor_take(&each.record, 1);
+        unsigned coarseness_or_halvings = cursor_number(&each.record, 1);
+        unsigned heir = cursor_number(&each.record, 1);
         uint64_t address = cursor_number(&each.record, run->counts->pointer_bytes);
         if (!bin.count)
             continue;
+        run->sample_bytes += each.record.size;
         bin.thread = run_thread(run, context);
         if (context & RTGPROF_CONTEXT_INTERRUPT)
             run_interrupt(run, context & ~RTGPROF_CONTEXT_INTERRUPT)->samples += bin.count;
-        if (address % 2 == 0)
-            place_bin(run, &bin, address, coarseness);
-        else
-            bin.kind = address == RTGPROF_SAMPLE_KERNEL    ? SAMPLE_KERNEL
-                       : address == RTGPROF_SAMPLE_OUTSIDE ? SAMPLE_OUTSIDE
-                                                           : SAMPLE_UNPLACED;
+        bin.kind = address % 2 ? special_kind(address) : SAMPLE_CODE;
+        if (run->counts->version > 1) {
+            add_cells(run, bin, address, coarseness_or_halvings, heir, &each.record);
+            continue;
+        }
+        if (bin.kind == SAMPLE_CODE)
+            place_bin(run, &bin, address, coarseness_or_halvings);
         add_bin(run, bin);
     }
 }
 
-static void read_arcs(struct run_reader *run, bool lost_calls)
+static void read_arcs(struct run_reader *run, const struct snapshot_losses *lost)
 {
     size_t pointer = run->counts->pointer_bytes;
     FOR_EACH_RECORD (each, run->counts, RTGPROF_SECTION_ARCS) {
         struct raw_arc arc = {.count = (uint32_t)cursor_number(&each.record, pointer)};
         if (!arc.count)
             continue;
-        arc.callee_lost_calls = lost_calls;
         arc.caller = run_locate(run, cursor_number(&each.record, pointer));
-        arc.callee = run_locate(run, cursor_number(&each.record, pointer));
+        uint64_t callee = cursor_number(&each.record, pointer);
+        arc.callee = run_locate(run, callee);
+        uint32_t bit = RTGPROF_CALLEE_BIT(callee);
+        arc.callee_lost_calls = lost->callees[bit / 32] >> bit % 32 & 1;
         g_array_append_val(run->capture->arcs, arc);
         if (arc.count == UINT32_MAX)
             capture_warn(run->capture,
@@ -77,28 +123,6 @@ static void read_arcs(struct run_reader *run, bool lost_calls)
                          "one is higher; reset the profile and take a shorter one",
                          UINT32_MAX);
     }
-}
-
-struct loss_record {
-    uint32_t unplaced, outside, dropped, calls, events, threads, job_runs;
-};
-
-static struct loss_record read_losses(const struct run_reader *run, const struct snapshot *snapshot)
-{
-    struct loss_record lost = {0};
-    uint32_t *fields[] = {&lost.unplaced, &lost.outside, &lost.dropped, &lost.calls,
-                          &lost.events,   &lost.threads, &lost.job_runs};
-    struct records records = snapshot_records(snapshot, RTGPROF_SECTION_LOSSES);
-    if (!records_next(&records))
-        return lost;
-    cursor_take(&records.record, 4);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        *fields[i] = cursor_number(&records.record, 4);
-        if (*fields[i] == UINT32_MAX)
-            capture_warn(run->capture, "a count of losses has stopped at its maximum, so more "
-                                       "was lost than is shown");
-    }
-    return lost;
 }
 
 static void warn_of_sampling(const struct run_reader *run)
@@ -120,7 +144,7 @@ static void warn_of_sampling(const struct run_reader *run)
 static double seconds_a_sample(const struct snapshot *snapshot)
 {
     bool on_timeline = snapshot->tracing && !(snapshot->shut_classes & PROFILE_SAMPLES);
-    double cost = (double)snapshot->sample_cost + (on_timeline ? snapshot->timeline_cost : 0);
+    double cost = (double)snapshot->sample_cost + (on_timeline ? snapshot->event_cost : 0);
     return snapshot->clock_hz ? cost / RTGPROF_COST_UNITS / snapshot->clock_hz : 0;
 }
 
@@ -141,17 +165,16 @@ static void warn_of_missed_samples(const struct run_reader *run)
 static void read_tables(struct run_reader *run)
 {
     struct capture *capture = run->capture;
-    struct loss_record lost = read_losses(run, run->counts);
+    struct snapshot_losses lost = snapshot_losses(run->counts);
     capture_count_loss(&capture->lost.samples, 0);
     capture_count_loss(&capture->lost.coarsened, 0);
     capture_count_loss(&capture->lost.arcs, lost.calls);
     read_samples(run);
-    read_arcs(run, lost.calls > 0);
+    read_arcs(run, &lost);
     add_bin(run,
             (struct sample_bin){.count = lost.outside, .thread = NO_INDEX, .kind = SAMPLE_OUTSIDE});
-    add_bin(run, (struct sample_bin){.count = (uint64_t)lost.unplaced + lost.dropped,
-                                     .thread = NO_INDEX,
-                                     .kind = SAMPLE_UNPLACED});
+    add_bin(run, (struct sample_bin){
+                     .count = lost.unplaced, .thread = NO_INDEX, .kind = SAMPLE_UNPLACED});
     capture->run.sampler_seconds += (double)run->samples * seconds_a_sample(run->counts);
     warn_of_sampling(run);
     warn_of_missed_samples(run);
@@ -161,23 +184,10 @@ void run_read_counts(struct run_reader *run)
 {
     if (run->counts)
         read_tables(run);
-    struct loss_record lost = read_losses(run, run->latest);
+    struct snapshot_losses lost = snapshot_losses(run->latest);
     capture_count_loss(&run->capture->lost.events, lost.events);
     capture_count_loss(&run->capture->lost.job_runs, lost.job_runs);
-    if (lost.threads)
-        capture_warn(run->capture,
-                     "the table of threads was full, so at least %" PRIu32 " of them are shown "
-                     "together as (other threads); raise RTGPROF_THREADS",
-                     lost.threads);
-    /* Each profile_on() clears that count, and most threads are created before it. */
-    else if ((run->latest->flags & RTGPROF_RUN_CORE_TIMES) &&
-             g_array_index(run->threads, uint32_t, OTHER_THREADS_SLOT) != NO_INDEX)
-        capture_warn(run->capture, "the table of threads was full, so some of them are shown "
-                                   "together as (other threads); raise RTGPROF_THREADS");
-    if (lost.job_runs)
-        capture_warn(run->capture,
-                     "%" PRIu32 " runs of jobs were not counted, because a table was full (raise "
-                     "RTGPROF_JOBS or RTGPROF_THREADS), profile_job_end() was not called, or "
-                     "profile_now() was read while profiling was off",
-                     lost.job_runs);
+    if (lost.saturated)
+        capture_warn(run->capture, "a count of losses has stopped at its maximum, so more was lost "
+                                   "than is shown");
 }

@@ -66,16 +66,37 @@ static const uint8_t kinds[1 << RTGPROF_TYPE_BITS] = {
     [RTGPROF_EVENT_BLOCK] = EVENT_BLOCK,
     [RTGPROF_EVENT_MUTEX_WAIT] = EVENT_BLOCK,
     [RTGPROF_EVENT_FUNCTION_ENTER] = EVENT_FUNCTION_ENTER,
-    [RTGPROF_EVENT_JOB_BEGIN] = EVENT_JOB_BEGIN,
-    [RTGPROF_EVENT_JOB_END] = EVENT_JOB_END,
+    [RTGPROF_EVENT_SHORT_JOB_BEGIN] = EVENT_JOB_BEGIN,
+    [RTGPROF_EVENT_SHORT_JOB_END] = EVENT_JOB_END,
     [RTGPROF_EVENT_LOG] = EVENT_USER,
 };
 
 struct raw_event {
     enum rtgprof_event_type type;
     unsigned argument;
-    uint64_t first, second;
+    unsigned count;
+    uint64_t values[1 << RTGPROF_LENGTH_BITS];
 };
+
+static bool describe_sized(struct ring *ring, struct stream *stream, const struct raw_event *raw,
+                           struct event *event)
+{
+    enum rtgprof_sized_kind kind = raw->argument >> RTGPROF_LENGTH_BITS;
+    const uint64_t *values = raw->values;
+    if (kind == RTGPROF_SIZED_LOG && raw->count)
+        log_add_words(ring->run, values, raw->count, *event);
+    if ((kind != RTGPROF_SIZED_JOB_BEGIN && kind != RTGPROF_SIZED_JOB_END) || raw->count < 4)
+        return false;
+    event->kind = kind == RTGPROF_SIZED_JOB_BEGIN ? EVENT_JOB_BEGIN : EVENT_JOB_END;
+    return run_job_event(ring->run, event, values[0], run_thread(ring->run, stream->thread_slot),
+                         stream->ticks, values[1] | values[2] << 32, values[3]);
+}
+
+/* The events whose argument is a thread's slot. */
+#define OF(type) (1U << RTGPROF_EVENT_##type)
+#define NAME_A_THREAD                                                                            \
+    (OF(SWITCH) | OF(READY) | OF(SUSPEND) | OF(THREAD_CREATE) | OF(THREAD_EXIT) | OF(PRIORITY) | \
+     OF(SEND) | OF(RECEIVE) | OF(REPLY) | OF(MUTEX_WAIT))
 
 /* Fills in the event, which starts as the writer's own. False if there is none to add. */
 static bool describe(struct ring *ring, struct stream *stream, const struct raw_event *raw,
@@ -104,7 +125,7 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
     case RTGPROF_EVENT_PRIORITY:
     case RTGPROF_EVENT_THREAD_CREATE:
     case RTGPROF_EVENT_THREAD_EXIT:
-        event->value = (uint32_t)raw->first;
+        event->value = (uint32_t)raw->values[0];
         event->thread = peer_of(run, raw->argument);
         /* The shared slot stands for many threads, and lives on when one of them ends. */
         return raw->argument > 1;
@@ -122,7 +143,7 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
     case RTGPROF_EVENT_MUTEX_TAKE:
     case RTGPROF_EVENT_MUTEX_GIVE:
         event->peer = peer_of(run, raw->argument);
-        event->object = object_of(run, raw->first);
+        event->object = object_of(run, raw->values[0]);
         return true;
     case RTGPROF_EVENT_BLOCK:
     case RTGPROF_EVENT_MUTEX_WAIT:
@@ -131,8 +152,8 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
             event->detail = WAIT_MUTEX;
             event->peer = peer_of(run, raw->argument);
         }
-        event->object = object_of(run, raw->first);
-        event->site = place_of(ring, raw->second);
+        event->object = object_of(run, raw->values[0]);
+        event->site = place_of(ring, raw->values[1]);
         return true;
     case RTGPROF_EVENT_SAMPLE:
         if (raw->argument) {
@@ -140,10 +161,10 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
             use->sampled_in_ring = true;
             event->thread = use->thread;
         }
-        describe_sample(ring, event, raw->first, 1);
+        describe_sample(ring, event, raw->values[0], 1);
         return true;
     case RTGPROF_EVENT_WEIGHTED_SAMPLE:
-        describe_sample(ring, event, raw->first, raw->argument);
+        describe_sample(ring, event, raw->values[0], raw->argument);
         return true;
     case RTGPROF_EVENT_FUNCTION_ENTER:
     case RTGPROF_EVENT_FUNCTION_EXIT:
@@ -152,22 +173,25 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
                                        "their stacks cannot be told apart");
             return false;
         }
-        event->place = place_of(ring, raw->first);
-        event->site = place_of(ring, raw->second);
+        event->place = place_of(ring, raw->values[0]);
+        event->site = place_of(ring, raw->values[1]);
         return event->place != NO_INDEX || raw->type == RTGPROF_EVENT_FUNCTION_EXIT;
-    case RTGPROF_EVENT_JOB_BEGIN:
-    case RTGPROF_EVENT_JOB_END:
-        return run_job_event(run, event, raw->argument, stream->ticks, raw->first, raw->second);
+    case RTGPROF_EVENT_SIZED:
+        return describe_sized(ring, stream, raw, event);
+    case RTGPROF_EVENT_SHORT_JOB_BEGIN:
+    case RTGPROF_EVENT_SHORT_JOB_END:
+        return run_short_job_event(run, event, raw->argument, stream->ticks, raw->values[0],
+                                   raw->values[1]);
     case RTGPROF_EVENT_LOG: {
         struct log_part part = {stream->number,
                                 stream->thread_slot,
                                 raw->argument,
-                                {raw->first, raw->second},
+                                {raw->values[0], raw->values[1]},
                                 run->latest->pointer_bytes};
         log_add_part(run->capture, &ring->unfinished, &part, *event);
         return false;
     }
-    default: /* a later version's, whose size follows from its number */
+    default: /* a later version's, whose size follows from its word */
         return false;
     }
 }
@@ -175,14 +199,20 @@ static bool describe(struct ring *ring, struct stream *stream, const struct raw_
 bool ring_decode(struct ring *ring, struct stream *stream, int64_t time)
 {
     struct run_reader *run = ring->run;
-    struct raw_event raw = {
-        .type = stream->word % (1U << RTGPROF_TYPE_BITS),
-        .argument = (stream->word >> RTGPROF_TYPE_BITS) % (1U << run->latest->argument_bits),
-    };
-    if (raw.type >= RTGPROF_EVENTS_WITH_ONE)
-        raw.first = read_pointer(&stream->words, run->latest->pointer_bytes);
-    if (raw.type >= RTGPROF_EVENTS_WITH_TWO)
-        raw.second = read_pointer(&stream->words, run->latest->pointer_bytes);
+    struct raw_event raw;
+    raw.type = stream->word % (1U << RTGPROF_TYPE_BITS);
+    raw.argument = (stream->word >> RTGPROF_TYPE_BITS) % (1U << run->latest->argument_bits);
+    raw.count = RTGPROF_EVENT_VALUES(stream->word);
+    /* Format 1 gave two values to every type from the first that has two. */
+    if (run->latest->version == 1 && raw.type >= RTGPROF_EVENTS_WITH_LENGTH) {
+        cursor_take(&stream->words, (size_t)2 * run->latest->pointer_bytes);
+        return !stream->words.overrun;
+    }
+    raw.values[0] = raw.values[1] = 0;
+    for (unsigned i = 0; i < raw.count; i++)
+        raw.values[i] = read_pointer(&stream->words, run->latest->pointer_bytes);
+    if (NAME_A_THREAD >> raw.type & 1)
+        raw.argument = run_slot_then(run, raw.argument, stream->ticks);
     if (stream->words.overrun)
         return false;
     uint32_t writer = stream->cpu == NO_CPU ? run_thread(run, stream->thread_slot) : CURRENT_THREAD;

@@ -49,7 +49,7 @@ static void enter_block(struct ring *ring, struct stream *stream, int64_t time)
         begin_gap(ring, stream, stream->last_time, GAP_STOPPED, 0);
     bool fresh = !stream->started || stream->in_gap;
     if (fresh || stream->cpu == NO_CPU)
-        stream->thread_slot = block->thread;
+        stream->thread_slot = run_slot_then(ring->run, block->thread, block->start);
     if (fresh)
         resume(ring, stream, time);
     stream->words = block->words;
@@ -133,7 +133,7 @@ static void mark_overwritten(struct ring *ring, uint64_t first_ticks)
         struct stream *stream = stream_at(ring, i);
         uint64_t lost = stream->listed ? stream->listed->first_event : stream->written;
         if (stream->listed)
-            stream->thread_slot = stream->block.thread;
+            stream->thread_slot = run_slot_then(ring->run, stream->block.thread, stream->ticks);
         if (lost && (!stream->listed || stream->ticks > first_ticks))
             begin_gap(ring, stream, snapshot_ns(ring->run->latest, first_ticks), GAP_LOST, lost);
     }

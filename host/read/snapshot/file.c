@@ -5,6 +5,7 @@
 #include "read/reader.h"
 #include "read/snapshot.h"
 #include "read/snapshot/blocks.h"
+#include "read/snapshot/log.h"
 #include "read/snapshot/run.h"
 #include "support/error.h"
 
@@ -23,13 +24,14 @@ static void free_snapshot(gpointer pointer)
     g_bytes_unref(snapshot->owner);
     g_clear_pointer(&snapshot->long_file, long_file_unref);
     g_clear_pointer(&snapshot->blocks, g_array_unref);
+    g_clear_pointer(&snapshot->formats, g_hash_table_unref);
     g_free(snapshot);
 }
 
 /* Totals only grow, so a later snapshot says all that an earlier one does, but for its blocks. */
 static bool supersedes(const struct snapshot *later, const struct snapshot *earlier)
 {
-    return snapshots_share_run(later, earlier) && later->now >= earlier->now &&
+    return run_goes_on(&earlier->identity, &later->identity) &&
            (later->form != RTGPROF_FORM_EVENTS || earlier->form == RTGPROF_FORM_EVENTS);
 }
 
@@ -39,7 +41,7 @@ static void copy_all_but_blocks(struct snapshot *snapshot)
     for (size_t type = 0; type < G_N_ELEMENTS(snapshot->extents); type++) {
         size_t from = snapshot->extents[type].from, to = snapshot->extents[type].to;
         snapshot->extents[type].from = copy->len;
-        if (type != RTGPROF_SECTION_BLOCKS)
+        if (type != RTGPROF_SECTION_BLOCKS && type != RTGPROF_SECTION_TEXTS)
             g_byte_array_append(copy, snapshot->sections.data + from, (guint)(to - from));
         snapshot->extents[type].to = copy->len;
     }
@@ -59,10 +61,12 @@ static void enqueue(GPtrArray *queue, guint first, struct snapshot *snapshot, ui
             g_array_unref(snapshot->blocks);
         }
         snapshot->blocks = g_steal_pointer(&earlier->blocks);
+        log_take_formats(snapshot, earlier);
         snapshot->stands_for += earlier->stands_for;
         g_ptr_array_remove_index(queue, queue->len - 1);
     }
-    blocks_list(snapshot, base);
+    blocks_list(snapshot, snapshot->long_file ? base : 0);
+    log_list_formats(snapshot);
     if (snapshot->long_file)
         copy_all_but_blocks(snapshot);
     g_ptr_array_add(queue, g_memdup2(snapshot, sizeof *snapshot));
@@ -92,7 +96,8 @@ static bool parse_through(struct window *window, uint64_t offset, struct snapsho
         long_file_read(window->file, offset, bytes->data, bytes->len);
         window->offset = offset;
     }
-    snapshot->long_file = long_file_ref(window->file);
+    if (!snapshot->owner)
+        snapshot->long_file = long_file_ref(window->file);
     return true;
 }
 
@@ -102,7 +107,8 @@ static bool parse_in(GBytes *owner, size_t offset, struct snapshot *snapshot, GE
     const uint8_t *data = g_bytes_get_data(owner, &size);
     if (!snapshot_parse(data, size, offset, snapshot, error))
         return false;
-    snapshot->owner = g_bytes_ref(owner);
+    if (!snapshot->owner)
+        snapshot->owner = g_bytes_ref(owner);
     return true;
 }
 
@@ -132,7 +138,7 @@ static bool queue_snapshots(const struct input *input, const struct read_options
         if (!capture->queued)
             capture->queued = g_ptr_array_new_with_free_func(free_snapshot);
         snapshot.file = name;
-        enqueue(capture->queued, first, &snapshot, window.file ? offset : 0);
+        enqueue(capture->queued, first, &snapshot, offset);
         if (capture->queued->len > MAX_RUNS)
             return fail(error, "past a limit: more than %d runs", MAX_RUNS);
     }
@@ -147,14 +153,15 @@ bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary 
     struct snapshot snapshot;
     if (!snapshot_parse(data, size, 0, &snapshot, error))
         return false;
+    g_autoptr(GBytes) sections = snapshot.owner;
     *summary = (struct snapshot_summary){
         .size = snapshot.size,
         .form = snapshot.form,
         .state = snapshot.state,
         .tracing = snapshot.tracing,
         .trace_started = snapshot.flags & RTGPROF_RUN_TRACE_STARTED,
-        .boot = snapshot.boot,
-        .run = snapshot.number,
+        .of_process = snapshot.flags & RTGPROF_RUN_SHARED_CLOCK,
+        .identity = snapshot.identity,
         .started = snapshot_ns(&snapshot, snapshot.started),
         .now = snapshot_ns(&snapshot, snapshot.now),
         .next_sequence = snapshot.next_sequence,
@@ -175,9 +182,4 @@ bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary 
     for (uint32_t i = 0; i < streams; i++)
         summary->events_written += written[i];
     return true;
-}
-
-bool snapshot_same_run(const struct snapshot_summary *a, const struct snapshot_summary *b)
-{
-    return a->boot == b->boot && a->run == b->run && a->started == b->started;
 }

@@ -27,29 +27,24 @@ static uint32_t find_job(const struct run_reader *run, const char *name, uint64_
     return g_array_append_val(run->capture->jobs, job)->len - 1;
 }
 
-static int64_t read_ns(const struct run_reader *run, struct cursor *record, size_t size)
+static int64_t in_ns(const struct run_reader *run, uint64_t ticks)
 {
-    int64_t ns = snapshot_ns(run->latest, cursor_number(record, size));
+    int64_t ns = snapshot_ns(run->latest, ticks);
     return MIN(ns, MAX_TIME);
 }
 
-static struct job_slot read_job(struct run_reader *run, struct cursor record)
+static struct job_slot read_job(struct run_reader *run, struct snapshot_job *record)
 {
-    size_t pointer = run->latest->pointer_bytes;
-    uint32_t flags = cursor_number(&record, 4);
-    uint32_t missed = cursor_number(&record, 4);
-    uint64_t runs = cursor_number(&record, 8);
-    int64_t total = read_ns(run, &record, 8);
-    int64_t worst = read_ns(run, &record, 8);
-    int64_t worst_release = read_ns(run, &record, 8);
-    int64_t release = read_ns(run, &record, 8);
-    int64_t best = read_ns(run, &record, pointer);
-    struct job_slot slot = {.deadline_ns = read_ns(run, &record, pointer), .open_run = NO_INDEX};
-    slot.key = cursor_number(&record, pointer);
-    cursor_take(&record, pointer);
-    bool cut = !memchr(record.data + record.at, 0, cursor_left(&record));
-    slot.job = find_job(run, run_text(run, &record), slot.key, cut);
+    uint32_t flags = record->flags, missed = record->missed;
+    uint64_t runs = record->runs;
+    int64_t worst = in_ns(run, record->worst), best = in_ns(run, record->best);
+    int64_t release = in_ns(run, record->release);
+    struct job_slot slot = {
+        .deadline_ns = in_ns(run, record->deadline), .key = record->key, .open_run = NO_INDEX};
+    bool cut = !memchr(record->name.data, 0, record->name.size);
+    slot.job = find_job(run, run_text(run, &record->name), slot.key, cut);
 
+    slot.in_handler = flags >> RTGPROF_JOB_CONTEXT_SHIFT & RTGPROF_CONTEXT_INTERRUPT;
     slot.thread = run_thread(run, flags >> RTGPROF_JOB_CONTEXT_SHIFT);
     struct job *job = job_at(run, slot.job);
     bool open = (flags & RTGPROF_JOB_OPEN) && run->on_timeline;
@@ -62,13 +57,13 @@ static struct job_slot read_job(struct run_reader *run, struct cursor record)
         job->open_release = release;
     if (runs && worst >= job->worst_ns) {
         job->worst_ns = worst;
-        job->worst_release = run->on_timeline ? worst_release : UNKNOWN_TIME;
+        job->worst_release = run->on_timeline ? in_ns(run, record->worst_release) : UNKNOWN_TIME;
     }
     if (runs && (job->best_ns == UNKNOWN_TIME || best < job->best_ns))
         job->best_ns = best;
     job->runs += runs;
     job->missed += missed;
-    run_add_time(&job->total_ns, total);
+    run_add_time(&job->total_ns, in_ns(run, record->total));
     if (missed == UINT32_MAX)
         capture_warn(run->capture,
                      "the count of %s's misses has stopped at its maximum; reset "
@@ -79,53 +74,80 @@ static struct job_slot read_job(struct run_reader *run, struct cursor record)
 
 void run_read_jobs(struct run_reader *run)
 {
+    struct snapshot_job record;
     FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_JOBS) {
-        if (each.slot >= MAX_JOBS || run->capture->jobs->len >= MAX_JOBS) {
+        if (!snapshot_job(run->latest, &each, &record))
+            continue;
+        if (record.number >= MAX_JOBS || run->capture->jobs->len >= MAX_JOBS) {
             run->capture->exceeded = "more than " G_STRINGIFY(MAX_JOBS) " jobs";
             return;
         }
-        for (struct job_slot unused = {.job = NO_INDEX}; run->jobs->len < each.slot;)
+        struct job_slot slot = read_job(run, &record);
+        for (struct job_slot unused = {.job = NO_INDEX}; run->jobs->len <= record.number;)
             g_array_append_val(run->jobs, unused);
-        struct job_slot slot = read_job(run, each.record);
-        g_array_append_val(run->jobs, slot);
+        g_array_index(run->jobs, struct job_slot, record.number) = slot;
     }
 }
 
-bool run_job_event(struct run_reader *run, struct event *event, unsigned slot_number,
-                   uint64_t ticks, uint64_t release_word, uint64_t length)
+static struct job_slot *slot_of(const struct run_reader *run, uint64_t number)
 {
-    struct job_slot *slot = slot_number < run->jobs->len
-                                ? &g_array_index(run->jobs, struct job_slot, slot_number)
-                                : NULL;
-    if (!slot || slot->job == NO_INDEX)
-        return false;
+    struct job_slot *slot =
+        number < run->jobs->len ? &g_array_index(run->jobs, struct job_slot, number) : NULL;
+    return slot && slot->job != NO_INDEX ? slot : NULL;
+}
+
+/* An end whose beginning was lost makes a run too. */
+static void add_event(struct run_reader *run, struct job_slot *slot, struct event *event,
+                      uint32_t thread, uint64_t release, int64_t deadline_ns, uint64_t end)
+{
     GArray *runs = run->capture->job_runs;
-    uint64_t release = ticks - MIN(ticks, snapshot_wrapped(run->latest, ticks - release_word));
-    struct job_run *open =
-        slot->open_run == NO_INDEX ? NULL : &g_array_index(runs, struct job_run, slot->open_run);
     bool begins = event->kind == EVENT_JOB_BEGIN;
-    /* A run may be longer than one wrap of the clock, so only the release's low word is compared.
-     */
-    if (begins || !open || snapshot_wrapped(run->latest, slot->open_release - release_word)) {
+    if (begins || slot->open_run == NO_INDEX || slot->open_release != release) {
         struct job_run fresh = {
             .job = slot->job,
-            .thread = slot->thread,
+            .thread = thread,
             .release = snapshot_ns(run->latest, release),
             .begin = begins ? event->time : UNKNOWN_TIME,
             .end = UNKNOWN_TIME,
-            .deadline_ns =
-                begins ? MIN(snapshot_ns(run->latest, length), MAX_TIME) : slot->deadline_ns,
+            .deadline_ns = begins ? deadline_ns : slot->deadline_ns,
         };
         slot->open_run = g_array_append_val(runs, fresh)->len - 1;
         slot->open_release = release;
     }
     event->object = slot->open_run;
     if (!begins) {
-        /* The response time as the target counted it, unless that did not fit a word. */
-        bool saturated = snapshot_wrapped(run->latest, length + 1) == 0;
-        uint64_t end = saturated ? ticks : MIN(slot->open_release + MIN(length, ticks), ticks);
         g_array_index(runs, struct job_run, slot->open_run).end = snapshot_ns(run->latest, end);
         slot->open_run = NO_INDEX;
     }
+}
+
+bool run_job_event(struct run_reader *run, struct event *event, uint64_t number, uint32_t running,
+                   uint64_t ticks, uint64_t release, uint64_t detail)
+{
+    struct job_slot *slot = slot_of(run, number);
+    release = MIN(release, ticks);
+    /* The end as the target counted it, a moment before the event. */
+    uint64_t end = ticks - MIN((uint32_t)(ticks - detail), ticks - release);
+    /* A job may have passed from one thread to another, but never to or from a handler. */
+    if (slot)
+        add_event(run, slot, event, slot->in_handler ? slot->thread : running, release,
+                  (int64_t)(uint32_t)detail * 1000, end);
+    return slot;
+}
+
+bool run_short_job_event(struct run_reader *run, struct event *event, unsigned slot_number,
+                         uint64_t ticks, uint64_t release_word, uint64_t length)
+{
+    struct job_slot *slot = slot_of(run, slot_number);
+    if (!slot)
+        return false;
+    uint64_t release = ticks - MIN(ticks, snapshot_wrapped(run->latest, ticks - release_word));
+    /* A run may be longer than one wrap of the clock. */
+    if (event->kind == EVENT_JOB_END && slot->open_run != NO_INDEX &&
+        !snapshot_wrapped(run->latest, slot->open_release - release_word))
+        release = slot->open_release;
+    bool saturated = snapshot_wrapped(run->latest, length + 1) == 0;
+    add_event(run, slot, event, slot->thread, release, in_ns(run, length),
+              saturated ? ticks : MIN(release + MIN(length, ticks), ticks));
     return true;
 }

@@ -1,11 +1,11 @@
 #include "read/snapshot/log.h"
 
-#include "gmon/snapshot_format.h"
-#include "support/cursor.h"
+#include "read/elf.h"
 
 #define MAX_MESSAGE_BYTES 1024
 #define MAX_UNFINISHED 256
 #define MAX_WIDTH 200
+#define LONGEST_FORMAT 200 /* that a target sends */
 #define CUT_MARK "..."
 
 struct message {
@@ -128,12 +128,10 @@ static bool convert(GString *text, struct cursor *cursor)
     return true;
 }
 
-static void finish(struct capture *capture, GQueue *unfinished, GList *link, bool cut)
+static char *format_message(const uint8_t *bytes, size_t size, bool cut)
 {
-    g_autofree struct message *message = link->data;
-    g_queue_delete_link(unfinished, link);
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct cursor cursor = {.data = message->bytes, .size = message->size};
+    GString *text = g_string_new(NULL);
+    struct cursor cursor = {.data = bytes, .size = size};
     bool whole = true;
     while (whole && cursor_left(&cursor)) {
         char letter = (char)cursor_number(&cursor, 1);
@@ -143,7 +141,89 @@ static void finish(struct capture *capture, GQueue *unfinished, GList *link, boo
         g_string_truncate(text, text->len - 1);
     if (cut || !whole)
         g_string_append(text, CUT_MARK);
-    capture->texts->pdata[message->text] = (gpointer)capture_text(capture, text->str, -1);
+    return g_string_free(text, FALSE);
+}
+
+static void finish(struct capture *capture, GQueue *unfinished, GList *link, bool cut)
+{
+    g_autofree struct message *message = link->data;
+    g_queue_delete_link(unfinished, link);
+    g_autofree char *text = format_message(message->bytes, message->size, cut);
+    capture->texts->pdata[message->text] = (gpointer)capture_text(capture, text, -1);
+}
+
+static void add_format(struct snapshot *snapshot, uint64_t address, char *text)
+{
+    if (!snapshot->formats)
+        snapshot->formats = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_hash_table_insert(snapshot->formats, g_memdup2(&address, sizeof address), text);
+}
+
+void log_list_formats(struct snapshot *snapshot)
+{
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_TEXTS) {
+        uint64_t address = cursor_number(&each.record, snapshot->pointer_bytes);
+        size_t size = cursor_left(&each.record);
+        add_format(snapshot, address,
+                   g_strndup((const char *)cursor_take(&each.record, size), size));
+    }
+}
+
+void log_take_formats(struct snapshot *snapshot, struct snapshot *earlier)
+{
+    g_autoptr(GHashTable) own = snapshot->formats;
+    snapshot->formats = g_steal_pointer(&earlier->formats);
+    GHashTableIter each;
+    gpointer address, text;
+    if (own)
+        g_hash_table_iter_init(&each, own);
+    while (own && g_hash_table_iter_next(&each, &address, &text))
+        add_format(snapshot, *(const uint64_t *)address, g_strdup(text));
+}
+
+/* A debugger's copy of memory has no formats, but the ELF does. */
+static char *find_format(const struct run_reader *run, uint64_t address)
+{
+    for (guint i = 0; i < run->snapshots->len; i++) {
+        GHashTable *formats = ((const struct snapshot *)run->snapshots->pdata[i])->formats;
+        const char *text = formats ? g_hash_table_lookup(formats, &address) : NULL;
+        if (text)
+            return g_strdup(text);
+    }
+    return elf_string_at(run->capture, address, LONGEST_FORMAT);
+}
+
+/* Puts each integer after its conversion or `*`, as the target does when it copies a format. */
+static GByteArray *interleave(const char *format, const uint64_t *words, unsigned count)
+{
+    GByteArray *bytes = g_byte_array_new();
+    bool converting = false;
+    for (const char *at = format; *at; at++) {
+        g_byte_array_append(bytes, (const uint8_t *)at, 1);
+        bool goes_on = converting && strchr("-+ #0123456789.*hljzt", *at);
+        if (converting && count && (*at == '*' || (!goes_on && *at != '%'))) {
+            uint32_t value = GUINT32_TO_LE((uint32_t)*words++);
+            g_byte_array_append(bytes, (uint8_t[]){RTGPROF_LOG_32_BITS}, 1);
+            g_byte_array_append(bytes, (const uint8_t *)&value, sizeof value);
+            count--;
+        }
+        converting = converting ? goes_on : *at == '%';
+    }
+    return bytes;
+}
+
+void log_add_words(struct run_reader *run, const uint64_t *words, unsigned count,
+                   struct event event)
+{
+    g_autofree char *format = find_format(run, words[0]);
+    if (!format)
+        format =
+            g_strdup_printf("(give the ELF to see the format at 0x%" G_GINT64_MODIFIER "x)%.*s",
+                            words[0], 3 * (int)MIN(count - 1, 3), " %d %d %d");
+    g_autoptr(GByteArray) bytes = interleave(format, words + 1, count - 1);
+    g_autofree char *text =
+        format_message(bytes->data, bytes->len, strlen(format) >= LONGEST_FORMAT);
+    capture_add_text(run->capture, event.time, event.cpu, event.thread, text);
 }
 
 void log_add_part(struct capture *capture, GQueue *unfinished, const struct log_part *part,

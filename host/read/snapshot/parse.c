@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "model/index.h"
+#include "read/snapshot/records.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -13,13 +14,36 @@
 /* The least that a record holds: a later version may add to one that does not end in a name. */
 static const struct {
     uint8_t bytes, pointers;
-} least[] = {
-    [RTGPROF_SECTION_RUN] = {96, 4},     [RTGPROF_SECTION_STREAMS] = {32, 1},
-    [RTGPROF_SECTION_THREADS] = {16, 2}, [RTGPROF_SECTION_OBJECTS] = {0, 1},
-    [RTGPROF_SECTION_JOBS] = {48, 4},    [RTGPROF_SECTION_BLOCKS] = {32, 2},
-    [RTGPROF_SECTION_SAMPLES] = {8, 1},  [RTGPROF_SECTION_ARCS] = {0, 3},
-    [RTGPROF_SECTION_LOSSES] = {32, 0},  [RTGPROF_SECTION_MODULES] = {48, 0},
-    [RTGPROF_SECTION_FACTS] = {16, 0},
+} least[RTGPROF_FORMAT_VERSION][RTGPROF_SECTION_TYPES] = {
+    {
+        [RTGPROF_SECTION_RUN] = {96, 4},
+        [RTGPROF_SECTION_STREAMS] = {32, 1},
+        [RTGPROF_SECTION_THREADS] = {16, 2},
+        [RTGPROF_SECTION_OBJECTS] = {0, 1},
+        [RTGPROF_SECTION_JOBS] = {48, 4},
+        [RTGPROF_SECTION_BLOCKS] = {32, 2},
+        [RTGPROF_SECTION_SAMPLES] = {8, 1},
+        [RTGPROF_SECTION_ARCS] = {0, 3},
+        [RTGPROF_SECTION_LOSSES] = {32, 0},
+        [RTGPROF_SECTION_MODULES] = {48, 0},
+        [RTGPROF_SECTION_FACTS] = {16, 0},
+    },
+    {
+        [RTGPROF_SECTION_RUN] = {136, 4},
+        [RTGPROF_SECTION_STREAMS] = {48, 4},
+        [RTGPROF_SECTION_THREADS] = {24, 2},
+        [RTGPROF_SECTION_OBJECTS] = {0, 1},
+        [RTGPROF_SECTION_JOBS] = {64, 2},
+        [RTGPROF_SECTION_BLOCKS] = {48, 0},
+        [RTGPROF_SECTION_SAMPLES] = {24, 1},
+        [RTGPROF_SECTION_ARCS] = {0, 3},
+        [RTGPROF_SECTION_LOSSES] = {132, 0},
+        [RTGPROF_SECTION_MODULES] = {48, 0},
+        [RTGPROF_SECTION_FACTS] = {16, 0},
+        [RTGPROF_SECTION_TEXTS] = {0, 1},
+        [RTGPROF_SECTION_LAYOUT] = {8 + 2 * RTGPROF_SECTION_LAYOUT, 0},
+        [RTGPROF_SECTION_OWNERS] = {4, 0},
+    },
 };
 
 struct section {
@@ -46,7 +70,7 @@ static bool parse_header(struct cursor *cursor, struct snapshot *snapshot, GErro
 {
     size_t offset = cursor->at;
     const uint8_t *magic = cursor_take(cursor, RTGPROF_MAGIC_BYTES);
-    unsigned version = cursor_number(cursor, 1);
+    unsigned version = snapshot->version = cursor_number(cursor, 1);
     snapshot->form = cursor_number(cursor, 1);
     unsigned big_endian = cursor_number(cursor, 1);
     cursor->big_endian = big_endian;
@@ -80,9 +104,10 @@ static bool check_sections(struct cursor *cursor, struct snapshot *snapshot, GEr
             return cut_off(cursor, error);
         if (section.type == RTGPROF_SECTION_END)
             return true;
-        if (section.type < G_N_ELEMENTS(least) && section.record_bytes &&
+        __auto_type needs = least[snapshot->version - 1];
+        if (section.type < RTGPROF_SECTION_TYPES && section.record_bytes &&
             section.record_bytes <
-                least[section.type].bytes + least[section.type].pointers * snapshot->pointer_bytes)
+                needs[section.type].bytes + needs[section.type].pointers * snapshot->pointer_bytes)
             return fail(error,
                         "offset %zu: the snapshot is damaged: records of type %u need "
                         "more than %u bytes",
@@ -145,11 +170,18 @@ static void read_run(struct cursor *record, struct snapshot *snapshot)
     snapshot->hook_pair_cost = cursor_number(record, 4);
     snapshot->sample_cost = cursor_number(record, 4);
     snapshot_build_id(record, build_id_bytes, snapshot->build_id);
-    snapshot->timeline_cost = cursor_number(record, 4);
+    snapshot->event_cost = cursor_number(record, 4);
     snapshot->range_start = cursor_number(record, snapshot->pointer_bytes);
     snapshot->range_size = cursor_number(record, snapshot->pointer_bytes);
     snapshot->state_address = cursor_number(record, snapshot->pointer_bytes);
     snapshot->profile_on_address = cursor_number(record, snapshot->pointer_bytes);
+    if (snapshot->version == 1)
+        return;
+    snapshot->ram_bytes = cursor_number(record, 4);
+    snapshot->name_bytes = cursor_number(record, 2);
+    snapshot->cell_bytes = cursor_number(record, 2);
+    for (size_t i = 0; i < RTGPROF_TRAIL_MARKS; i++)
+        snapshot->identity.trail[i] = cursor_number(record, 2);
 }
 
 /* The target updates its `now` only when it sends a snapshot, which a debugger does not ask for. */
@@ -158,9 +190,8 @@ static void catch_up(struct snapshot *snapshot)
     uint64_t now = snapshot->now;
     struct snapshot_block block;
     FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS) {
-        struct snapshot_stream stream = snapshot_stream(snapshot, each.record);
-        uint64_t later = snapshot_wrapped(snapshot, stream.since - stream.time);
-        now = MAX(now, stream.time + (later <= INT32_MAX ? later : 0));
+        uint64_t latest = snapshot_stream(snapshot, each.record).latest;
+        now = MAX(now, latest);
     }
     FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_BLOCKS) {
         if (snapshot_block(snapshot, each.record, &block))
@@ -169,6 +200,24 @@ static void catch_up(struct snapshot *snapshot)
     if (snapshot->state == RTGPROF_RUNNING)
         snapshot->active += now - snapshot->now;
     snapshot->now = now;
+}
+
+static bool unpage(struct snapshot *snapshot, size_t offset, GError **error)
+{
+    g_autoptr(GBytes) sections = snapshot_unpage(snapshot);
+    struct cursor cursor = {.big_endian = snapshot->sections.big_endian};
+    if (sections)
+        cursor.data = g_bytes_get_data(sections, &cursor.size);
+    snapshot->sections = cursor;
+    memset(snapshot->extents, 0, sizeof snapshot->extents);
+    if (!sections || !check_sections(&cursor, snapshot, NULL))
+        return fail(error, "offset %zu: the memory dump is damaged: its pages make no sense",
+                    offset);
+    /* The target has yet to clear its samples, and the arcs that come next. */
+    if (snapshot->reset_requested)
+        memset(&snapshot->extents[RTGPROF_SECTION_SAMPLES], 0, 2 * sizeof *snapshot->extents);
+    snapshot->owner = g_steal_pointer(&sections);
+    return true;
 }
 
 bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snapshot *snapshot,
@@ -194,10 +243,16 @@ bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snap
         snapshot->argument_bits > MAX_ARGUMENT_BITS || !snapshot->interval_ns ||
         snapshot->started > snapshot->now)
         return fail(error, "offset %zu: the snapshot's run record is damaged", offset);
-    if (snapshot->form == RTGPROF_FORM_MEMORY)
+    bool copied = snapshot->form == RTGPROF_FORM_MEMORY;
+    if (copied && snapshot->version > 1 && !unpage(snapshot, offset, error))
+        return false;
+    if (copied)
         catch_up(snapshot);
-    return snapshot_ns(snapshot, snapshot->now) <= MAX_TIME ||
-           fail(error, "offset %zu: the snapshot's clock reads more than 73 years", offset);
+    snapshot_identify(snapshot);
+    if (snapshot_ns(snapshot, snapshot->now) <= MAX_TIME)
+        return true;
+    g_clear_pointer(&snapshot->owner, g_bytes_unref);
+    return fail(error, "offset %zu: the snapshot's clock reads more than 73 years", offset);
 }
 
 struct records snapshot_records(const struct snapshot *snapshot, enum rtgprof_section_type type)
@@ -233,51 +288,12 @@ bool records_next(struct records *records)
         records->slot = records->next_slot++;
         records->record = cursor_slice(&records->sections, records->record_bytes);
         struct cursor first = records->record;
-        /* Ports write only the records that they mean. */
-        if (records->type > RTGPROF_SECTION_LOSSES || cursor_number(&first, records->pointer_bytes))
+        /* From the losses on, a record that is there is meant. */
+        if (records->type >= RTGPROF_SECTION_LOSSES ||
+            cursor_number(&first, records->pointer_bytes))
             return true;
     }
     return false;
-}
-
-bool snapshot_block(const struct snapshot *snapshot, struct cursor record,
-                    struct snapshot_block *block)
-{
-    block->snapshot = snapshot;
-    block->sequence = cursor_number(&record, 4);
-    block->closed = cursor_number(&record, 4);
-    block->start = cursor_number(&record, 8);
-    block->first_event = cursor_number(&record, 8);
-    block->stream = cursor_number(&record, 2);
-    uint16_t run = cursor_number(&record, 2);
-    block->thread = cursor_number(&record, 2);
-    block->depth = cursor_number(&record, 1);
-    block->resumed = cursor_number(&record, 1) & RTGPROF_BLOCK_RESUMED;
-    uint32_t fill = cursor_number(&record, 4);
-    cursor_take(&record, snapshot->pointer_bytes - 4);
-    uint64_t last = cursor_number(&record, snapshot->pointer_bytes);
-    block->last = block->start + snapshot_wrapped(snapshot, last - block->start);
-    block->events = (uint16_t)fill;
-    block->words = cursor_slice(&record, MIN((size_t)(fill >> 16) * 4, cursor_left(&record)));
-    return block->sequence && run == (uint16_t)snapshot->number && !snapshot->reset_requested;
-}
-
-struct snapshot_stream snapshot_stream(const struct snapshot *snapshot, struct cursor record)
-{
-    struct snapshot_stream stream;
-    stream.kind = cursor_number(&record, 1);
-    stream.depth = cursor_number(&record, 1);
-    stream.thread = cursor_number(&record, 2);
-    stream.cpu = cursor_number(&record, 2);
-    uint16_t run = cursor_number(&record, 2);
-    stream.events = cursor_number(&record, 8);
-    stream.time = cursor_number(&record, 8);
-    stream.interrupt_ticks = cursor_number(&record, 8);
-    stream.since = cursor_number(&record, snapshot->pointer_bytes);
-    /* A stream notices a reset only at its next event. */
-    if (run != (uint16_t)snapshot->number || snapshot->reset_requested)
-        stream.events = 0;
-    return stream;
 }
 
 int64_t snapshot_ns(const struct snapshot *snapshot, uint64_t ticks)

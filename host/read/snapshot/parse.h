@@ -3,6 +3,7 @@
 #define HOST_READ_SNAPSHOT_PARSE_H
 
 #include "gmon/snapshot_format.h"
+#include "model/run_identity.h"
 #include "support/cursor.h"
 
 #define BUILD_ID_TEXT (2 * RTGPROF_BUILD_ID_BYTES + 1)
@@ -11,10 +12,10 @@ struct snapshot {
     struct cursor sections; /* over the whole file, so that its position is an offset */
     struct {
         size_t from, to;
-    } extents[RTGPROF_SECTION_NOTES + 1]; /* all sections of each type lie within these offsets */
+    } extents[RTGPROF_SECTION_TYPES]; /* all sections of each type lie within these offsets */
     size_t size;
     enum rtgprof_form form;
-    unsigned pointer_bytes;
+    unsigned version, pointer_bytes;
 
     uint32_t number, counts_cleared;
     enum rtgprof_state_code state;
@@ -22,20 +23,25 @@ struct snapshot {
     unsigned bucket_shift, argument_bits, flags;
     uint32_t clock_hz, interval_ns, next_sequence, shut_classes;
     uint64_t boot, started, now, active;
-    uint32_t hook_pair_cost, sample_cost, timeline_cost;
+    uint32_t hook_pair_cost, sample_cost, event_cost;
     char build_id[BUILD_ID_TEXT]; /* empty if there is none */
     uint64_t range_start, range_size, state_address, profile_on_address;
+    uint32_t ram_bytes, name_bytes, cell_bytes; /* from format 2 */
+    struct run_identity identity;
+
+    GBytes *owner; /* of `sections`; snapshot_parse() sets it only if they are not the input's */
 
     /* Set by whoever queues it. */
     const char *file;
-    GBytes *owner;
+    GHashTable *formats;         /* of its log messages: address -> text */
     struct long_file *long_file; /* where the blocks are, or NULL if they are in `sections` */
     /* It stands for the earlier snapshots of a recording too, of which only the blocks matter. */
     GArray *blocks; /* struct listed_block */
     uint32_t stands_for;
 };
 
-/* Reads the snapshot that starts at `offset`. Afterwards every record has its type's fields. */
+/* Reads the snapshot that starts at `offset`. Afterwards every record has its type's fields, and
+ * the caller must release any `owner`. */
 bool snapshot_parse(const uint8_t *data, size_t size, size_t offset, struct snapshot *snapshot,
                     GError **error);
 
@@ -57,29 +63,6 @@ bool records_next(struct records *records);
 
 #define FOR_EACH_RECORD(each, snapshot, type) \
     for (struct records each = snapshot_records(snapshot, type); records_next(&(each));)
-
-struct snapshot_block {
-    uint32_t sequence, closed;
-    uint16_t stream, thread, events;
-    uint8_t depth;
-    bool resumed;
-    uint64_t start, last, first_event;
-    struct cursor words;
-    const struct snapshot *snapshot;
-};
-
-/* False for a block that is unused or left from an earlier run. */
-bool snapshot_block(const struct snapshot *snapshot, struct cursor record,
-                    struct snapshot_block *block);
-
-struct snapshot_stream {
-    enum rtgprof_stream_kind kind;
-    uint16_t thread, cpu;
-    uint8_t depth;
-    uint64_t events, time, interrupt_ticks, since;
-};
-
-struct snapshot_stream snapshot_stream(const struct snapshot *snapshot, struct cursor record);
 
 /* Reads a build ID of `length` bytes from its fixed-size field. */
 void snapshot_build_id(struct cursor *record, size_t length, char hex[BUILD_ID_TEXT]);

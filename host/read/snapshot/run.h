@@ -3,7 +3,7 @@
 #define HOST_READ_SNAPSHOT_RUN_H
 
 #include "model/capture.h"
-#include "read/snapshot/parse.h"
+#include "read/snapshot/records.h"
 
 #define OTHER_THREADS_SLOT 1
 #define MAX_SLOTS 0x7fff /* threads or streams in one snapshot */
@@ -34,23 +34,23 @@ struct run_reader {
 
     GArray *mappings;       /* struct mapping, by address; empty for firmware */
     GArray *threads;        /* uint32_t: the model's thread for each slot, or NO_INDEX */
+    GArray *born;           /* uint64_t: from when each slot is that thread's */
     GArray *jobs;           /* struct job_slot */
     GHashTable *interrupts; /* number -> struct interrupt_use */
     uint64_t samples;
+    uint64_t sample_bytes, most_borrowed;    /* of the table, and by any record of it */
     uint64_t charged_ticks, interrupt_ticks; /* to threads, and to hooked handlers */
 };
 
 struct job_slot {
     uint32_t job; /* or NO_INDEX */
     uint32_t thread;
+    bool in_handler;
     uint64_t key;
     int64_t deadline_ns;
     uint32_t open_run; /* indexes capture.job_runs, or NO_INDEX */
     uint64_t open_release;
 };
-
-/* runs.c */
-bool snapshots_share_run(const struct snapshot *a, const struct snapshot *b);
 
 /* modules.c */
 bool run_check_program(const struct run_reader *run, GError **error);
@@ -62,17 +62,25 @@ void run_clip_to_module(const struct run_reader *run, uint64_t *start, uint64_t 
 /* threads.c */
 void run_read_threads(struct run_reader *run);
 uint32_t run_thread(struct run_reader *run, unsigned context);
+/* The slot that now has the totals of the thread that had `slot` at that time. */
+unsigned run_slot_then(const struct run_reader *run, unsigned slot, uint64_t ticks);
 struct interrupt_use *run_interrupt(struct run_reader *run, unsigned number);
 void run_warn_of_unhooked(struct run_reader *run);
 
 /* jobs.c */
 void run_read_jobs(struct run_reader *run);
-/* Completes a job's event, whose `time` is `ticks`. False if the job is not in the table. */
-bool run_job_event(struct run_reader *run, struct event *event, unsigned slot, uint64_t ticks,
-                   uint64_t release, uint64_t length);
+/* Each completes a job's event. False if the job is not in the table. Format 1 gives only the low
+ * word of the release, and the deadline or the response cut to a word. */
+bool run_job_event(struct run_reader *run, struct event *event, uint64_t number, uint32_t running,
+                   uint64_t ticks, uint64_t release, uint64_t detail);
+bool run_short_job_event(struct run_reader *run, struct event *event, unsigned slot, uint64_t ticks,
+                         uint64_t release_word, uint64_t length);
 
 /* counts.c */
 void run_read_counts(struct run_reader *run);
+
+/* room.c */
+void run_warn_of_room(const struct run_reader *run);
 
 /* events.c */
 bool run_read_events(struct run_reader *run, GError **error);
@@ -83,7 +91,7 @@ static inline void run_add_time(int64_t *total, int64_t ns)
     *total = MIN(MAX(*total, 0) + ns, MAX_TIME);
 }
 
-/* The name that fills the rest of a record. */
+/* The text that fills the rest of a record. */
 static inline const char *run_text(const struct run_reader *run, struct cursor *record)
 {
     size_t size = cursor_left(record);

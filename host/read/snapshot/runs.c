@@ -8,23 +8,13 @@
 /* Counts that leave out less of the run than this need no warning. */
 #define NOTABLE_SHARE 0.01
 
-bool snapshots_share_run(const struct snapshot *a, const struct snapshot *b)
-{
-    return a->boot == b->boot && a->number == b->number && a->started == b->started &&
-           a->clock_hz == b->clock_hz && a->pointer_bytes == b->pointer_bytes &&
-           a->argument_bits == b->argument_bits && a->state_address == b->state_address &&
-           a->reset_requested == b->reset_requested && g_str_equal(a->build_id, b->build_id) &&
-           /* Firmware can start alike after every boot, but a ring never runs backwards. */
-           (a->now == b->now || a->next_sequence == b->next_sequence ||
-            (a->now < b->now) == ((int32_t)(a->next_sequence - b->next_sequence) < 0));
-}
-
 static void free_run(gpointer pointer)
 {
     struct run_reader *run = pointer;
     g_ptr_array_unref(run->snapshots);
     g_array_unref(run->mappings);
     g_array_unref(run->threads);
+    g_array_unref(run->born);
     g_array_unref(run->jobs);
     g_hash_table_unref(run->interrupts);
     g_free(run);
@@ -39,6 +29,7 @@ static struct run_reader *new_run(struct capture *capture, guint number)
         .process = number,
         .mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping)),
         .threads = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .born = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
         .jobs = g_array_new(FALSE, FALSE, sizeof(struct job_slot)),
         .interrupts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
@@ -48,7 +39,7 @@ static struct run_reader *new_run(struct capture *capture, guint number)
 static void add_to_run(struct run_reader *run, const struct snapshot *snapshot)
 {
     g_ptr_array_add(run->snapshots, (gpointer)snapshot);
-    if (!run->latest || snapshot->now >= run->latest->now)
+    if (!run->latest || run_goes_on(&run->latest->identity, &snapshot->identity))
         run->latest = snapshot;
     if (snapshot->form == RTGPROF_FORM_EVENTS)
         return;
@@ -57,7 +48,7 @@ static void add_to_run(struct run_reader *run, const struct snapshot *snapshot)
                      "%s and %s are of one run, so the later one's counts include the other's "
                      "and are used alone; `rtgprof diff` shows the time between them",
                      run->counts->file, snapshot->file);
-    if (!run->counts || snapshot->now >= run->counts->now)
+    if (!run->counts || run_goes_on(&run->counts->identity, &snapshot->identity))
         run->counts = snapshot;
 }
 
@@ -82,7 +73,7 @@ static GPtrArray *sort_into_runs(struct capture *capture, const GPtrArray *queue
     for (guint i = 0; i < queue->len; i++) {
         struct snapshot *snapshot = queue->pdata[i];
         struct run_reader *alike = g_hash_table_lookup(newest, snapshot), *run = alike;
-        while (run && !snapshots_share_run(run->latest, snapshot))
+        while (run && !same_run(&run->latest->identity, &snapshot->identity))
             run = run->alike;
         if (!run) {
             run = new_run(capture, runs->len);
@@ -175,8 +166,7 @@ static void describe(const struct run_reader *run, const struct run_reader *lead
         run_add_time(&about->active_ns, snapshot_ns(snapshot, active));
     if (run != lead)
         return;
-    about->boot = snapshot->boot;
-    about->number = snapshot->number;
+    about->identity = snapshot->identity;
     about->counts_cleared = snapshot->counts_cleared;
     about->started = snapshot_ns(snapshot, snapshot->started);
     about->ended = snapshot_ns(snapshot, snapshot->now);
@@ -193,6 +183,7 @@ static bool read_run(struct run_reader *run, const struct run_reader *lead, GErr
     run_read_threads(run);
     run_read_jobs(run);
     run_read_counts(run);
+    run_warn_of_room(run);
     describe(run, lead);
     if (!run->on_timeline)
         capture_warn(run->capture,

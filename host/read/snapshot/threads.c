@@ -92,24 +92,13 @@ uint32_t run_thread(struct run_reader *run, unsigned context)
     return *slot_at(run, context);
 }
 
-struct thread_record {
-    uint32_t flags, switches;
-    uint64_t running, id;
-    const char *name;
-};
-
-static struct thread_record read_thread(const struct run_reader *run, struct cursor record)
+unsigned run_slot_then(const struct run_reader *run, unsigned slot, uint64_t ticks)
 {
-    struct thread_record thread;
-    thread.flags = cursor_number(&record, 4);
-    thread.switches = cursor_number(&record, 4);
-    thread.running = cursor_number(&record, 8);
-    thread.id = cursor_number(&record, run->latest->pointer_bytes);
-    cursor_take(&record, run->latest->pointer_bytes);
-    thread.name = run_text(run, &record);
-    if (run->latest->reset_requested)
-        thread.running = thread.switches = 0;
-    return thread;
+    if (slot <= OTHER_THREADS_SLOT || run->latest->version == 1)
+        return slot;
+    bool kept = slot < run->born->len && g_array_index(run->threads, uint32_t, slot) != NO_INDEX &&
+                ticks >= g_array_index(run->born, uint64_t, slot);
+    return kept ? slot : OTHER_THREADS_SLOT;
 }
 
 static void add_threads(struct run_reader *run)
@@ -119,23 +108,26 @@ static void add_threads(struct run_reader *run)
     FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_THREADS) {
         if (each.slot <= OTHER_THREADS_SLOT || each.slot >= MAX_SLOTS)
             continue;
-        struct thread_record record = read_thread(run, each.record);
+        struct snapshot_thread record = snapshot_thread(run->latest, each.record);
+        const char *name = run_text(run, &record.name);
         bool is_number = has_flag(run, RTGPROF_RUN_SHARED_CLOCK) || record.id <= UINT16_MAX;
         char *id = g_strdup_printf(is_number ? "%" PRIu64 : "0x%" PRIx64, record.id);
         guint repeat = GPOINTER_TO_UINT(g_hash_table_lookup(repeats, id));
         guint known = run->capture->threads->len;
-        uint32_t index = named_thread(run, id, record.name, repeat);
+        uint32_t index = named_thread(run, id, name, repeat);
         g_hash_table_insert(repeats, id, GUINT_TO_POINTER(repeat + 1));
         *slot_at(run, each.slot) = index;
+        g_array_index(g_array_set_size(run->born, each.slot + 1), uint64_t, each.slot) =
+            record.born;
 
         struct thread *thread = capture_thread_at(run->capture, index);
         bool foreign = record.flags & RTGPROF_THREAD_FOREIGN;
         if (foreign && index != known)
             continue;
-        if (*record.name)
-            thread->name = record.name;
+        if (*name)
+            thread->name = name;
         thread->kind = record.flags & RTGPROF_THREAD_IDLE ? THREAD_IDLE : THREAD_ORDINARY;
-        thread->priority = (int16_t)(record.flags >> RTGPROF_PRIORITY_SHIFT);
+        thread->priority = record.priority;
         thread->foreign = foreign || !run->runs_the_elf;
     }
 }
@@ -169,12 +161,9 @@ static void charge_cores(struct run_reader *run)
     const struct snapshot *snapshot = run->latest;
     FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS) {
         struct snapshot_stream stream = snapshot_stream(snapshot, each.record);
-        uint64_t rest = snapshot_wrapped(snapshot, snapshot->now - stream.since);
-        if (rest > INT32_MAX || snapshot->state != RTGPROF_RUNNING)
-            rest = 0;
-        run->interrupt_ticks += stream.interrupt_ticks + (stream.depth ? rest : 0);
-        if (!stream.depth && stream.thread < MAX_SLOTS)
-            charge(run, stream.thread, rest, 0, false);
+        run->interrupt_ticks += stream.interrupt_ticks + stream.interrupt_rest;
+        if (stream.thread < MAX_SLOTS)
+            charge(run, stream.thread, stream.thread_rest, 0, false);
     }
     run_add_time(&run->capture->run.interrupt_ns, snapshot_ns(snapshot, run->interrupt_ticks));
 }
@@ -215,7 +204,8 @@ static void name_objects(struct run_reader *run)
 {
     FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_OBJECTS) {
         uint64_t address = cursor_number(&each.record, run->latest->pointer_bytes);
-        const char *name = run_text(run, &each.record);
+        struct cursor text = snapshot_name(run->latest, &each.record);
+        const char *name = run_text(run, &text);
         uint32_t object = capture_object(run->capture, run->process, run_locate(run, address));
         capture_object_at(run->capture, object)->name = *name ? name : NULL;
     }
@@ -225,7 +215,7 @@ void run_read_threads(struct run_reader *run)
 {
     add_threads(run);
     FOR_EACH_RECORD (each, run->latest, RTGPROF_SECTION_THREADS) {
-        struct thread_record record = read_thread(run, each.record);
+        struct snapshot_thread record = snapshot_thread(run->latest, each.record);
         if (each.slot < MAX_SLOTS)
             charge(run, each.slot, record.running, record.switches,
                    record.flags & RTGPROF_THREAD_FOREIGN);

@@ -11,14 +11,12 @@
 #endif
 
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
+#define RTGPROF_KNOWS_HANDLER 1
+#define RTGPROF_ENTRY_EIGHTHS (__ARM_ARCH_ISA_THUMB == 2 ? 1 : 3)
 
-/* Assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the core's C. */
-#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1 && !defined(__ARM_BIG_ENDIAN)
+/* mcount's assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the C. */
+#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1
 #define RTGPROF_TUNED_MCOUNT
-#define RTGPROF_TUNED_SAMPLE
-#if RTGPROF_NAME_BYTES == 16 && RTGPROF_BLOCK_BYTES <= 1024
-#define RTGPROF_TUNED_SWITCH
-#endif
 #endif
 
 /* The body is one asm statement, whose operands are all constants. */
@@ -38,6 +36,23 @@ RTGPROF_INLINE void rtgprof_unmask(rtgprof_guard guard)
 {
     __asm__ volatile("msr primask, %0" : : "r"(guard) : "memory");
 }
+
+/* The compiler seldom finds these itself, and they make an event a tenth cheaper. */
+#if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1 && !defined(__ARM_BIG_ENDIAN)
+typedef uint64_t rtgprof_pair __attribute__((may_alias, aligned(4)));
+#define RTGPROF_LOAD_PAIR(first, second, from, neighbour) \
+    __asm__("ldrd %0, %1, %2" : "=r"(first), "=r"(second) : "m"(*(const rtgprof_pair *)&(from)))
+#define RTGPROF_STORE_PAIR(to, neighbour, first, second) \
+    __asm__("strd %1, %2, %0" : "=m"(*(rtgprof_pair *)&(to)) : "r"(first), "r"(second))
+#define RTGPROF_ADD_WIDE(total, amount)                                           \
+    do {                                                                          \
+        uint32_t low, high;                                                       \
+        __asm__("ldrd %0, %1, %2\n\tadds %0, %3\n\tadc %1, #0\n\tstrd %0, %1, %2" \
+                : "=&r"(low), "=&r"(high), "+m"(total)                            \
+                : "r"((uint32_t)(amount))                                         \
+                : "cc");                                                          \
+    } while (0)
+#endif
 
 RTGPROF_INLINE unsigned rtgprof_active_interrupt(void)
 {

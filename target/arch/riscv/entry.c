@@ -1,18 +1,11 @@
-/* mcount and the sampling handler, both ordinary C calls on RISC-V. */
-#include "../../core/state.h"
+/* The sampling handler, an ordinary C call on RISC-V. */
+#include "../../select.h"
 
-#ifdef RTGPROF_RISCV_PRIMITIVES_H
+#ifdef RTGPROF_PORT_RISCV
 #include <rtgprof/board.h>
 
 #define MEPC "0x341"
 #define MHARTID "-0xec" /* 0xf14, as a signed immediate */
-
-void _mcount(uintptr_t caller);
-
-__attribute__((weak, used, noinline)) RTGPROF_UNPROFILED void _mcount(uintptr_t caller)
-{
-    rtgprof_call(caller, (uintptr_t)__builtin_return_address(0));
-}
 
 RTGPROF_UNPROFILED void RTGPROF_SAMPLE_HANDLER(void)
 {

@@ -5,7 +5,7 @@
  */
 #include <cet.h>
 
-#include "../../core/arcs.h"
+#include "../../../gmon/snapshot_format.h"
 #include "../../os/posix/calls.h"
 
 #define ENTRY_SHIFT 5

@@ -1,7 +1,7 @@
 /* eCos's HAL contract, as the timer of any board that defines no other. It has no clock. */
-#include "../../core/state.h"
+#include "../../select.h"
 
-#if RTGPROF_OWNS_CORES && !defined(RTGPROF_TIMER_STM32)
+#ifdef RTGPROF_PORT_HAL_TIMER
 #include <rtgprof/board.h>
 
 #include "profile/profile.h"
@@ -45,10 +45,5 @@ DEFAULT uintptr_t rtgprof_clock(void)
 RTGPROF_UNPROFILED void __profile_hit(uintptr_t pc)
 {
     rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
-}
-
-RTGPROF_UNPROFILED void __profile_mcount(uintptr_t caller_pc, uintptr_t callee_pc)
-{
-    rtgprof_call(caller_pc, callee_pc);
 }
 #endif

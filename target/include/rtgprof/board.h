@@ -34,8 +34,12 @@ void rtgprof_timer_stop(void);
 uint32_t rtgprof_clock_start(void);
 
 /* Counts upwards through all 32 bits, also in sleep, and is common to all cores. Called with
- * interrupts masked, so keep it to a few instructions. */
+ * interrupts masked, so keep it to a few instructions. Not needed with RTGPROF_CLOCK_ADDRESS. */
 RTGPROF_UNPROFILED uintptr_t rtgprof_clock(void);
+
+/* Optional: a number that differs from boot to boot, such as a random one or the date. The first
+ * profile_on() calls it. */
+uint64_t rtgprof_boot_identity(void);
 
 /*
  * What the profiler supplies to the board.

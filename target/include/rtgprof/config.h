@@ -10,7 +10,11 @@
 
 /* All the RAM that the profiler may use, stacks aside. */
 #ifndef RTGPROF_RAM_BYTES
+#if defined(__ARM_ARCH_6M__)
 #define RTGPROF_RAM_BYTES 8192
+#else
+#define RTGPROF_RAM_BYTES 16384
+#endif
 #endif
 
 /* 0: record no events until profile_trace_start(). */
@@ -27,46 +31,39 @@
 #define RTGPROF_CORES 1
 #endif
 
-/*
- * How the RAM is shared out. Samples get what the rest leave.
- */
-
-/* Threads that can be told apart; any more are counted together. */
-#ifndef RTGPROF_THREADS
-#define RTGPROF_THREADS (RTGPROF_RAM_BYTES < 256 * 1024 ? 2 + RTGPROF_RAM_BYTES / 1024 : 254)
-#endif
-
-/* Mutexes and queues that can have a name. */
-#ifndef RTGPROF_OBJECTS
-#define RTGPROF_OBJECTS (RTGPROF_THREADS / 2)
-#endif
-
-/* Pairs of a job and a thread that runs it. */
-#ifndef RTGPROF_JOBS
-#define RTGPROF_JOBS (RTGPROF_THREADS / 3)
-#endif
-
 /* Characters kept of each name; a multiple of 8. */
 #ifndef RTGPROF_NAME_BYTES
 #define RTGPROF_NAME_BYTES 16
 #endif
 
-/* Above the default size most goes to arcs, since -pg is the usual reason to raise it. */
-#define RTGPROF_EXTRA_RAM (RTGPROF_RAM_BYTES > 8192 ? RTGPROF_RAM_BYTES - 8192 : 0)
-
-/* Slots for call arcs. Losses begin at about two thirds full. */
-#ifndef RTGPROF_ARCS
-#define RTGPROF_ARCS \
-    ((RTGPROF_RAM_BYTES / 8 + RTGPROF_EXTRA_RAM * 3 / 8) / (3 * __SIZEOF_POINTER__))
-#endif
-
-/* The event ring. */
-#ifndef RTGPROF_RING_BYTES
-#define RTGPROF_RING_BYTES (RTGPROF_RAM_BYTES * 3 / 8 - RTGPROF_EXTRA_RAM / 8)
-#endif
-
+/* RAM is given out in pages of this size. One page holds one block of the ring. */
 #ifndef RTGPROF_BLOCK_BYTES
-#define RTGPROF_BLOCK_BYTES 256
+#define RTGPROF_BLOCK_BYTES (RTGPROF_RAM_BYTES < 16384 ? 256 : 512)
+#endif
+
+/*
+ * Everything gets its RAM when it first needs it. These two change who gets it when it runs short.
+ */
+
+/* Call arcs that may be counted, even if that leaves little for samples and the ring. */
+#ifndef RTGPROF_ARCS
+#define RTGPROF_ARCS 0
+#endif
+
+/* What samples leave to the ring, or 0 to share it out by the usual rule. */
+#ifndef RTGPROF_RING_BYTES
+#define RTGPROF_RING_BYTES 0
+#endif
+
+/* RTGPROF_CLOCK_ADDRESS, if defined, is the address of a free-running 32-bit up-counter, which is
+ * read in place of calling rtgprof_clock(). Every STM32 has TIM2 to TIM5 at the same addresses. */
+#ifdef RTGPROF_TIMER_STM32
+#ifndef RTGPROF_STM32_CLOCK
+#define RTGPROF_STM32_CLOCK 2
+#endif
+#ifndef RTGPROF_CLOCK_ADDRESS
+#define RTGPROF_CLOCK_ADDRESS (0x40000024 + 0x400 * (RTGPROF_STM32_CLOCK - 2))
+#endif
 #endif
 
 #endif

@@ -15,7 +15,7 @@ extern "C" {
 
 /* A dump under way. It starts zeroed, and may live on the sending thread's stack. */
 struct rtgprof_console {
-    uint64_t opaque[RTGPROF_BLOCK_BYTES / 8 + 12];
+    uint64_t opaque[RTGPROF_BLOCK_BYTES / 8 + 16];
 };
 
 /* Pass on every character that the line receives, from one thread or handler. Returns 1 when that

@@ -28,6 +28,11 @@
 #error "RTGPROF_FREERTOS_TLS_INDEX must be less than configNUM_THREAD_LOCAL_STORAGE_POINTERS"
 #endif
 
+/* 1: sample at the kernel's tick, and tell the time by SysTick. */
+#ifndef RTGPROF_TIMER_SYSTICK
+#define RTGPROF_TIMER_SYSTICK 0
+#endif
+
 #ifndef __ASSEMBLER__
 #include <rtgprof/port.h>
 #include <rtgprof/profile.h>
@@ -39,8 +44,8 @@ extern "C" {
 /* On Cortex-M, make this the first line of every interrupt handler but the sampling timer's. It
  * lasts until the handler returns. Elsewhere, call the interrupt hooks of <rtgprof/port.h>. */
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#define RTGPROF_INTERRUPT()                                                            \
-    __attribute__((cleanup(rtgprof_freertos_leave), unused)) const int rtgprof_scope = \
+#define RTGPROF_INTERRUPT()                                                                \
+    __attribute__((cleanup(rtgprof_freertos_end_scope), unused)) const int rtgprof_scope = \
         (rtgprof_freertos_enter(), 0)
 #endif
 
@@ -50,11 +55,12 @@ extern "C" {
  */
 
 void rtgprof_freertos_enter(void);
-void rtgprof_freertos_leave(const int *scope);
+void rtgprof_freertos_leave(void);
 void rtgprof_freertos_kernel_enter(void);
-void rtgprof_freertos_kernel_leave(void);
 void rtgprof_freertos_from_interrupt(void);
-void rtgprof_freertos_tick(uint32_t count, int suspended);
+/* The library has only one of these two, so a kernel built with another setting does not link. */
+void rtgprof_freertos_tick_with_RTGPROF_TIMER_SYSTICK(uint32_t count, int suspended);
+void rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(uint32_t count);
 void rtgprof_freertos_sleep(void);
 void rtgprof_freertos_slept(uint32_t ticks);
 
@@ -62,15 +68,47 @@ rtgprof_thread rtgprof_freertos_create(uintptr_t id, const char *name, unsigned 
                                        const void *stack, const char *idle_name);
 void rtgprof_freertos_delete(rtgprof_thread task);
 void rtgprof_freertos_priority(rtgprof_thread task, unsigned priority);
-void rtgprof_freertos_wake(rtgprof_thread task);
 void rtgprof_freertos_suspend(rtgprof_thread task, int running, const void *site);
 void rtgprof_freertos_delay(uint32_t until, const void *site);
-void rtgprof_freertos_block(enum rtgprof_wait reason, const void *object, const void *site);
-void rtgprof_freertos_block_on_mutex(const void *mutex, rtgprof_thread holder, const void *site);
 void rtgprof_freertos_block_on_notification(const void *site);
 void rtgprof_freertos_expect_stream(enum rtgprof_wait reason, const void *buffer);
 void rtgprof_freertos_forget_stream(void);
 void rtgprof_freertos_forget_name(const void *object);
+
+/* From 11.0 the kernel brackets SysTick, and portYIELD_FROM_ISR() ends the bracket of any handler.
+ * Only this exception's counts: SysTick's, or none while the project has wrapped that itself. */
+extern unsigned rtgprof_freertos_kernel_bracket;
+
+/* The number of the handler that is running, or 0. */
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+RTGPROF_INLINE unsigned rtgprof_freertos_exception(void)
+{
+    unsigned number;
+    __asm__("mrs %0, ipsr" : "=r"(number));
+    return number;
+}
+#else
+unsigned rtgprof_freertos_exception(void);
+#endif
+
+RTGPROF_INLINE void rtgprof_freertos_end_scope(const int *scope)
+{
+    (void)scope;
+    rtgprof_freertos_leave();
+}
+
+RTGPROF_INLINE void rtgprof_freertos_bracket_begins(void)
+{
+    unsigned number = rtgprof_freertos_exception();
+    if (number == rtgprof_freertos_kernel_bracket)
+        RTGPROF_TIMER_SYSTICK ? rtgprof_freertos_kernel_enter() : rtgprof_interrupt_enter(number);
+}
+
+RTGPROF_INLINE void rtgprof_freertos_bracket_ends(void)
+{
+    if (rtgprof_freertos_exception() == rtgprof_freertos_kernel_bracket)
+        rtgprof_interrupt_exit();
+}
 
 #ifdef __cplusplus
 }

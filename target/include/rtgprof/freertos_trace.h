@@ -14,6 +14,7 @@
 #define RTGPROF_CALL_SITE __builtin_return_address(0)
 #define RTGPROF_TLS(tcb) ((tcb)->pvThreadLocalStoragePointers[RTGPROF_FREERTOS_TLS_INDEX])
 #define RTGPROF_SLOT(tcb) ((rtgprof_thread)(uintptr_t)RTGPROF_TLS(tcb))
+#define RTGPROF_WAKE(tcb) rtgprof_thread_wake(RTGPROF_SLOT(tcb), (int)(tcb)->uxPriority)
 
 /* Outside tasks.c a task is opaque, but StaticTask_t has its layout. */
 #define RTGPROF_HANDLE_SLOT(task)                                            \
@@ -41,9 +42,12 @@
 #define RTGPROF_IS_MUTEX(queue) ((queue)->uxQueueType == queueQUEUE_IS_MUTEX)
 
 /* While the scheduler is suspended, the kernel reports a handler's wake-ups only afterwards. */
-#define RTGPROF_WAKE_FIRST(lock, waiters)                       \
-    if ((lock) == queueUNLOCKED && !listLIST_IS_EMPTY(waiters)) \
-    rtgprof_freertos_wake(RTGPROF_HANDLE_SLOT(listGET_OWNER_OF_HEAD_ENTRY(waiters)))
+#define RTGPROF_WAKE_FIRST(lock, waiters)                                                      \
+    if ((lock) == queueUNLOCKED && !listLIST_IS_EMPTY(waiters)) {                              \
+        const StaticTask_t *rtgprof_first =                                                    \
+            (const StaticTask_t *)listGET_OWNER_OF_HEAD_ENTRY(waiters);                        \
+        rtgprof_thread_wake(RTGPROF_HANDLE_SLOT(rtgprof_first), (int)rtgprof_first->uxDummy5); \
+    }
 
 /* clang-format off */
 
@@ -60,14 +64,14 @@
 /* This also follows a task's creation, and any change of priority while it is ready. */
 #define RTGPROF_tracePOST_MOVED_TASK_TO_READY_STATE(tcb) RTGPROF_HOOK(                \
     _Static_assert(offsetof(TCB_t, pvThreadLocalStoragePointers) ==                   \
-                       offsetof(StaticTask_t, pvDummy15),                             \
+                       offsetof(StaticTask_t, pvDummy15) &&                           \
+                   offsetof(TCB_t, uxPriority) == offsetof(StaticTask_t, uxDummy5),   \
                    "rtgprof cannot read this kernel's tasks");                        \
     if (!RTGPROF_TLS(tcb))                                                            \
         RTGPROF_TLS(tcb) = (void *)(uintptr_t)rtgprof_freertos_create(                \
             (tcb)->uxTCBNumber, (tcb)->pcTaskName, (tcb)->uxPriority, (tcb)->pxStack, \
             configIDLE_TASK_NAME);                                                    \
-    rtgprof_freertos_priority(RTGPROF_SLOT(tcb), (tcb)->uxPriority);                  \
-    rtgprof_freertos_wake(RTGPROF_SLOT(tcb)))
+    RTGPROF_WAKE(tcb))
 #ifndef tracePOST_MOVED_TASK_TO_READY_STATE
 #define tracePOST_MOVED_TASK_TO_READY_STATE RTGPROF_tracePOST_MOVED_TASK_TO_READY_STATE
 #endif
@@ -86,7 +90,7 @@
 
 #define RTGPROF_traceTASK_RESUME_FROM_ISR(tcb) RTGPROF_HOOK( \
     rtgprof_freertos_from_interrupt();                       \
-    rtgprof_freertos_wake(RTGPROF_SLOT(tcb)))
+    RTGPROF_WAKE(tcb))
 #ifndef traceTASK_RESUME_FROM_ISR
 #define traceTASK_RESUME_FROM_ISR RTGPROF_traceTASK_RESUME_FROM_ISR
 #endif
@@ -172,18 +176,18 @@
 #endif
 
 #define RTGPROF_traceBLOCKING_ON_QUEUE_SEND(queue) \
-    RTGPROF_HOOK(rtgprof_freertos_block(RTGPROF_WAIT_SEND, queue, RTGPROF_CALL_SITE))
+    RTGPROF_HOOK(rtgprof_thread_block(RTGPROF_WAIT_SEND, queue, RTGPROF_CALL_SITE))
 #ifndef traceBLOCKING_ON_QUEUE_SEND
 #define traceBLOCKING_ON_QUEUE_SEND RTGPROF_traceBLOCKING_ON_QUEUE_SEND
 #endif
 
 #define RTGPROF_traceBLOCKING_ON_QUEUE_RECEIVE(queue) RTGPROF_HOOK(                        \
     if (RTGPROF_IS_MUTEX(queue))                                                           \
-        rtgprof_freertos_block_on_mutex(                                                   \
+        rtgprof_mutex_wait(                                                                \
             queue, RTGPROF_HOLDER(queue) ? RTGPROF_HANDLE_SLOT(RTGPROF_HOLDER(queue)) : 0, \
             RTGPROF_CALL_SITE);                                                            \
     else                                                                                   \
-        rtgprof_freertos_block(                                                            \
+        rtgprof_thread_block(                                                              \
             (queue)->uxItemSize ? RTGPROF_WAIT_RECEIVE : RTGPROF_WAIT_SEMAPHORE, queue,    \
             RTGPROF_CALL_SITE))
 #ifndef traceBLOCKING_ON_QUEUE_RECEIVE
@@ -209,7 +213,7 @@
     rtgprof_freertos_from_interrupt();                       \
     RTGPROF_traceTASK_NOTIFY();                              \
     if (ucOriginalNotifyState == taskWAITING_NOTIFICATION)   \
-        rtgprof_freertos_wake(RTGPROF_SLOT(pxTCB)))
+        RTGPROF_WAKE(pxTCB))
 #ifndef traceTASK_NOTIFY_FROM_ISR
 #define traceTASK_NOTIFY_FROM_ISR RTGPROF_traceTASK_NOTIFY_FROM_ISR
 #endif
@@ -250,13 +254,13 @@
 #endif
 
 #define RTGPROF_traceEVENT_GROUP_WAIT_BITS_BLOCK(group, ...) \
-    RTGPROF_HOOK(rtgprof_freertos_block(RTGPROF_WAIT_SIGNAL, group, RTGPROF_CALL_SITE))
+    RTGPROF_HOOK(rtgprof_thread_block(RTGPROF_WAIT_SIGNAL, group, RTGPROF_CALL_SITE))
 #ifndef traceEVENT_GROUP_WAIT_BITS_BLOCK
 #define traceEVENT_GROUP_WAIT_BITS_BLOCK RTGPROF_traceEVENT_GROUP_WAIT_BITS_BLOCK
 #endif
 
 #define RTGPROF_traceEVENT_GROUP_SYNC_BLOCK(group, ...) \
-    RTGPROF_HOOK(rtgprof_freertos_block(RTGPROF_WAIT_SIGNAL, group, RTGPROF_CALL_SITE))
+    RTGPROF_HOOK(rtgprof_thread_block(RTGPROF_WAIT_SIGNAL, group, RTGPROF_CALL_SITE))
 #ifndef traceEVENT_GROUP_SYNC_BLOCK
 #define traceEVENT_GROUP_SYNC_BLOCK RTGPROF_traceEVENT_GROUP_SYNC_BLOCK
 #endif
@@ -265,23 +269,26 @@
  * The tick.
  */
 
-#define RTGPROF_traceTASK_INCREMENT_TICK(count) \
-    RTGPROF_HOOK(rtgprof_freertos_tick(count, uxSchedulerSuspended != 0))
+#define RTGPROF_traceTASK_INCREMENT_TICK(count) RTGPROF_HOOK(                                \
+    if (RTGPROF_TIMER_SYSTICK)                                                               \
+        rtgprof_freertos_tick_with_RTGPROF_TIMER_SYSTICK(count, uxSchedulerSuspended != 0);  \
+    else if (uxSchedulerSuspended)                                                           \
+        rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(count))
 #ifndef traceTASK_INCREMENT_TICK
 #define traceTASK_INCREMENT_TICK RTGPROF_traceTASK_INCREMENT_TICK
 #endif
 
-#define RTGPROF_traceISR_ENTER(...) RTGPROF_HOOK(rtgprof_freertos_kernel_enter())
+#define RTGPROF_traceISR_ENTER(...) RTGPROF_HOOK(rtgprof_freertos_bracket_begins())
 #ifndef traceISR_ENTER
 #define traceISR_ENTER RTGPROF_traceISR_ENTER
 #endif
 
-#define RTGPROF_traceISR_EXIT() RTGPROF_HOOK(rtgprof_freertos_kernel_leave())
+#define RTGPROF_traceISR_EXIT() RTGPROF_HOOK(rtgprof_freertos_bracket_ends())
 #ifndef traceISR_EXIT
 #define traceISR_EXIT RTGPROF_traceISR_EXIT
 #endif
 
-#define RTGPROF_traceISR_EXIT_TO_SCHEDULER() RTGPROF_HOOK(rtgprof_freertos_kernel_leave())
+#define RTGPROF_traceISR_EXIT_TO_SCHEDULER() RTGPROF_HOOK(rtgprof_freertos_bracket_ends())
 #ifndef traceISR_EXIT_TO_SCHEDULER
 #define traceISR_EXIT_TO_SCHEDULER RTGPROF_traceISR_EXIT_TO_SCHEDULER
 #endif

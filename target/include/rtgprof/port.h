@@ -51,6 +51,10 @@ void rtgprof_thread_switch(rtgprof_thread thread);
 /* The running thread or handler has ended the wait of `thread`. */
 void rtgprof_thread_ready(rtgprof_thread thread);
 
+/* For a kernel that says "ready" also of a thread that was ready before, or whose priority has
+ * changed. It reports what is new, by what the hooks below have said. */
+void rtgprof_thread_wake(rtgprof_thread thread, int priority);
+
 /* The running thread is about to wait. `object` and the return address `site` may be NULL. */
 void rtgprof_thread_block(enum rtgprof_wait reason, const void *object, const void *site);
 

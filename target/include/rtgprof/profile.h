@@ -84,4 +84,9 @@ extern char _etext[];
 }
 #endif
 
+/* A process may unload the library that holds a format, so there it is always copied. */
+#if !defined(__unix__) && !defined(__QNX__)
+#include <rtgprof/quick_log.h>
+#endif
+
 #endif

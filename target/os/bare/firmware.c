@@ -1,21 +1,12 @@
 /* The port for any firmware, with or without a kernel, on top of the board's timer and clock. */
-#include "../../core/samples.h"
-#include "../../core/schedule.h"
+#include "../../core/porting.h"
+#include "../../core/sampler.h"
 
-#if RTGPROF_OWNS_CORES
+#ifdef RTGPROF_PORT_FIRMWARE
 #include <rtgprof/board.h>
 
 #define NS_PER_SECOND 1000000000U
-#define CALIBRATION_CALLS 8
-#define CALIBRATIONS 3
 #define NT_GNU_BUILD_ID 3
-/* What a sample costs, in eighths of rtgprof_keep_time(). A test compares these with the truth. */
-#ifdef RTGPROF_TUNED_SAMPLE
-#define COUNTING_COST 14
-#else
-#define COUNTING_COST 60
-#endif
-#define TIMELINE_COST 36
 
 /* The linker's note, where the link defines this symbol as its address. */
 extern const struct build_id_note {
@@ -24,10 +15,15 @@ extern const struct build_id_note {
     uint8_t id[];
 } rtgprof_build_id __attribute__((weak));
 
-#ifdef RTGPROF_CORTEX_M_PRIMITIVES_H
+#ifdef RTGPROF_PORT_CORTEX_M
 /* Makes the linker take the handler from the library, though start-up code has a weak namesake. */
 __asm__(".globl rtgprof_handler_anchor");
 #endif
+
+/* RAM that start-up leaves alone, where the linker script defines this symbol. */
+extern uint64_t rtgprof_retained __attribute__((weak));
+
+#pragma weak rtgprof_boot_identity
 
 static bool timer_started;
 
@@ -37,7 +33,7 @@ __attribute__((weak)) RTGPROF_UNPROFILED int rtgprof_kernel_start(void)
 }
 
 /* value * numerator / denominator, rounded. A 64-bit `/` would pull in some 700 bytes. */
-RTGPROF_SHARED uint32_t scale(uint32_t value, uint32_t numerator, uint32_t denominator)
+RTGPROF_UNPROFILED static uint32_t scale(uint32_t value, uint32_t numerator, uint32_t denominator)
 {
     uint64_t product = (uint64_t)value * numerator + denominator / 2;
     uint32_t quotient = 0;
@@ -56,46 +52,36 @@ RTGPROF_UNPROFILED uint32_t rtgprof_timer_ticks(struct rtgprof_timing *timing, u
     timing->timer_ticks = ticks;
     timing->interval_ns = scale(ticks, NS_PER_SECOND, timer_hz);
     /* The timer may fire before profile_on() goes on, and must then be reloaded sensibly. */
-    rtgprof_samples_configure(ticks);
+    rtgprof_set_timer_ticks(ticks);
     return ticks;
 }
 
 /* Reloading comes first, so that the handler's own time does not stretch the interval. */
 RTGPROF_UNPROFILED void rtgprof_timer_interrupt(uintptr_t pc, unsigned interrupt)
 {
-    static uint32_t next_ticks[RTGPROF_CORES];
-    uint32_t *ticks = &next_ticks[rtgprof_core()];
-    /* One left from an earlier interval, or none at all, is out of range. */
-    const struct rtgprof_sampler *sampler = &rtgprof_samplers[rtgprof_core()];
-    rtgprof_timer_reload(*ticks - sampler->shortest < sampler->spread ? *ticks : sampler->spread);
-    *ticks = rtgprof_sample(pc, interrupt);
+    rtgprof_timer_reload(rtgprof_next_interval());
+    rtgprof_take_sample(pc, rtgprof_in_handler(interrupt));
 }
 
-/* The sampler cannot sample itself, so its cost is scaled from a part of it that can be timed. */
-RTGPROF_INLINE void calibrate(void)
+/* What RAM holds at power-on is as good a first number as any. */
+RTGPROF_INLINE void identify_boot(void)
 {
-    uint32_t quickest = UINT32_MAX;
-    for (int batch = 0; batch < CALIBRATIONS; batch++) {
-        uint32_t start = rtgprof_clock();
-        for (int call = RTGPROF_NEAR(CALIBRATION_CALLS); call; call--)
-            rtgprof_keep_time();
-        uint32_t ticks = rtgprof_clock() - start;
-        quickest = ticks < quickest ? ticks : quickest;
-    }
-    uint32_t eighth = quickest * (RTGPROF_COST_UNITS / 8 / CALIBRATION_CALLS);
-    rtgprof.run.sample_cost = eighth * COUNTING_COST;
-    rtgprof.run.timeline_cost = eighth * TIMELINE_COST;
+    static bool identified;
+    if (identified)
+        return;
+    identified = true;
+    if (rtgprof_boot_identity)
+        rtgprof_set_boot(rtgprof_boot_identity());
+    else if (&rtgprof_retained)
+        rtgprof_set_boot(++rtgprof_retained);
 }
 
 RTGPROF_INLINE void copy_build_id(void)
 {
     const struct build_id_note *note = &rtgprof_build_id;
     /* A link without --build-id leaves the symbol on whatever follows. */
-    if (note && note->name_bytes == sizeof note->name && note->type == NT_GNU_BUILD_ID) {
-        rtgprof.run.build_id_bytes =
-            note->id_bytes < RTGPROF_BUILD_ID_BYTES ? note->id_bytes : RTGPROF_BUILD_ID_BYTES;
-        __builtin_memcpy(rtgprof.run.build_id, note->id, rtgprof.run.build_id_bytes);
-    }
+    if (note && note->name_bytes == sizeof note->name && note->type == NT_GNU_BUILD_ID)
+        rtgprof_set_build_id(note->id, note->id_bytes);
 }
 
 RTGPROF_UNPROFILED void rtgprof_port_stop(void)
@@ -109,7 +95,7 @@ RTGPROF_UNPROFILED int rtgprof_port_start(struct rtgprof_timing *timing)
     rtgprof_port_stop();
     timing->clock_hz = rtgprof_clock_start();
     copy_build_id();
-    calibrate();
+    identify_boot();
     int error = rtgprof_kernel_start();
     if (error)
         return error;

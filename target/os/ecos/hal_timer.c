@@ -1,9 +1,9 @@
-/* The HAL's side of profiling: its timer, and its mcount stub. */
+/* The HAL's timer. */
 #include <cyg/profile/profile.h>
 #include <pkgconf/hal.h>
 #include <rtgprof/board.h>
 
-#include "../../core/state.h"
+#include "../../select.h"
 #include "ecos.h"
 
 #define NS_PER_US 1000
@@ -47,14 +47,4 @@ RTGPROF_UNPROFILED void __profile_hit(uintptr_t pc)
     rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
 #endif
     rtgprof_unmask(guard);
-}
-
-RTGPROF_UNPROFILED void __profile_mcount(uintptr_t caller_pc, uintptr_t callee_pc)
-{
-#ifdef CYGPKG_PROFILE_CALLGRAPH
-    rtgprof_call(caller_pc, callee_pc);
-#else
-    (void)caller_pc;
-    (void)callee_pc;
-#endif
 }

@@ -5,7 +5,7 @@
 #include <cyg/kernel/instrmnt.h>
 #include <cyg/kernel/kapi.h>
 
-#include "../../core/state.h"
+#include "../../core/porting.h"
 #include "ecos.h"
 
 /* Bits of a thread's state, which the C API does not name. */
@@ -48,9 +48,9 @@ RTGPROF_UNPROFILED static rtgprof_thread number_of(cyg_thread *thread)
 #else
         const char *name = NULL;
 #endif
-        NUMBER(thread) = rtgprof_thread_create(thread->unique_id, name, -(int)thread->priority);
-        if ((cyg_handle_t)thread == cyg_thread_idle_thread())
-            rtgprof_thread_idle(NUMBER(thread));
+        bool idles = (cyg_handle_t)thread == cyg_thread_idle_thread();
+        NUMBER(thread) = (idles ? rtgprof_idle_create : rtgprof_thread_create)(
+            thread->unique_id, name, -(int)thread->priority);
     }
     return NUMBER(thread);
 }

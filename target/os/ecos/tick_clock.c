@@ -4,7 +4,7 @@
  */
 #include <rtgprof/board.h>
 
-#include "../../core/state.h"
+#include "../../select.h"
 #include "ecos.h"
 
 #ifdef CYGPKG_PROFILE_THREADS

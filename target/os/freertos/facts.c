@@ -1,7 +1,7 @@
 /* The port's own part of a snapshot: how much of each stack was never used, and warnings. */
 #include "freertos_port.h"
 
-#ifdef RTGPROF_FREERTOS_H
+#ifdef RTGPROF_PORT_FREERTOS
 #define STACK_PAINT 0xa5
 #define NOTE_BYTES 160
 #define FIRST_IRQ_EXCEPTION 16
@@ -11,7 +11,7 @@ struct rtgprof_freertos_facts rtgprof_freertos_facts;
 /* Interrupts stay enabled, so the task may be deleted meanwhile. */
 RTGPROF_INLINE bool measure_stack(rtgprof_thread task, struct rtgprof_fact *fact)
 {
-    const uint8_t *const volatile *known = &rtgprof_freertos_facts.stacks[task];
+    const void *volatile *known = rtgprof_stack_of(task);
     const volatile uint8_t *stack = *known;
     if (!stack)
         return false;
@@ -51,8 +51,8 @@ RTGPROF_INLINE void warn_of_unwrapped(char *note)
 
 RTGPROF_INLINE void warn_of_stopped_clock(char *note)
 {
-    if (configUSE_TICKLESS_IDLE &&
-        RTGPROF_LOAD(rtgprof_freertos_facts.clock_stopped_in) == RTGPROF_LOAD(rtgprof.run.number))
+    if (configUSE_TICKLESS_IDLE && RTGPROF_LOAD(rtgprof_freertos_facts.clock_stopped_in) ==
+                                       RTGPROF_LOAD(rtgprof_run()->number))
         append(note, "the profiler's clock stood still in tickless idle, so idle and blocked times "
                      "are too short and shares too large; sleep less deeply while profiling");
 }
@@ -60,18 +60,18 @@ RTGPROF_INLINE void warn_of_stopped_clock(char *note)
 RTGPROF_UNPROFILED static bool write_record(unsigned index, struct rtgprof_section *section,
                                             void *record)
 {
-    if (index < RTGPROF_THREAD_SLOTS) {
+    /* The two shared slots have no stack, so the notes take their numbers. */
+    if (index > RTGPROF_OTHER_THREADS) {
+        bool exists = rtgprof_thread_exists(index);
         *section = (struct rtgprof_section){RTGPROF_SECTION_FACTS, sizeof(struct rtgprof_fact),
-                                            measure_stack(index, record)};
-        return true;
+                                            exists && measure_stack(index, record)};
+        return exists || rtgprof_thread_after(index);
     }
     char *note = __builtin_memset(record, 0, NOTE_BYTES);
-    if (index == RTGPROF_THREAD_SLOTS)
+    if (index == 0)
         warn_of_unwrapped(note);
-    else if (index == RTGPROF_THREAD_SLOTS + 1)
-        warn_of_stopped_clock(note);
     else
-        return false;
+        warn_of_stopped_clock(note);
     *section = (struct rtgprof_section){RTGPROF_SECTION_NOTES, NOTE_BYTES, *note != 0};
     return true;
 }
@@ -79,7 +79,7 @@ RTGPROF_UNPROFILED static bool write_record(unsigned index, struct rtgprof_secti
 /* This replaces a weak function, so it must share a file with something that the hooks need. */
 RTGPROF_UNPROFILED int rtgprof_kernel_start(void)
 {
-    rtgprof_live.port_record = write_record;
+    rtgprof_set_port_records(write_record);
     return RTGPROF_FREERTOS_TFTP ? rtgprof_freertos_start_tftp() : 0;
 }
 #endif

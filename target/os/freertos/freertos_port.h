@@ -2,9 +2,9 @@
 #ifndef RTGPROF_FREERTOS_PORT_H
 #define RTGPROF_FREERTOS_PORT_H
 
-#include "../../core/state.h"
+#include "../../core/porting.h"
 
-#if RTGPROF_OWNS_CORES && __has_include(<FreeRTOS.h>)
+#ifdef RTGPROF_PORT_FREERTOS
 #include <FreeRTOS.h>
 #include <rtgprof/board.h>
 
@@ -21,16 +21,10 @@
 #define RTGPROF_FREERTOS_TFTP 0
 #endif
 
-/* 1: sample at the kernel's tick, and tell the time by SysTick. */
-#ifndef RTGPROF_TIMER_SYSTICK
-#define RTGPROF_TIMER_SYSTICK 0
-#endif
-
 /* What the hooks leave for a snapshot. */
 struct rtgprof_freertos_facts {
-    const uint8_t *stacks[RTGPROF_THREAD_SLOTS]; /* the low end; NULL once deleted */
-    uint32_t clock_stopped_in;                   /* the number of the last such run */
-    uint32_t unwrapped_exception;                /* the last to call the kernel, or 0 */
+    uint32_t clock_stopped_in;    /* the number of the last such run */
+    uint32_t unwrapped_exception; /* the last to call the kernel, or 0 */
 };
 
 extern struct rtgprof_freertos_facts rtgprof_freertos_facts;

@@ -1,15 +1,12 @@
 /* Interrupt handlers, the tick, and sleep without ticks. */
-#include "../../core/schedule.h"
 #include "freertos_port.h"
 
-#ifdef RTGPROF_FREERTOS_H
+#ifdef RTGPROF_PORT_FREERTOS
 #define SYSTICK 15
 
-/* From 11.0 the kernel brackets SysTick, which the project may have wrapped as well. */
-static struct {
-    uint8_t depth;
-    bool kernel_inside;
-} systicks[RTGPROF_CORES];
+#define NO_BRACKET UINT16_MAX
+
+unsigned rtgprof_freertos_kernel_bracket = SYSTICK;
 
 /* A HAL runs SysTick before the scheduler does, when there is no task to sample. */
 static bool kernel_has_ticked;
@@ -23,80 +20,110 @@ RTGPROF_INLINE void begin_systick(void)
         rtgprof_systick_sample();
 }
 
-RTGPROF_UNPROFILED void rtgprof_freertos_enter(void)
+#if !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'
+RTGPROF_UNPROFILED unsigned rtgprof_freertos_exception(void)
 {
-    unsigned number = rtgprof_active_interrupt();
-    if (number == RTGPROF_NO_INTERRUPT || (number == SYSTICK && systicks[rtgprof_core()].depth++))
-        return;
-    if (number == SYSTICK)
-        begin_systick();
-    rtgprof_interrupt_enter(number);
+    return rtgprof_active_interrupt() == RTGPROF_NO_INTERRUPT ? 0 : rtgprof_active_interrupt();
 }
+#endif
 
-RTGPROF_UNPROFILED void rtgprof_freertos_leave(const int *scope)
-{
-    (void)scope;
-    unsigned number = rtgprof_active_interrupt();
-    if (number != RTGPROF_NO_INTERRUPT && (number != SYSTICK || !--systicks[rtgprof_core()].depth))
-        rtgprof_interrupt_exit();
-}
+/* The project may wrap SysTick in a function that calls another that it has wrapped. */
+static uint8_t systick_wraps;
 
 RTGPROF_UNPROFILED void rtgprof_freertos_kernel_enter(void)
 {
-    if (rtgprof_active_interrupt() == SYSTICK && !systicks[rtgprof_core()].kernel_inside) {
-        systicks[rtgprof_core()].kernel_inside = true;
-        rtgprof_freertos_enter();
-    }
+    begin_systick();
+    rtgprof_interrupt_enter(SYSTICK);
 }
 
-/* portYIELD_FROM_ISR() comes here too, from handlers whose entry the kernel never saw. */
-RTGPROF_UNPROFILED void rtgprof_freertos_kernel_leave(void)
+/* Inside the kernel's bracket, as in the tick hook, a wrap has nothing to add. */
+RTGPROF_RARE static void wrap_systick(void)
 {
-    if (rtgprof_active_interrupt() == SYSTICK && systicks[rtgprof_core()].kernel_inside) {
-        systicks[rtgprof_core()].kernel_inside = false;
-        rtgprof_freertos_leave(NULL);
-    }
+    if (!systick_wraps && rtgprof_interrupt_depth() && rtgprof_current_thread())
+        return;
+    rtgprof_freertos_kernel_bracket = NO_BRACKET;
+    if (!systick_wraps++)
+        rtgprof_freertos_kernel_enter();
+}
+
+RTGPROF_RARE static void unwrap_systick(void)
+{
+    if (!systick_wraps || --systick_wraps)
+        return;
+    rtgprof_freertos_kernel_bracket = SYSTICK;
+    rtgprof_interrupt_exit();
+}
+
+RTGPROF_UNPROFILED void rtgprof_freertos_enter(void)
+{
+    unsigned number = rtgprof_freertos_exception();
+    if (number == SYSTICK)
+        wrap_systick();
+    else if (number)
+        rtgprof_interrupt_enter(number);
+}
+
+RTGPROF_UNPROFILED void rtgprof_freertos_leave(void)
+{
+    unsigned number = rtgprof_freertos_exception();
+    if (number == SYSTICK)
+        unwrap_systick();
+    else if (number)
+        rtgprof_interrupt_exit();
 }
 
 RTGPROF_UNPROFILED void rtgprof_freertos_from_interrupt(void)
 {
-    unsigned number = rtgprof_active_interrupt();
-    if (number != RTGPROF_NO_INTERRUPT && !RTGPROF_LOAD(rtgprof.streams[rtgprof_core()].depth))
-        RTGPROF_STORE(rtgprof_freertos_facts.unwrapped_exception, number);
+    if (!rtgprof_interrupt_depth() && rtgprof_active_interrupt() != RTGPROF_NO_INTERRUPT)
+        RTGPROF_STORE(rtgprof_freertos_facts.unwrapped_exception, rtgprof_active_interrupt());
 }
 
-/* The kernel holds ticks back while the scheduler is suspended, and calls this again for each when
- * it resumes. A task that one of them wakes has been kept waiting since the first call. */
-RTGPROF_UNPROFILED void rtgprof_freertos_tick(uint32_t count, int suspended)
+/* The kernel holds ticks back while the scheduler is suspended, and counts them when it resumes. A
+ * task that one of them wakes has been kept waiting since now. */
+RTGPROF_INLINE void hold_tick_back(uint32_t count)
 {
-    static uint32_t held_back;
-    if (RTGPROF_TIMER_SYSTICK && rtgprof_active_interrupt() == SYSTICK) {
+    static uint32_t held_at, held_back;
+    held_back = count == held_at ? held_back + 1 : 1;
+    held_at = count;
+    rtgprof_freertos_end_delays((TickType_t)(count + held_back));
+}
+
+#if RTGPROF_TIMER_SYSTICK
+RTGPROF_UNPROFILED void rtgprof_freertos_tick_with_RTGPROF_TIMER_SYSTICK(uint32_t count,
+                                                                         int suspended)
+{
+    if (rtgprof_active_interrupt() == SYSTICK) {
         kernel_has_ticked = true;
-        if (!systicks[0].depth)
+        if (!rtgprof_interrupt_depth())
             begin_systick();
     }
-    held_back = suspended ? held_back + 1 : 0;
     if (suspended)
-        rtgprof_freertos_end_delays((TickType_t)(count + held_back));
+        hold_tick_back(count);
 }
+#else
+RTGPROF_UNPROFILED void rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(uint32_t count)
+{
+    hold_tick_back(count);
+}
+#endif
 
 #if configUSE_TICKLESS_IDLE
 static uint64_t fell_asleep; /* 0 if not profiling then */
 
 RTGPROF_UNPROFILED void rtgprof_freertos_sleep(void)
 {
-    fell_asleep = rtgprof_gate_open(RTGPROF_GATE_COUNT) ? rtgprof_keep_time() : 0;
+    fell_asleep = rtgprof_is_counting() ? rtgprof_keep_time() : 0;
 }
 
 /* A deep sleep stops most timers, which shows only against the kernel's count of ticks. */
 RTGPROF_UNPROFILED void rtgprof_freertos_slept(uint32_t ticks)
 {
-    if (!fell_asleep || ticks < 2 || !rtgprof_gate_open(RTGPROF_GATE_COUNT))
+    if (!fell_asleep || ticks < 2 || !rtgprof_is_counting())
         return;
     /* The first tick may be a short one, and a sleep timer's oscillator an eighth off. */
-    uint64_t whole_ticks = (uint64_t)(ticks - 1) * rtgprof.run.clock_hz;
+    uint64_t whole_ticks = (uint64_t)(ticks - 1) * rtgprof_run()->clock_hz;
     if ((rtgprof_keep_time() - fell_asleep) * configTICK_RATE_HZ < whole_ticks - whole_ticks / 8)
-        RTGPROF_STORE(rtgprof_freertos_facts.clock_stopped_in, rtgprof.run.number);
+        RTGPROF_STORE(rtgprof_freertos_facts.clock_stopped_in, rtgprof_run()->number);
 }
 #else
 RTGPROF_UNPROFILED void rtgprof_freertos_slept(uint32_t ticks)
@@ -105,7 +132,7 @@ RTGPROF_UNPROFILED void rtgprof_freertos_slept(uint32_t ticks)
 }
 #endif
 
-#if RTGPROF_CORES > 1 && defined(RTGPROF_CORTEX_M_PRIMITIVES_H)
+#if RTGPROF_CORES > 1 && defined(RTGPROF_PORT_CORTEX_M)
 RTGPROF_UNPROFILED unsigned rtgprof_core(void)
 {
     return (unsigned)portGET_CORE_ID();

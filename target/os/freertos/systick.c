@@ -4,16 +4,16 @@
  */
 #include "freertos_port.h"
 
-#if defined(RTGPROF_FREERTOS_H) && RTGPROF_TIMER_SYSTICK
+#if defined(RTGPROF_PORT_FREERTOS) && RTGPROF_TIMER_SYSTICK
 
-#if !defined(RTGPROF_CORTEX_M_PRIMITIVES_H) || RTGPROF_CORES > 1
+#if !defined(RTGPROF_PORT_CORTEX_M) || RTGPROF_CORES > 1
 #error "RTGPROF_TIMER_SYSTICK is for a single Cortex-M core"
 #endif
 #if configUSE_TICKLESS_IDLE
 #error "Tickless idle stops SysTick: use another timer in place of RTGPROF_TIMER_SYSTICK"
 #endif
-#ifdef RTGPROF_TIMER_STM32
-#error "Choose one of RTGPROF_TIMER_SYSTICK and RTGPROF_TIMER_STM32"
+#if defined(RTGPROF_TIMER_STM32) || defined(RTGPROF_CLOCK_ADDRESS)
+#error "RTGPROF_TIMER_SYSTICK takes the place of RTGPROF_TIMER_STM32 and RTGPROF_CLOCK_ADDRESS"
 #endif
 
 #define SYSTICK_RELOAD (*(volatile uint32_t *)0xe000e014)

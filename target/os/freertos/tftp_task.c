@@ -1,7 +1,7 @@
 /* The task that serves TFTP beside lwIP's own. tftpd/boost.h explains its two priorities. */
 #include "freertos_port.h"
 
-#if defined(RTGPROF_FREERTOS_H) && RTGPROF_FREERTOS_TFTP
+#if defined(RTGPROF_PORT_FREERTOS) && RTGPROF_FREERTOS_TFTP
 #include <lwip/api.h>
 #include <lwip/netif.h>
 #include <task.h>

@@ -58,28 +58,6 @@ void rtgprof_lane_call(uintptr_t caller, uintptr_t callee)
     rtgprof_call(caller, callee);
 }
 
-static uint32_t saturate(uint64_t count)
-{
-    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
-}
-
-static void add_calls(uintptr_t caller, uintptr_t callee, uint64_t calls)
-{
-    struct rtgprof_arc *slot =
-        rtgprof.arcs + rtgprof_home(rtgprof_arc_key(caller, callee), RTGPROF_ARC_HOMES);
-    for (int left = RTGPROF_ARC_PROBES; left; left--, slot++) {
-        if (!rtgprof_call_at(caller, callee, slot))
-            continue;
-        uintptr_t old;
-        do
-            old = RTGPROF_LOAD(slot->count);
-        while (!RTGPROF_REPLACE(slot->count, old,
-                                old - (uint32_t)old + saturate((uint32_t)old + calls - 1)));
-        return;
-    }
-    rtgprof_count_loss(&rtgprof.losses.calls, saturate(calls));
-}
-
 void rtgprof_lanes_harvest(void)
 {
     for (uint32_t i = 0; i < RTGPROF_LOAD(lanes_used); i++) {
@@ -88,8 +66,9 @@ void rtgprof_lanes_harvest(void)
             uint64_t count = RTGPROF_LOAD(entry->count);
             if (count == entry->harvested)
                 continue;
-            add_calls(RTGPROF_LOAD(entry->caller), RTGPROF_LOAD(entry->callee),
-                      count - entry->harvested);
+            uint64_t calls = count - entry->harvested;
+            rtgprof_count_calls(RTGPROF_LOAD(entry->caller), RTGPROF_LOAD(entry->callee),
+                                calls < UINT32_MAX ? (uint32_t)calls : UINT32_MAX);
             entry->harvested = count;
         }
     }

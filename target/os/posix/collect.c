@@ -73,8 +73,8 @@ static bool do_when_due(void (*chore)(void), uint64_t *due, uint64_t period)
 static bool drain(void)
 {
     static uint32_t run;
-    if (run != rtgprof.run.number) {
-        run = rtgprof.run.number;
+    if (run != rtgprof_run()->number) {
+        run = rtgprof_run()->number;
         for (int note = RTGPROF_NOTE_LOST_RECORDS; note < RTGPROF_NOTES; note++)
             *rtgprof_notes[note] = 0;
         rtgprof_usage_new_run();
@@ -121,7 +121,7 @@ static void explain_timers(void)
                  "switches are missing, kernel time goes to the code that called it, and work "
                  "that keeps step with the tick may be missed or over-counted. The cause: %s",
                  run->process_ns ? 1e9 * (double)run->readings / (double)run->process_ns : 0,
-                 1e9 / rtgprof.run.interval_ns, why_timers);
+                 1e9 / rtgprof_run()->interval_ns, why_timers);
 }
 
 void rtgprof_port_flush(void)

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../../gmon/export.h"
+#include "../../export/export.h"
 #include "notes.h"
 #include "port.h"
 #include "system.h"

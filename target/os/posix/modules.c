@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../../gmon/export.h"
+#include "../../../gmon/crc32.h"
+#include "../../core/hosted.h"
 #include "notes.h"
 #include "system.h"
 
@@ -59,7 +60,7 @@ static struct module measure(const struct dl_phdr_info *info)
         .start = UINTPTR_MAX,
         .bias = info->dlpi_addr,
         .name_hash = rtgprof_crc32(0, info->dlpi_name, strlen(info->dlpi_name)),
-        .last_run = rtgprof.run.number,
+        .last_run = rtgprof_run()->number,
     };
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
          segment++) {
@@ -91,11 +92,8 @@ static const char *keep_path(const char *name)
 
 static void describe_program(const struct module *program)
 {
-    rtgprof_live.program_bias = program->bias;
-    rtgprof_live.program_start = program->start;
-    rtgprof_live.program_size = program->end - program->start;
-    rtgprof.run.build_id_bytes = (uint8_t)program->build_id_bytes;
-    memcpy(rtgprof.run.build_id, program->build_id, sizeof program->build_id);
+    rtgprof_set_program(program->bias, program->start, program->end - program->start);
+    rtgprof_set_build_id(program->build_id, program->build_id_bytes);
 }
 
 static int add_module(struct dl_phdr_info *info, size_t size, void *unused)
@@ -127,12 +125,12 @@ void rtgprof_modules_refresh(void)
     if (frozen) {
         for (struct module *module = modules; module < modules + module_count; module++) {
             if (module->last_run == refreshed_run)
-                module->last_run = rtgprof.run.number;
+                module->last_run = rtgprof_run()->number;
         }
     } else {
         dl_iterate_phdr(add_module, NULL);
     }
-    refreshed_run = rtgprof.run.number;
+    refreshed_run = rtgprof_run()->number;
 }
 
 void rtgprof_modules_freeze(bool freeze)
@@ -154,7 +152,7 @@ static const struct module *find_rival(const struct module *module)
 size_t rtgprof_module_record(unsigned index, void *record)
 {
     const struct module *module = &modules[index];
-    if (index >= module_count || module->last_run != rtgprof.run.number)
+    if (index >= module_count || module->last_run != rtgprof_run()->number)
         return 0;
     /* No name is better than one that may be wrong. */
     const struct module *rival = find_rival(module);

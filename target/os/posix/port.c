@@ -20,9 +20,8 @@ int rtgprof_port_start(struct rtgprof_timing *timing)
 {
     requested_interval_ns = timing->interval_ns;
     timing->clock_hz = 1000000000;
-    if (!rtgprof_live.port_record)
-        rtgprof_live.port_record = rtgprof_port_record;
-    RTGPROF_STORE(rtgprof.run.boot, (uint64_t)getpid());
+    rtgprof_set_port_records(rtgprof_port_record);
+    rtgprof_set_boot((uint64_t)getpid());
     if (!restarting_in_child)
         rtgprof_file_choose();
     rtgprof_call_clock_calibrate();
@@ -55,7 +54,7 @@ static void restart_in_child(const struct rtgprof_run *parent)
 
 static bool child_will_restart(void)
 {
-    return rtgprof.run.state != RTGPROF_OFF && rtgprof_file_is_per_process();
+    return rtgprof_run()->state != RTGPROF_OFF && rtgprof_file_is_per_process();
 }
 
 static void count_thread(uint32_t id)
@@ -76,17 +75,15 @@ static void before_fork(void)
 
 static void after_fork_in_child(void)
 {
-    struct rtgprof_run parent = rtgprof.run;
+    struct rtgprof_run parent = *rtgprof_run();
     bool restart = child_will_restart();
     /* If another thread had the loader's lock, the child would wait for it for ever. */
     if (restart && threads_at_fork != 1 + rtgprof_helper_count())
         rtgprof_modules_freeze(true);
-    rtgprof.run.state = RTGPROF_OFF;
-    rtgprof_live.gates = 0;
+    rtgprof_forget_parent();
     rtgprof_lock_inherit();
     rtgprof_collect_stop(true);
     rtgprof_server_forget();
-    rtgprof_live.exports = 0;
     rtgprof_helpers_forget();
     rtgprof_lanes_forget();
     rtgprof_tasks_forget();
@@ -112,7 +109,7 @@ __attribute__((destructor(101))) static void shut_down(void)
     if (rtgprof_add(&rtgprof_port_copies, UINT32_MAX) || rtgprof_lock_is_held())
         return;
     rtgprof_control_enter();
-    if (rtgprof.run.state != RTGPROF_OFF) {
+    if (rtgprof_run()->state != RTGPROF_OFF) {
         rtgprof_file_write();
         rtgprof_server_linger();
     }

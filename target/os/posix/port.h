@@ -2,7 +2,7 @@
 #ifndef RTGPROF_POSIX_PORT_H
 #define RTGPROF_POSIX_PORT_H
 
-#include "../../core/state.h"
+#include "../../core/hosted.h"
 
 /*
  * Inside rtgprof_control_enter().

@@ -13,6 +13,7 @@
 #define RTGPROF_TASKS 2048
 #define RTGPROF_STREAMS (RTGPROF_CPUS + RTGPROF_TASKS)
 #define RTGPROF_OWNS_CORES 0
+#define RTGPROF_KNOWS_HANDLER 1 /* there are none */
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_SHARED_CLOCK
 
 _Static_assert(sizeof(uintptr_t) == 8, "the POSIX port keeps nanoseconds in a 64-bit word");
@@ -62,6 +63,8 @@ RTGPROF_INLINE uintptr_t rtgprof_clock(void)
     return now > rtgprof_self.call_time ? now : rtgprof_self.call_time;
 }
 
+#define RTGPROF_CLOCK() rtgprof_clock()
+
 #ifdef __x86_64__
 #define rtgprof_cycles() __builtin_ia32_rdtsc()
 #else
@@ -109,6 +112,10 @@ RTGPROF_INLINE struct rtgprof_stream *rtgprof_stream_enter(rtgprof_guard *guard)
 /* Only some waits are seen. False if the thread has waited again since it was last made ready. */
 bool rtgprof_wake_up_is_latest(void);
 #define RTGPROF_WAKE_UP_IS_LATEST rtgprof_wake_up_is_latest()
+
+/* A thread's slot is being freed, and its figures go to another. */
+void rtgprof_usage_fold(rtgprof_thread from, rtgprof_thread to);
+#define RTGPROF_FOLD_PORT rtgprof_usage_fold
 
 /* One lock for every change of state and for the sample table. It nests, and keeps errno. */
 void rtgprof_control_enter(void);

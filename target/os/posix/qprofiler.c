@@ -51,10 +51,10 @@ static void apply(void)
 static bool switch_mode(qprofiler_mode_t wanted)
 {
     qprofiler_mode_t before = mode;
-    if (before == MODE_LOG_FILE && wanted != before && rtgprof.run.state != RTGPROF_OFF)
+    if (before == MODE_LOG_FILE && wanted != before && rtgprof_run()->state != RTGPROF_OFF)
         rtgprof_file_write();
     RTGPROF_STORE(mode, wanted);
-    if (records(wanted) && rtgprof.run.state == RTGPROF_OFF) {
+    if (records(wanted) && rtgprof_run()->state == RTGPROF_OFF) {
         if (profile_on(NULL, NULL, BUCKET_BYTES, INTERVAL_US)) {
             RTGPROF_STORE(mode, before);
             return false;
@@ -85,7 +85,7 @@ static void set_stopped(bool value)
 {
     rtgprof_control_enter();
     stopped = value;
-    if (!stopped && !mode_chosen && rtgprof.run.state == RTGPROF_OFF &&
+    if (!stopped && !mode_chosen && rtgprof_run()->state == RTGPROF_OFF &&
         rtgprof_system_setting("PROFILE_FILE"))
         switch_mode(MODE_LOG_FILE);
     else

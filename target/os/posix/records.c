@@ -28,7 +28,7 @@ static void add_facts(struct rtgprof_section *section, rtgprof_thread slot)
         add_fact(section, RTGPROF_FACT_CPUS, slot, rtgprof_system_cpus(), NULL);
         return;
     }
-    const struct rtgprof_thread_record *record = &rtgprof.threads[slot];
+    const struct rtgprof_thread_record *record = rtgprof_thread_totals(slot);
     const struct rtgprof_thread_facts *facts = &rtgprof_thread_facts[slot];
     uint32_t flags = RTGPROF_LOAD(record->flags);
     if (!flags || (flags & RTGPROF_THREAD_IDLE) || (slot == RTGPROF_OTHER_THREADS && !facts->alive))

@@ -3,16 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
-#include "../../core/ring.h"
 #include "system.h"
 
 /* A task lies within this many entries of its ID's place. */
 #define WINDOW 64
-/* Other processes leave the lower half of the thread records to this one. */
-#define FIRST_FOREIGN_SLOT (RTGPROF_THREAD_SLOTS / 2)
 
 _Thread_local struct rtgprof_self rtgprof_self;
 struct rtgprof_task rtgprof_tasks[RTGPROF_TASKS];
+uint64_t rtgprof_slot_wanted_at;
 
 /* Apart from the tasks, so that a search touches few pages. */
 static uint32_t ids[RTGPROF_TASKS];
@@ -54,32 +52,15 @@ static struct rtgprof_task *find_or_claim(uint32_t id)
     return task;
 }
 
-rtgprof_thread rtgprof_slot_claim(uint32_t id, uint32_t flags)
-{
-    for (rtgprof_thread slot = flags & RTGPROF_THREAD_FOREIGN ? FIRST_FOREIGN_SLOT
-                                                              : RTGPROF_OTHER_THREADS + 1;
-         slot < RTGPROF_THREAD_SLOTS; slot++) {
-        struct rtgprof_thread_record *record = &rtgprof.threads[slot];
-        if (!RTGPROF_LOAD(record->flags) &&
-            RTGPROF_REPLACE(record->flags, 0, RTGPROF_THREAD_USED | flags)) {
-            RTGPROF_STORE(record->id, id);
-            RTGPROF_STORE(record->ready_at, 0);
-            rtgprof_copy_name(record->name, NULL);
-            return slot;
-        }
-    }
-    return 0;
-}
-
 /* Whoever comes second gives back its slot. */
 static void publish(struct rtgprof_task *task, uint32_t id, rtgprof_thread slot)
 {
     RTGPROF_STORE(task->id, id);
     if (RTGPROF_REPLACE(task->slot, 0, slot ? slot : RTGPROF_OTHER_THREADS)) {
         if (!slot)
-            rtgprof_count_loss(&rtgprof.losses.threads, 1);
+            rtgprof_lose_thread();
     } else if (slot) {
-        RTGPROF_STORE(rtgprof.threads[slot].flags, 0);
+        rtgprof_slot_free(slot);
     }
 }
 
@@ -93,6 +74,7 @@ struct rtgprof_task *rtgprof_task_add(uint32_t id)
         RTGPROF_STORE(task->clock, clock);
         RTGPROF_STORE(task->has_clock, true);
     }
+    RTGPROF_STORE(rtgprof_slot_wanted_at, rtgprof_monotonic());
     publish(task, id, rtgprof_slot_claim(id, 0));
     return task;
 }
@@ -105,7 +87,7 @@ struct rtgprof_task *rtgprof_task_add_foreign(uint32_t id, uint32_t process)
         task->foreign_process = process;
         publish(task, id, slot);
     } else if (slot) {
-        RTGPROF_STORE(rtgprof.threads[slot].flags, 0);
+        rtgprof_slot_free(slot);
     }
     return task;
 }
@@ -115,6 +97,9 @@ void rtgprof_task_remove(struct rtgprof_task *task)
     (void)RTGPROF_LOAD(task->writer.busy); /* orders the thread's last writes before ours */
     if (task->writer.stream)
         rtgprof_stream_close(task->writer.stream);
+    rtgprof_thread slot = RTGPROF_LOAD(task->slot);
+    if (slot > RTGPROF_OTHER_THREADS)
+        rtgprof_slot_retire(slot);
     RTGPROF_STORE(task->slot, 0);
     memset(task, 0, sizeof *task);
     RTGPROF_STORE(ids[task - rtgprof_tasks], 0);
@@ -133,10 +118,8 @@ struct rtgprof_writer *rtgprof_attach(void)
     errno = saved_errno;
     if (!task)
         return NULL;
-    struct rtgprof_stream *stream = &rtgprof.streams[RTGPROF_CPUS + (task - rtgprof_tasks)];
-    RTGPROF_STORE(stream->thread, (uint16_t)rtgprof_task_slot(task));
-    RTGPROF_STORE(stream->kind, RTGPROF_STREAM_THREAD);
-    task->writer.stream = stream;
+    task->writer.stream = rtgprof_stream_begin(RTGPROF_CPUS + (size_t)(task - rtgprof_tasks),
+                                               RTGPROF_STREAM_THREAD, 0, rtgprof_task_slot(task));
     RTGPROF_STORE(task->writer.busy, false);
     return rtgprof_self.writer = &task->writer;
 }
@@ -153,7 +136,7 @@ void rtgprof_tasks_forget(void)
         if (ids[i])
             rtgprof_task_remove(&rtgprof_tasks[i]);
     }
-    rtgprof_clear(&rtgprof.threads[RTGPROF_OTHER_THREADS + 1],
-                  RTGPROF_THREADS * sizeof *rtgprof.threads);
+    RTGPROF_FOR_EACH_THREAD (slot)
+        rtgprof_slot_free(slot);
     rtgprof_self.writer = NULL;
 }

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "../../core/state.h"
+#include "../../core/hosted.h"
 
 /* Since the thread began; times in nanoseconds. */
 struct rtgprof_usage {
@@ -44,6 +44,9 @@ struct rtgprof_task {
 
 extern struct rtgprof_task rtgprof_tasks[RTGPROF_TASKS];
 
+/* When a thread last needed a slot. */
+extern uint64_t rtgprof_slot_wanted_at;
+
 /* The first task at or after `from` that is ready for use, or NULL. */
 struct rtgprof_task *rtgprof_task_next(struct rtgprof_task *from);
 
@@ -60,9 +63,6 @@ struct rtgprof_task *rtgprof_task_add_foreign(uint32_t id, uint32_t process);
 
 /* Once the thread can write no more. */
 void rtgprof_task_remove(struct rtgprof_task *task);
-
-/* A thread record that no task owns, or 0 if there is no room. */
-rtgprof_thread rtgprof_slot_claim(uint32_t id, uint32_t flags);
 
 /* Ignores the slots that several threads share. */
 void rtgprof_task_name(const struct rtgprof_task *task, const char *name);

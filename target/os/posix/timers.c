@@ -3,8 +3,6 @@
 #include <errno.h>
 
 #include "../../core/arcs.h"
-#include "../../core/ring.h"
-#include "../../core/samples.h"
 #include "system.h"
 #include "usage.h"
 
@@ -45,7 +43,7 @@ static void enqueue(uintptr_t pc, rtgprof_thread slot, uint32_t weight)
 
 static void take_sample(const struct rtgprof_task *task, uintptr_t pc, int overrun)
 {
-    if (task != rtgprof_task_self() || !rtgprof_gate_open(RTGPROF_GATE_COUNT))
+    if (task != rtgprof_task_self() || !rtgprof_is_counting())
         return;
     /* Timers fire on the kernel's tick, and so stand for every interval since the last. */
     uint32_t weight = 1 + (uint32_t)(overrun > 0 ? overrun : 0);
@@ -55,7 +53,7 @@ static void take_sample(const struct rtgprof_task *task, uintptr_t pc, int overr
         return;
     while (weight) {
         uint32_t part = weight < RTGPROF_ARGUMENT_MASK ? weight : RTGPROF_ARGUMENT_MASK;
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_WEIGHTED_SAMPLE, part), pc, 0, PROFILE_SAMPLES);
+        rtgprof_record(RTGPROF_SAMPLES, rtgprof_event(RTGPROF_EVENT_WEIGHTED_SAMPLE, part), pc, 0);
         weight -= part;
     }
 }
@@ -191,9 +189,9 @@ void rtgprof_timers_drain(void)
         uint32_t weight = RTGPROF_LOAD(reading->weight);
         if (!weight)
             return;
-        if (rtgprof_gate_open(RTGPROF_GATE_COUNT)) {
+        if (rtgprof_is_counting()) {
             rtgprof_samples_add(reading->pc, reading->slot, weight);
-            rtgprof_sampling.sampled_ns += (uint64_t)weight * rtgprof.run.interval_ns;
+            rtgprof_sampling.sampled_ns += (uint64_t)weight * rtgprof_run()->interval_ns;
             rtgprof_sampling.readings++;
         }
         RTGPROF_STORE(reading->weight, 0);

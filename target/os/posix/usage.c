@@ -1,6 +1,5 @@
 #include "usage.h"
 
-#include "../../core/samples.h"
 #include "system.h"
 #include "timers.h"
 
@@ -9,6 +8,9 @@
 #define LONGEST_TICK_NS 10000000
 #define TOLERATED_INTERVALS 4
 #define TOLERATED_PERCENT 3
+/* Beyond this, and while new threads keep coming, those that have ended give up their slots. */
+#define CROWDED_SLOTS (RTGPROF_THREAD_SLOTS * 3 / 4)
+#define LEAST_ENDED 16
 
 struct rtgprof_thread_facts rtgprof_thread_facts[RTGPROF_THREAD_SLOTS];
 struct rtgprof_sampling rtgprof_sampling;
@@ -32,8 +34,17 @@ void rtgprof_usage_new_run(void)
         task->unsampled = 0;
         slotless += !task->ended_at && rtgprof_task_slot(task) == RTGPROF_OTHER_THREADS;
     }
-    if (slotless > RTGPROF_LOAD(rtgprof.losses.threads))
-        RTGPROF_STORE(rtgprof.losses.threads, slotless);
+    rtgprof_set_lost_threads(slotless);
+}
+
+void rtgprof_usage_fold(rtgprof_thread from, rtgprof_thread to)
+{
+    struct rtgprof_thread_facts *ended = &rtgprof_thread_facts[from];
+    struct rtgprof_thread_facts *heir = &rtgprof_thread_facts[to];
+    heir->knows_waits |= ended->knows_waits;
+    heir->alive += ended->alive;
+    heir->preempted += ended->preempted;
+    *ended = (struct rtgprof_thread_facts){0};
 }
 
 void rtgprof_usage_settle(struct rtgprof_task *task, uint64_t now)
@@ -58,7 +69,7 @@ static uint64_t catch_up(uint64_t *charged, uint64_t seen)
 /* The sampler keeps part of an interval in hand on each CPU that the thread has used. */
 static void infer_kernel_samples(struct rtgprof_task *task, uint64_t running)
 {
-    int64_t interval = rtgprof.run.interval_ns;
+    int64_t interval = rtgprof_run()->interval_ns;
     task->unsampled = rtgprof_sampling.interrupted ? 0 : task->unsampled + (int64_t)running;
     int64_t samples = task->unsampled / interval - __builtin_popcountll(task->cpus_used | 1);
     if (samples <= 0)
@@ -72,7 +83,7 @@ static void charge(struct rtgprof_task *task, uint64_t now)
 {
     bool first = !task->charged_at;
     uint64_t elapsed = catch_up(&task->charged_at, now);
-    if (!rtgprof_gate_open(RTGPROF_GATE_COUNT)) {
+    if (!rtgprof_is_counting()) {
         task->charged = task->seen;
         return;
     }
@@ -80,9 +91,7 @@ static void charge(struct rtgprof_task *task, uint64_t now)
     uint64_t preempted = catch_up(&task->charged.preempted, task->seen.preempted);
     uint64_t switches = catch_up(&task->charged.switches, task->seen.switches);
 
-    struct rtgprof_thread_record *record = &rtgprof.threads[rtgprof_task_slot(task)];
-    RTGPROF_STORE(record->running, record->running + running);
-    rtgprof_count_loss(&record->switches, (uint32_t)switches);
+    rtgprof_thread_charge(rtgprof_task_slot(task), running, (uint32_t)switches);
     struct rtgprof_thread_facts *facts = &rtgprof_thread_facts[rtgprof_task_slot(task)];
     facts->foreign_process = task->foreign_process;
     facts->knows_waits |= rtgprof_sampling.by_kernel || task->seen.switches;
@@ -101,8 +110,7 @@ void rtgprof_usage_end(struct rtgprof_task *task, uint64_t now)
     task->ended_at = now;
     rtgprof_timer_disarm(task);
     if (rtgprof_task_slot(task) > RTGPROF_OTHER_THREADS)
-        __atomic_fetch_or(&rtgprof.threads[rtgprof_task_slot(task)].flags, RTGPROF_THREAD_EXITED,
-                          __ATOMIC_RELEASE);
+        rtgprof_thread_note_exit(rtgprof_task_slot(task));
 }
 
 void rtgprof_usage_leave(struct rtgprof_task *task)
@@ -143,31 +151,35 @@ void rtgprof_usage_poll(bool describe)
     static uint64_t process_before;
     uint64_t process = process_before;
     read_clock(CLOCK_PROCESS_CPUTIME_ID, &process);
-    if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
+    if (rtgprof_is_counting())
         rtgprof_sampling.process_ns += process - process_before;
     process_before = process;
 
     uint64_t now = rtgprof_monotonic();
+    uint32_t tasks = 0;
     FOR_EACH_TASK(task)
     {
         if (!task->ended_at)
             poll_task(task, describe);
         else if (now > task->ended_at + LINGER_NS)
             rtgprof_task_remove(task);
+        tasks += RTGPROF_LOAD(task->slot) > RTGPROF_OTHER_THREADS;
     }
+    uint32_t kept = tasks < CROWDED_SLOTS - LEAST_ENDED ? CROWDED_SLOTS - tasks : LEAST_ENDED;
+    while (RTGPROF_LOAD(rtgprof_slot_wanted_at) + 2 * LINGER_NS > now && rtgprof_fold_step(kept))
+        continue;
     rtgprof_sampling.interrupted = false;
 }
 
 void rtgprof_usage_reconcile(void)
 {
     struct rtgprof_sampling *sampling = &rtgprof_sampling;
-    uint64_t interval = rtgprof.run.interval_ns;
+    uint64_t interval = rtgprof_run()->interval_ns;
     uint64_t tolerated = sampling->process_ns / 100 * TOLERATED_PERCENT +
                          TOLERATED_INTERVALS * interval + LONGEST_TICK_NS;
     if (sampling->process_ns <= sampling->sampled_ns + tolerated)
         return;
     uint64_t samples = (sampling->process_ns - sampling->sampled_ns) / interval;
-    rtgprof_count_loss(&rtgprof.losses.dropped_samples,
-                       samples < UINT32_MAX ? (uint32_t)samples : UINT32_MAX);
+    rtgprof_lose_samples(samples < UINT32_MAX ? (uint32_t)samples : UINT32_MAX);
     sampling->sampled_ns += samples * interval;
 }

@@ -7,8 +7,6 @@
 #include <semaphore.h>
 #include <time.h>
 
-#include "../../core/arcs.h"
-#include "../../core/ring.h"
 #include "system.h"
 #include "wrap.h"
 
@@ -30,7 +28,7 @@ static _Thread_local const pthread_mutex_t *contended;
 
 static bool following(void)
 {
-    return rtgprof_gate_open(RTGPROF_GATE_COUNT);
+    return rtgprof_is_counting();
 }
 
 static struct signpost *signpost_of(const void *object)
@@ -67,14 +65,13 @@ static void end_wait_at(struct wait wait, uintptr_t ready)
     if (rtgprof_task_slot(task) <= RTGPROF_OTHER_THREADS)
         return;
     /* A signal handler may have recorded something since, and a stream cannot go back in time. */
-    const struct rtgprof_block *block = RTGPROF_LOAD(task->writer.stream->owned);
-    uintptr_t earliest = block && block->last > wait.begun ? block->last : wait.begun;
+    uintptr_t latest = rtgprof_stream_time(task->writer.stream);
+    uintptr_t earliest = latest > wait.begun ? latest : wait.begun;
     rtgprof_self.stated_time = ready >= earliest && ready <= rtgprof_monotonic() ? ready : 0;
     rtgprof_thread_ready(rtgprof_task_slot(task));
     rtgprof_self.stated_time = 0;
     /* Only a program with jobs pays for the system call. */
-    rtgprof_self.waits_at_wake_up =
-        RTGPROF_LOAD(rtgprof.jobs[0].flags) ? rtgprof_system_waits() : 0;
+    rtgprof_self.waits_at_wake_up = rtgprof_has_jobs() ? rtgprof_system_waits() : 0;
 }
 
 static void end_wait(struct wait wait)

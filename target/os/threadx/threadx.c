@@ -1,7 +1,7 @@
 /* ThreadX's execution hooks say who runs, and TX_THREAD_STATE_CHANGE who waits for what. */
 #include <tx_api.h>
 
-#include "../../core/state.h"
+#include "../../core/porting.h"
 
 #ifndef RTGPROF_THREADX_H
 #error "Include <rtgprof/threadx.h> in tx_user.h, and define TX_INCLUDE_USER_DEFINE_FILE"
@@ -142,9 +142,8 @@ DEFINE_HOOK(thread_exit)
     if (_tx_thread_execute_ptr)
         return;
     if (!idle) {
-        idle = rtgprof_thread_create(0, "idle", -TX_MAX_PRIORITIES);
-        rtgprof_thread_idle(idle);
-        rtgprof_live.idle_exception = rtgprof_active_interrupt();
+        idle = rtgprof_idle_create(0, "idle", -TX_MAX_PRIORITIES);
+        rtgprof_set_idle_exception(rtgprof_active_interrupt());
     }
     rtgprof_thread_switch(idle);
 }

@@ -3,7 +3,7 @@
 
 /* The core's headers turn the FPU off. */
 #pragma GCC push_options
-#include "../../../target/core/arcs.h"
+#include "tables.h"
 #pragma GCC pop_options
 #include "work.h"
 
@@ -86,26 +86,15 @@ SEPARATE static void call_all(void)
     CHECK(with_static_chain(41) == 42);
 }
 
-/* Leaves every `gap`th slot free; none if that is 0. */
-RTGPROF_UNPROFILED static void crowd_table(unsigned gap)
-{
-    profile_reset();
-    for (unsigned i = 0; i < RTGPROF_ARC_SLOTS; i++) {
-        if (!gap || i % gap)
-            rtgprof.arcs[i] = (struct rtgprof_arc){1, 2, 2};
-    }
-}
-
 RTGPROF_UNPROFILED int main(void)
 {
     call_all();
     CHECK(profile_on(_stext, _etext, 4, 100) == 0);
-    for (unsigned gap = 0; gap <= 4; gap += 4) {
-        crowd_table(gap);
-        call_all();
-        call_all();
-        CHECK(gap ? rtgprof.losses.calls < 18 : rtgprof.losses.calls == 18);
-    }
+    /* With a full table, each call goes through a chain of other arcs and is then lost. */
+    fill_arcs();
+    call_all();
+    call_all();
+    CHECK(rtgprof.losses.calls == 1 + 18);
     profile_reset();
     for (int round = 0; round < 100; round++)
         call_all();

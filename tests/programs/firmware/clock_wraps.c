@@ -11,7 +11,7 @@ int main(void)
     rtgprof_thread steady = rtgprof_thread_create(2, "steady", 1);
     rtgprof_thread marathon = rtgprof_thread_create(3, "marathon", 1);
     MPS2_COUNTER = UINT32_MAX - 5 * MPS2_HZ;
-    CHECK(profile_on(_stext, _etext, 4, 10000) == 0);
+    CHECK(profile_on(_stext, _etext, 4, 100000) == 0);
     profile_trace_classes(0);
     rtgprof_thread_switch(marathon);
     spend(180000000);

@@ -1,9 +1,8 @@
-/* Six more threads than the table holds. Thread n runs for n tenths of a millisecond a turn. */
-#include <rtgprof/config.h>
-
+/* Ten threads, then as many as fill the RAM, then six more. Thread n of the sixteen runs for n
+ * tenths of a millisecond a turn. */
 #include "work.h"
 
-#define THREADS (RTGPROF_THREADS + 6)
+#define THREADS 16
 #define TURNS 100
 
 SEPARATE static void work(unsigned tenths)
@@ -16,6 +15,8 @@ int main(void)
     rtgprof_thread threads[THREADS];
     for (unsigned n = 1; n <= THREADS; n++) {
         const char name[] = {(char)('a' + n - 1), 0};
+        while (n == 11 && rtgprof_thread_create(100, "filler", 1) != RTGPROF_OTHER_THREADS)
+            continue;
         threads[n - 1] = rtgprof_thread_create(n, name, 1);
     }
     /* Threads that were turned away before profile_on() still count. */

@@ -1,6 +1,7 @@
 /* A main loop and two nested handlers insert and count the same arcs. Built with -pg, and run at
  * 128 ns an instruction so that interrupts fall everywhere in mcount. */
-#include "../../../target/core/arcs.h"
+#include "../../../target/core/control.h"
+#include "tables.h"
 #include "work.h"
 
 #define LEAVES 40
@@ -39,12 +40,24 @@ RTGPROF_UNPROFILED static void tick(void)
     in_tick = false;
 }
 
+/* rtgprof_clear_counts() would also clear the samples, and leave little time for calls. */
+RTGPROF_UNPROFILED static void clear_arcs(void)
+{
+    rtgprof_add_clearing(RTGPROF_CLEARING_COUNTS);
+    for (uint32_t page = 0; page < RTGPROF_PAGES; page++) {
+        if (rtgprof_owner(page) == RTGPROF_SECTION_ARCS ||
+            rtgprof_owner(page) == RTGPROF_OWNER_HEADS)
+            rtgprof_clear(&rtgprof.pages[page], RTGPROF_BLOCK_BYTES);
+    }
+    rtgprof_add_clearing(-RTGPROF_CLEARING_COUNTS);
+}
+
 /* Its clearing stands for a more urgent thread that calls profile_reset(). */
 RTGPROF_UNPROFILED static void urgent(void)
 {
     nested += in_tick;
     if (clearing)
-        rtgprof_arcs_clear();
+        clear_arcs();
     for (unsigned ahead = 0; ahead < 3 && !clearing; ahead++)
         call_leaf(2, (current + ahead) % LEAVES);
 }
@@ -67,21 +80,21 @@ RTGPROF_UNPROFILED static unsigned leaf_at(uintptr_t callee)
 
 RTGPROF_UNPROFILED static void check_table(void)
 {
-    unsigned used = 0;
-    for (const struct rtgprof_arc *arc = rtgprof.arcs; arc < rtgprof.arcs + RTGPROF_ARC_SLOTS;
-         arc++) {
+    uint32_t counted[LEAVES] = {0};
+    FOR_EACH_ARC (arc) {
         CHECK(!arc->caller == !arc->callee && (arc->caller || !arc->count));
-        used += arc->count != 0;
-        if (arc->count && !clearing)
-            CHECK(arc->count == calls_made(leaf_at(arc->callee)));
+        if (arc->count)
+            counted[leaf_at(arc->callee)] += arc->count;
     }
-    CHECK(clearing || (used == LEAVES && rtgprof.losses.calls == 0));
+    for (unsigned leaf = 0; leaf < LEAVES; leaf++)
+        CHECK(clearing ? counted[leaf] <= calls_made(leaf) : counted[leaf] == calls_made(leaf));
+    CHECK(rtgprof.losses.calls == 0);
 }
 
 /* Returns with board_lock() held. The pause moves the interrupts to other instructions. */
 RTGPROF_UNPROFILED static void race(unsigned round, uint32_t lock)
 {
-    rtgprof_arcs_clear();
+    clear_arcs();
     __builtin_memset(made, 0, sizeof made);
     board_unlock(lock);
     spend(2 + 2 * (round % 251));
@@ -98,7 +111,7 @@ RTGPROF_UNPROFILED int main(void)
     uint32_t lock = board_lock();
     clearing = board_has_argument("clearing");
     board_timer_start(BOARD_TICK_TIMER, clearing ? 100003 : 307, tick);
-    board_timer_start(BOARD_URGENT_TIMER, clearing ? 331 : 199, urgent);
+    board_timer_start(BOARD_URGENT_TIMER, clearing ? 613 : 199, urgent);
     for (unsigned round = 0; round < ROUNDS; round++)
         race(round, lock);
     board_print_value("nested", nested);

@@ -1,7 +1,7 @@
 /* Two threads start, stop and reset the profiler, pre-empting each other's calls and hooks, while a
  * handler calls hooks too. Built with -pg, and run at 128 ns an instruction. */
-#include "../../../target/core/state.h"
 #include "scheduler.h"
+#include "tables.h"
 #include "work.h"
 
 #define ROUNDS 300
@@ -74,19 +74,18 @@ RTGPROF_UNPROFILED static bool about(uint32_t count, uint32_t truth)
 RTGPROF_UNPROFILED static void check_run(uint32_t true_calls)
 {
     uint32_t most_calls = 0, samples = 0, runs = 0;
-    uint64_t charged = rtgprof.streams[0].interrupt_ticks;
-    for (unsigned i = 0; i < RTGPROF_ARC_SLOTS; i++) {
-        const struct rtgprof_arc *arc = &rtgprof.arcs[i];
+    uint64_t charged = rtgprof.streams[0].record.interrupt_ticks + rtgprof_slot(0)->record.running;
+    FOR_EACH_ARC (arc) {
         CHECK(!arc->caller == !arc->callee && (arc->caller || !arc->count));
         most_calls = arc->count > most_calls ? arc->count : most_calls;
     }
-    for (unsigned i = 0; i < RTGPROF_SAMPLE_SLOTS; i++)
-        samples += rtgprof.samples[i].count;
-    for (unsigned i = 0; i < RTGPROF_THREAD_SLOTS; i++)
-        charged += rtgprof.threads[i].running;
-    for (unsigned i = 0; i < RTGPROF_JOBS; i++) {
-        runs += (uint32_t)rtgprof.jobs[i].runs;
-        CHECK(rtgprof.jobs[i].missed == 0);
+    for (uint32_t i = 0; sample_record(i); i++)
+        samples += sample_record(i)->count;
+    RTGPROF_FOR_EACH_THREAD (thread)
+        charged += rtgprof_slot(thread)->record.running;
+    RTGPROF_FOR_EACH (struct rtgprof_job_record, job, RTGPROF_SECTION_JOBS) {
+        runs += (uint32_t)job->runs;
+        CHECK(job->missed == 0);
     }
     uint32_t active = (uint32_t)rtgprof.run.active;
     uint32_t due = active / (rtgprof.run.clock_hz / 1000000 * INTERVAL_US);

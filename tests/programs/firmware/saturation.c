@@ -1,5 +1,5 @@
 /* Counts that start just below their limit must stop there. Built with -pg. */
-#include "../../../target/core/arcs.h"
+#include "tables.h"
 #include "work.h"
 
 #define NEARLY_FULL (UINT32_MAX - 3)
@@ -15,11 +15,10 @@ SEPARATE RTGPROF_UNPROFILED static void call_popular(int times)
         popular();
 }
 
-/* A switch takes one path with the ring open, and another with it closed. */
 RTGPROF_UNPROFILED static void switch_past_limit(uintptr_t id, const char *name)
 {
     rtgprof_thread busy = rtgprof_thread_create(id, name, 1);
-    rtgprof.threads[busy].switches = NEARLY_FULL;
+    rtgprof_slot(busy)->record.switches = NEARLY_FULL;
     for (int i = 0; i < 10; i++) {
         rtgprof_thread_switch(busy);
         rtgprof_thread_switch(0);
@@ -30,16 +29,13 @@ RTGPROF_UNPROFILED int main(void)
 {
     CHECK(profile_on(_stext, _etext, 64, 200) == 0);
     call_popular(10);
-    for (unsigned i = 0; i < RTGPROF_ARC_SLOTS; i++) {
-        if (rtgprof.arcs[i].count)
-            rtgprof.arcs[i].count = NEARLY_FULL;
-        else
-            rtgprof.arcs[i].caller = rtgprof.arcs[i].callee = 2;
-    }
+    FOR_EACH_ARC (arc)
+        arc->count = arc->count ? NEARLY_FULL : 0;
+    fill_arcs();
     rtgprof.losses.calls = NEARLY_FULL;
-    for (unsigned i = 0; i < RTGPROF_SAMPLE_SLOTS; i++) {
-        if (rtgprof.samples[i].count > 20)
-            rtgprof.samples[i].count = NEARLY_FULL;
+    for (uint32_t i = 0; sample_record(i); i++) {
+        if (sample_record(i)->count > 20)
+            sample_record(i)->count = NEARLY_FULL;
     }
     call_popular(10);
     for (int i = 0; i < 10; i++)

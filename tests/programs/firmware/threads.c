@@ -1,6 +1,6 @@
 /* Two threads and a handler that take known shares of the CPU, with a queue and a mutex. */
-#include "../../../target/core/state.h"
 #include "scheduler.h"
+#include "tables.h"
 #include "work.h"
 
 #define ROUNDS 500

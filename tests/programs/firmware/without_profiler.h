@@ -11,6 +11,7 @@
 #define profile_on(...) LEFT_OUT(profile_on, __VA_ARGS__)
 #define profile_off() LEFT_OUT(profile_off)
 #define profile_pause() LEFT_OUT(profile_pause)
+#undef profile_logf
 #define profile_logf(...) LEFT_OUT(profile_logf, __VA_ARGS__)
 #define profile_job_begin(...) LEFT_OUT(profile_job_begin, __VA_ARGS__)
 #define profile_job_end() LEFT_OUT(profile_job_end)

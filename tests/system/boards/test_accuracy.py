@@ -35,7 +35,7 @@ def plan_phase(lengths, hot, order):
 
 
 def long_tail_errors(seed, bucket_bytes, late, folder):
-    """How far the ten hottest are from the truth, in percentage points."""
+    """How far the ten hottest are from the truth, and their stated errors, in percentage points."""
     elf = image("long-tail")
     lengths = tail_functions(elf)
     order = random.Random(seed).sample(list(lengths), len(lengths))
@@ -53,16 +53,20 @@ def long_tail_errors(seed, bucket_bytes, late, folder):
              for name, length in lengths.items()}
     everything = sum(truth.values()) + 2 * len(lengths) * CALL_INSTRUCTIONS
     report = report_of(elf, folder)
-    assert report["lost"]["coarsened"] > 1000, "the table never filled"
+    assert len(report["functions"]) < len(lengths) / 2, "the table never filled"
     seconds = seconds_of(report)
-    return [100 * (seconds.get(name, 0) / sum(seconds.values()) - truth[name] / everything)
+    rows, total = by_name(report["functions"]), sum(seconds.values())
+    return [(100 * abs(seconds[name] / total - truth[name] / everything),
+             100 * rows[name]["self_error_seconds"] / total)
             for name in sorted(truth, key=truth.get, reverse=True)[:10]]
 
 
 @pytest.mark.parametrize("seed, bucket_bytes, late", [
     (seed, 4 if seed < 8 else 16, seed % 2 == 1) for seed in range(12)])
 def test_the_ten_hottest_of_a_long_tail(seed, bucket_bytes, late, tmp_path):
-    assert long_tail_errors(seed, bucket_bytes, late, tmp_path) == pytest.approx([0] * 10, abs=1)
+    errors = long_tail_errors(seed, bucket_bytes, late, tmp_path)
+    assert sum(error for error, _ in errors) / len(errors) < 0.75
+    assert [(error, stated) for error, stated in errors if error > max(1, 4 * stated)] == []
 
 
 @on_every_board

@@ -16,12 +16,13 @@ def undefined(tools, files):
     return set(re.findall(r" U (\w+)", listing)) - set(re.findall(r"\w+ [A-Z] (\w+)", listing))
 
 
-@pytest.mark.parametrize("variant", ["mps2-an385", "mps2-an385-small"])
+@pytest.mark.parametrize("variant", ["mps2-an385-clock-call", "mps2-an385-small"])
 def test_the_core_needs_only_memory_functions_and_its_port(variant):
-    sources = [*ROOT.glob("target/core/*.c"), *ROOT.glob("gmon/*.c")]
+    sources = [*ROOT.glob("target/core/*.c"), *ROOT.glob("target/export/*.c"),
+               *ROOT.glob("gmon/*.c")]
     objects = [FIRMWARE / variant / path.relative_to(ROOT).with_suffix(".o") for path in sources]
     assert undefined("arm-none-eabi", objects) - MEMORY_FUNCTIONS == {
-        "rtgprof_clock", "rtgprof_port_start", "rtgprof_port_stop"}
+        "rtgprof_port_start", "rtgprof_port_stop", *["rtgprof_clock"] * ("clock" in variant)}
 
 
 @pytest.mark.parametrize("board", BOARDS)

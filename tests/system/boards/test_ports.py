@@ -102,7 +102,7 @@ def test_threads_beyond_the_table_are_counted_together(board, tmp_path):
     threads = by_name(report["threads"])
     for name, seconds in planted.items():
         assert 1 < threads[name]["running_seconds"] / seconds < 1.1, name
-    assert any("raise RTGPROF_THREADS" in warning for warning in report["warnings"])
+    assert any("set RTGPROF_RAM_BYTES to" in warning for warning in report["warnings"])
 
 
 @on_every_board
@@ -116,10 +116,11 @@ def test_starting_stopping_and_resetting_race_with_hooks(board, tmp_path):
     assert 0 < timeline["recorded_seconds"] <= 1.01 * timeline["run_seconds"]
 
 
-@on_every_board
-def test_stubs_keep_saved_registers_and_align_the_stack(board, tmp_path):
-    told = run_to_end(image("conventions", board), tmp_path)
-    assert told["clock_reads"] > 1000 < told["reloads"]
+@pytest.mark.parametrize("variant", [*BOARDS, "mps2-an385-clock-call"])
+def test_stubs_keep_saved_registers_and_align_the_stack(variant, tmp_path):
+    told = run_to_end(image("conventions", variant), tmp_path)
+    assert told["reloads"] > 1000
+    assert (told["clock_reads"] > 1000) == (variant in ("microbit", "mps2-an385-clock-call"))
 
 
 def test_two_cores_count_exactly_and_keep_their_own_timelines(tmp_path):
@@ -141,7 +142,7 @@ def test_the_report_estimates_the_profilers_own_share(board, ring, tmp_path):
     elf = image("overhead", board)
     run_to_end(elf, tmp_path, ring)
     run = report_of(elf, tmp_path)["run"]
-    assert run["profiler_share"] == pytest.approx(1 - 1 / run["seconds"], rel=0.3)
+    assert run["profiler_share"] == pytest.approx(1 - 1 / run["seconds"], rel=0.2)
 
 
 def test_a_port_may_use_only_the_ecos_hal_contract(tmp_path):

@@ -72,8 +72,10 @@ def test_time_that_no_signal_reached_is_counted_as_lost(tmp_path):
 @each_sampler
 def test_more_threads_than_the_table_holds(tmp_path, sampler):
     found = sample(tmp_path, "crowd", sampler)
-    assert re.search(r"table of threads was full, so at least 19\d of them", found.warnings)
-    assert found.threads["(other threads)"]["running_seconds"] >= 0.9 * (0.15 + 190 * 0.0003)
+    # Those that have ended give their totals to a namesake; a burst may still find no slot.
+    running = sum(row["running_seconds"] or 0 for row in found.json["threads"])
+    assert len(found.json["threads"]) <= 512
+    assert running == approx(found.said["process"], rel=0.2)
     assert found.calls("brief") == 700
     total = sum(row["self_seconds"] for row in found.json["functions"])
     assert total == approx(found.said["process"], rel=0.2)

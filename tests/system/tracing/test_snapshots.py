@@ -43,7 +43,7 @@ def test_what_a_later_version_may_add_is_skipped(tmp_path):
     extended.streams[0].add(3_000_001, 30, 1, 2, 3)
     assert (rtgprof("timeline", write(tmp_path, "new", extended.to_bytes())).stdout ==
             rtgprof("timeline", write(tmp_path, "old", plain.to_bytes())).stdout)
-    extended.version = 2
+    extended.version = 3
     assert "upgrade" in rtgprof(write(tmp_path, "new", extended.to_bytes()), status=1).stderr
 
 

@@ -1,6 +1,7 @@
 #include "machine.h"
 
 #include "read/load.h"
+#include "target/core/samples.h"
 
 _Atomic uintptr_t machine_time;
 _Thread_local unsigned machine_core;
@@ -63,9 +64,16 @@ void machine_boot(void)
     profile_off();
     memset(&rtgprof, 0, sizeof rtgprof);
     memset(&rtgprof_live, 0, sizeof rtgprof_live);
+    memset(rtgprof_sample_tables, 0, sizeof rtgprof_sample_tables);
     machine_time = 1000;
     machine_has_timer = true;
     CU_ASSERT_EQUAL_FATAL(profile_on((void *)CODE(0), (void *)CODE(CODE_BYTES), 16, 1000), 0);
+}
+
+void machine_sample(uintptr_t pc)
+{
+    machine_time += 1000;
+    rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
 }
 
 bool machine_export(GByteArray *bytes, enum rtgprof_content content, uint32_t first_sequence)
@@ -103,6 +111,27 @@ uint64_t count_samples(const struct capture *capture)
     for (guint i = 0; i < capture->bins->len; i++)
         count += g_array_index(capture->bins, struct sample_bin, i).count;
     return count;
+}
+
+uint64_t samples_at(const struct capture *capture, uintptr_t pc)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        count += bin->start.address == pc ? bin->count : 0;
+    }
+    return count;
+}
+
+uint64_t suggested_ram(const struct capture *capture)
+{
+    static const char advice[] = "set RTGPROF_RAM_BYTES to ";
+    for (guint i = 0; i < capture->warnings->len; i++) {
+        const char *found = strstr(capture->warnings->pdata[i], advice);
+        if (found)
+            return g_ascii_strtoull(found + strlen(advice), NULL, 10);
+    }
+    return 0;
 }
 
 uint64_t count_calls(const struct capture *capture)

@@ -1,5 +1,4 @@
 #include "machine.h"
-#include "target/core/control.h"
 
 static void work(void)
 {
@@ -142,6 +141,59 @@ TEST(overlapping_calls_leave_the_profiler_whole)
             CU_ASSERT_EQUAL(count_events(after, EVENT_MUTEX_TAKE),
                             count_events(before, EVENT_MUTEX_TAKE) + 1);
         }
+    }
+}
+
+static size_t bytes_that_differ(const struct rtgprof_state *before)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof rtgprof.pages; i++)
+        count += ((const char *)before->pages)[i] != ((const char *)rtgprof.pages)[i];
+    return count;
+}
+
+TEST(a_debuggers_reset_is_done_in_short_steps_and_later_losses_are_seen)
+{
+    static struct rtgprof_state before;
+    machine_boot();
+    for (uintptr_t i = 0; i < 2000; i++) {
+        machine_sample(CODE(100 * i));
+        rtgprof_call(CODE(50 * i), CODE(0x10000));
+    }
+    rtgprof.run.reset_requested = 1;
+    CU_ASSERT_FALSE(can_export());
+    unsigned steps = 0;
+    for (; rtgprof.run.reset_requested; steps++) {
+        before = rtgprof;
+        uint32_t ticks = rtgprof_sample(CODE(0), RTGPROF_NO_INTERRUPT);
+        CU_ASSERT(bytes_that_differ(&before) <= RTGPROF_BLOCK_BYTES);
+        CU_ASSERT(rtgprof.run.reset_requested ? ticks < TIMER_TICKS / 5 : ticks >= TIMER_TICKS / 2);
+    }
+    CU_ASSERT(steps > 10 && steps < RTGPROF_PAGES + 3);
+    work();
+    check_work(1, 1);
+    for (uintptr_t i = 0; i < 2000; i++)
+        rtgprof_call(CODE(50 * i), CODE(0x10000));
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(capture->lost.arcs > 0 && count_calls(capture) + capture->lost.arcs == 2001);
+}
+
+TEST(a_call_of_control_may_overtake_a_debuggers_reset)
+{
+    void (*const calls[])(void) = {turn_on, profile_reset, profile_off, rtgprof_clear_counts};
+    for (size_t i = 0; i < 4 * G_N_ELEMENTS(calls); i++) {
+        machine_boot();
+        work();
+        rtgprof.run.reset_requested = 1;
+        for (size_t step = 0; step < i % 4; step++)
+            machine_sample(CODE(0));
+        calls[i / 4]();
+        if (calls[i / 4] == profile_off)
+            turn_on();
+        while (rtgprof.run.reset_requested)
+            machine_sample(CODE(0));
+        work();
+        check_work(1, 1);
     }
 }
 

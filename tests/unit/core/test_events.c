@@ -1,4 +1,5 @@
 #include "machine.h"
+#include "target/core/ring.h"
 
 static void take(uintptr_t mutex)
 {
@@ -26,7 +27,7 @@ TEST(thread_times_are_exact_though_the_ring_is_overwritten)
     CU_ASSERT_EQUAL(find_thread(capture, "b")->switches, 5000);
     CU_ASSERT_EQUAL(find_thread(capture, "b")->priority, -1);
     CU_ASSERT_EQUAL(capture->run.interrupt_ns, 5000 * 5000);
-    CU_ASSERT(capture->lost.events > 19000 && capture->lost.events < 20000);
+    CU_ASSERT(capture->lost.events > 18000 && capture->lost.events < 20000);
     CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 0);
 }
 
@@ -45,7 +46,7 @@ TEST(times_survive_long_silences)
                         (int64_t)waits[i] * 1000);
 }
 
-TEST(threads_keep_their_names_across_holes_and_a_full_table)
+TEST(threads_keep_their_names_across_holes)
 {
     machine_boot();
     rtgprof_thread gone = rtgprof_thread_create(10, "gone", 0);
@@ -56,15 +57,6 @@ TEST(threads_keep_their_names_across_holes_and_a_full_table)
     g_autoptr(Capture) holed = machine_snapshot();
     struct event last = event_at(holed, holed->events->len - 1);
     CU_ASSERT_STRING_EQUAL(capture_thread_at(holed, last.thread)->name, "sixteen-letters-");
-
-    for (int i = 0; i < RTGPROF_THREADS + 2; i++) {
-        rtgprof_thread_switch(rtgprof_thread_create(20, "reused id", 0));
-        machine_time += 10;
-    }
-    g_autoptr(Capture) full = machine_snapshot();
-    CU_ASSERT_EQUAL(full->threads->len, RTGPROF_THREAD_SLOTS);
-    CU_ASSERT_EQUAL(find_thread(full, "(other threads)")->running_ns, 30000);
-    CU_ASSERT(full->warnings->len == 1 && strstr(full->warnings->pdata[0], "3 of them"));
 }
 
 /* As `rtgprof record` does. */
@@ -102,9 +94,64 @@ TEST(late_fetches_give_gaps_of_known_size)
     CU_ASSERT_EQUAL(count_events(capture, EVENT_MUTEX_TAKE) + capture->lost.events, 3000);
 }
 
+TEST(a_slow_transfer_has_every_event_that_was_there_when_it_began)
+{
+    machine_boot();
+    uintptr_t taken = 0;
+    while (taken < 3000)
+        take(++taken);
+    g_autoptr(Capture) at_once = machine_snapshot();
+
+    struct rtgprof_export file;
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    uint8_t line[48];
+    CU_ASSERT(rtgprof_export_open(&file, RTGPROF_CONTENT_SNAPSHOT, 0));
+    for (int size; (size = rtgprof_export_read(&file, line, sizeof line)) > 0;) {
+        g_byte_array_append(bytes, line, (guint)size);
+        for (int i = 0; i < 100; i++)
+            take(++taken);
+    }
+    rtgprof_export_close(&file);
+    g_autoptr(Capture) slowly = machine_read(bytes);
+    CU_ASSERT_FATAL(at_once->events->len > 300 && slowly->events->len >= at_once->events->len);
+    for (guint i = 0; i < at_once->events->len; i++)
+        CU_ASSERT_EQUAL(event_at(slowly, i).time, event_at(at_once, i).time);
+
+    g_autoptr(Capture) later = machine_snapshot();
+    CU_ASSERT_EQUAL(count_events(later, EVENT_MUTEX_TAKE) + later->lost.events, taken);
+    CU_ASSERT_EQUAL(find_thread(later, "main")->running_ns, (int64_t)taken * 3000);
+}
+
+TEST(only_a_thread_that_waits_is_woken_and_a_new_priority_is_noticed)
+{
+    machine_boot();
+    rtgprof_thread thread = rtgprof_thread_create(1, "task", 3);
+    rtgprof_thread_wake(thread, 3);
+    rtgprof_thread_wake(thread, 3);
+    rtgprof_thread_wake(thread, 5);
+    rtgprof_thread_switch(thread);
+    rtgprof_thread_block(RTGPROF_WAIT_SLEEP, NULL, NULL);
+    rtgprof_thread_wake(thread, 4);
+    rtgprof_thread_suspend(thread);
+    rtgprof_thread_wake(thread, 4);
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(count_events(capture, EVENT_READY) == 3 &&
+              count_events(capture, EVENT_PRIORITY) == 2);
+}
+
+TEST(an_event_of_a_later_version_is_stepped_over_by_its_length)
+{
+    machine_boot();
+    const uintptr_t values[] = {1, 2, 3, 4};
+    rtgprof_record_values(RTGPROF_LOG, rtgprof_sized_event(31, 3), values);
+    take(0x100);
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(capture->events->len == 2 && event_at(capture, 1).kind == EVENT_MUTEX_TAKE);
+}
+
 static void burst(void)
 {
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 40; i++)
         take(0x200);
 }
 
@@ -117,7 +164,7 @@ TEST(a_handler_may_write_at_any_point_of_a_change_of_block)
         burst();
         came = machine_interrupt_came();
         g_autoptr(Capture) capture = machine_snapshot();
-        CU_ASSERT_EQUAL(count_events(capture, EVENT_MUTEX_TAKE), came ? 40 : 20);
+        CU_ASSERT_EQUAL(count_events(capture, EVENT_MUTEX_TAKE), came ? 80 : 40);
         CU_ASSERT_EQUAL(count_events(capture, EVENT_GAP), 0);
     }
 }

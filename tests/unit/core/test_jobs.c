@@ -98,8 +98,8 @@ TEST(releases_that_count_from_an_unknown_time_are_lost_and_not_late)
 TEST(threads_that_share_a_slot_do_not_share_a_job)
 {
     machine_boot();
-    for (uintptr_t id = 1; id <= RTGPROF_THREADS; id++)
-        rtgprof_thread_create(id, "filler", 0);
+    while (rtgprof_thread_create(1, "filler", 0) != RTGPROF_OTHER_THREADS)
+        continue;
     for (uintptr_t id = 1000; id < 1002; id++) {
         rtgprof_thread_switch(rtgprof_thread_create(id, "extra", 0));
         profile_job_begin("control", 100);
@@ -108,4 +108,73 @@ TEST(threads_that_share_a_slot_do_not_share_a_job)
     profile_job_end();
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT(capture->jobs->len == 0 && capture->lost.job_runs == 2);
+}
+
+static const struct job *job_named(const struct capture *capture, const char *name)
+{
+    for (guint i = 0; i < capture->jobs->len; i++) {
+        if (g_str_equal(g_array_index(capture->jobs, struct job, i).name, name))
+            return &g_array_index(capture->jobs, struct job, i);
+    }
+    g_error("no job is named %s", name);
+}
+
+static void begin_while_paused(void)
+{
+    profile_pause();
+    profile_job_begin("step", 100);
+    profile_resume();
+}
+
+static void begin_without_room(void)
+{
+    static char names[1000];
+    for (size_t i = 0; !rtgprof.losses.jobs; i++) {
+        profile_job_begin(&names[i], 100);
+        profile_job_end();
+    }
+    profile_job_begin("step", 100);
+}
+
+static void begin_twice(void)
+{
+    profile_job_begin("step", 100);
+    profile_job_begin("step", 100);
+    profile_job_end();
+}
+
+TEST(the_end_of_a_run_that_was_not_counted_does_not_end_the_one_around_it)
+{
+    void (*const beginnings[])(void) = {begin_while_paused, begin_without_room, begin_twice};
+    for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++) {
+        machine_boot();
+        profile_job_begin("frame", 1000);
+        beginnings[i]();
+        machine_time += 50;
+        profile_job_end();
+        machine_time += 3000;
+        profile_job_end();
+        g_autoptr(Capture) capture = machine_snapshot();
+        const struct job *frame = job_named(capture, "frame");
+        CU_ASSERT(frame->runs == 1 && frame->missed == 1 && frame->worst_ns == 3050000);
+    }
+}
+
+TEST(one_threads_reading_of_the_clock_does_not_make_anothers_release_a_time)
+{
+    machine_boot();
+    profile_off();
+    rtgprof_thread early = rtgprof_thread_create(1, "early", 0);
+    rtgprof_thread_switch(early);
+    uint64_t release = profile_now();
+    machine_time += 50000;
+    CU_ASSERT_EQUAL_FATAL(profile_on(NULL, NULL, 16, 1000), 0);
+    rtgprof_thread_switch(rtgprof_thread_create(2, "late", 0));
+    profile_job_begin_at("sound", profile_now(), 100);
+    profile_job_end();
+    rtgprof_thread_switch(early);
+    profile_job_begin_at("control", release, 100);
+    profile_job_end();
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(g_str_equal(only_job(capture)->name, "sound") && capture->lost.job_runs == 1);
 }

@@ -1,5 +1,8 @@
 #include "machine.h"
 
+/* Only firmware gets this from <rtgprof/profile.h>. */
+#include <rtgprof/quick_log.h>
+
 static void check_texts(const char *first, const char *second)
 {
     g_autoptr(Capture) capture = machine_snapshot();
@@ -26,6 +29,27 @@ TEST(messages_come_out_as_printf_prints_them)
                     sizeof(int));
     CHECK_AS_PRINTF("%f %.0f %8.2e %g", 1.5, 2.5, 12345.678, 1e-9);
     CHECK_AS_PRINTF("%s|%8s|%.2s|%.*s|%*d|%.0s", "a", "bc", "def", 1, "gh", -4, 9, "x");
+}
+
+TEST(a_literal_with_a_few_integers_takes_one_event_and_reads_the_same)
+{
+    struct {
+        int narrow : 5;
+    } bits = {-3};
+    CHECK_AS_PRINTF("%u%%, %*d", 4000000000U, -6, bits.narrow);
+    CU_ASSERT_EQUAL(rtgprof.streams->record.next - rtgprof.streams->record.start,
+                    4 + 4 * sizeof(void *));
+    CHECK_AS_PRINTF("%c %hhd", 'z', (char)-56);
+    CHECK_AS_PRINTF("%#x", 255);
+}
+
+TEST(each_argument_is_evaluated_once)
+{
+    int count = 0;
+    machine_boot();
+    profile_logf("%d", ++count);
+    profile_logf("%d %s", ++count, "more");
+    check_texts("1", "2 more");
 }
 
 TEST(a_long_message_is_cut_and_marked)

@@ -4,15 +4,9 @@
 #include "machine.h"
 #include "model/symbols_table.h"
 
-#define FUNCTION_BYTES 208 /* not a power of two, so that coarse bins straddle functions */
+#define FUNCTION_BYTES 204 /* not a power of two, so that records straddle functions */
 #define FUNCTIONS (CODE_BYTES / FUNCTION_BYTES)
 #define HOT 10
-
-static void sample(uintptr_t pc)
-{
-    machine_time += 1000;
-    rtgprof_sample(pc, RTGPROF_NO_INTERRUPT);
-}
 
 /* The functions are numbered from 0, in order of address. */
 static void add_functions(struct capture *capture)
@@ -43,8 +37,9 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
     machine_boot();
     for (unsigned i = 0; i < HOT; i++)
         hot[i] = g_rand_int_range(random, 0, FUNCTIONS);
+    rtgprof_thread slots[8];
     for (unsigned i = 0; i < threads; i++)
-        rtgprof_thread_create(i, NULL, 0);
+        slots[i] = rtgprof_thread_create(i, NULL, 0);
     for (unsigned i = 0; i < samples; i++) {
         int roll = g_rand_int_range(random, 0, 100);
         unsigned rank = 0;
@@ -53,42 +48,81 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
                 rank++;
         unsigned function =
             rank < HOT ? hot[rank] : (unsigned)g_rand_int_range(random, 0, FUNCTIONS);
-        rtgprof_thread_switch(2 + function % threads);
-        sample(CODE(function * FUNCTION_BYTES) +
-               g_rand_int_range(random, 0, rank < HOT ? (int)hot_bytes : FUNCTION_BYTES));
+        rtgprof_thread_switch(slots[function % threads]);
+        machine_sample(CODE(function * FUNCTION_BYTES) +
+                       g_rand_int_range(random, 0, rank < HOT ? (int)hot_bytes : FUNCTION_BYTES));
         truth[function] += 1.0 / samples;
     }
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL(count_samples(capture), samples);
-    CU_ASSERT(capture->lost.coarsened > 0 && capture->lost.samples == 0);
+    CU_ASSERT_EQUAL(capture->lost.samples, 0);
     add_functions(capture);
     g_autoptr(Profile) profile = profile_gather(capture, &SELECT_ALL, FUNCTION_AND_CALLER, NULL);
     double worst = 0;
     for (unsigned i = 0; i < HOT; i++) {
         double share = profile_cost(profile, hot[i])->samples / samples;
-        double in_ranges =
-            g_array_index(profile->times->in_ranges, double, hot[i]) / profile->seconds;
-        worst = fmax(worst, 100 * fmax(share - truth[hot[i]], truth[hot[i]] - share - in_ranges));
+        worst = fmax(worst, 100 * fabs(share - truth[hot[i]]));
     }
     return worst;
 }
 
-TEST(the_ten_hottest_are_within_a_point_though_the_table_is_full)
+/* Code that turns hot late has to win a record by chance, and now and then takes long to. */
+TEST(the_ten_hottest_are_nearly_always_within_a_point_over_a_flat_tail)
 {
+    unsigned beyond = 0;
     for (guint32 seed = 1; seed <= 8; seed++) {
-        CU_ASSERT(worst_error(seed, 20000, 32, 1) < 1);
+        CU_ASSERT(worst_error(seed, 20000, 32, 1) < 0.5);
         CU_ASSERT(worst_error(seed, 20000, 64, 4) < 1);
-        CU_ASSERT(worst_error(seed, 20000, 128, 8) < 1);
+        beyond += worst_error(seed, 20000, 128, 8) >= 1;
     }
+    CU_ASSERT(beyond <= 1);
+}
+
+TEST(no_address_is_made_up_or_given_to_another_thread)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree uint8_t *ran = g_malloc0(CODE_BYTES);
+    machine_boot();
+    rtgprof_thread threads[] = {rtgprof_thread_create(1, "0", 0), rtgprof_thread_create(2, "1", 0)};
+    for (int i = 0; i < 20000; i++) {
+        uintptr_t offset = 2 * (uintptr_t)g_rand_int_range(random, 0, CODE_BYTES / 2);
+        rtgprof_thread_switch(threads[i % 2]);
+        machine_sample(CODE(offset));
+        ran[offset] |= 1 << i % 2;
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(capture->bins->len > 100 && count_samples(capture) == 20000);
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        int thread = *capture_thread_at(capture, bin->thread)->name - '0';
+        CU_ASSERT(bin->size <= 2 && ran[bin->start.address - CODE(0)] >> thread & 1);
+    }
+}
+
+TEST(neighbours_in_one_record_keep_their_shares_long_after_a_cell_is_full)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    machine_boot();
+    profile_trace_stop();
+    uint64_t late = 0;
+    machine_sample(CODE(6));
+    for (int i = 0; i < 1000000; i++) {
+        bool is_late = i > 500000 && g_rand_boolean(random);
+        machine_sample(CODE(is_late ? 2 : 0));
+        late += is_late;
+    }
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT(count_samples(capture) == 1000001 && samples_at(capture, CODE(6)) > 0);
+    CU_ASSERT_DOUBLE_EQUAL(samples_at(capture, CODE(2)), late, 5000);
 }
 
 TEST(samples_outside_the_range_are_counted_as_such)
 {
     machine_boot();
-    sample(CODE(0) - 2);
-    sample(CODE(0));
-    sample(CODE(CODE_BYTES) - 2);
-    sample(CODE(CODE_BYTES));
+    machine_sample(CODE(0) - 2);
+    machine_sample(CODE(0));
+    machine_sample(CODE(CODE_BYTES) - 2);
+    machine_sample(CODE(CODE_BYTES));
     g_autoptr(Capture) capture = machine_snapshot();
     CU_ASSERT_EQUAL(count_samples(capture), 4);
     CU_ASSERT_EQUAL(capture->lost.samples, 2);
@@ -99,7 +133,7 @@ TEST(a_sample_in_a_handler_is_the_handlers)
     machine_boot();
     rtgprof_thread_switch(rtgprof_thread_create(1, "worker", 0));
     rtgprof_interrupt_enter(7);
-    sample(CODE(0));
+    machine_sample(CODE(0));
     rtgprof_interrupt_exit();
     g_autoptr(Capture) capture = machine_snapshot();
     uint32_t thread = g_array_index(capture->bins, struct sample_bin, 0).thread;
@@ -129,13 +163,13 @@ TEST(no_sample_is_sent_twice_or_missed_while_the_table_churns_during_a_transfer)
     machine_boot();
     unsigned before = 5000, during = 0;
     for (unsigned i = 0; i < before; i++)
-        sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
+        machine_sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
     struct rtgprof_export file;
     CU_ASSERT(rtgprof_export_open(&file, RTGPROF_CONTENT_SNAPSHOT, 0));
     uint8_t packet[64];
     for (int size; (size = rtgprof_export_read(&file, packet, sizeof packet)) > 0; during++) {
         g_byte_array_append(bytes, packet, (guint)size);
-        sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
+        machine_sample(CODE(g_rand_int_range(random, 0, CODE_BYTES)));
     }
     rtgprof_export_close(&file);
     g_autoptr(Capture) capture = machine_read(bytes);

@@ -1,9 +1,14 @@
 #include "journal.h"
 
 #include <glib.h>
-#include <rtgprof/port.h>
+
+#include "target/core/porting.h"
 
 #define NOTE(...) g_string_append_printf(journal(), __VA_ARGS__)
+
+/* The ports read and write a thread's slot. */
+struct rtgprof_state rtgprof;
+struct rtgprof_live rtgprof_live;
 
 static const char *names[64] = {"nobody"};
 static rtgprof_thread threads = RTGPROF_OTHER_THREADS;
@@ -37,16 +42,48 @@ rtgprof_thread rtgprof_thread_create(uintptr_t id, const char *name, int priorit
     return threads;
 }
 
+rtgprof_thread rtgprof_idle_create(uintptr_t id, const char *name, int priority)
+{
+    rtgprof_thread thread = rtgprof_thread_create(id, name, priority);
+    rtgprof_thread_idle(thread);
+    return thread;
+}
+
+bool rtgprof_thread_exists(rtgprof_thread thread)
+{
+    return thread <= threads;
+}
+
+rtgprof_thread rtgprof_thread_after(rtgprof_thread thread)
+{
+    return thread < threads ? thread + 1 : RTGPROF_NO_THREAD;
+}
+
+void rtgprof_object_forget(const void *object)
+{
+    NOTE("forget(%s) ", object ? "object" : "");
+}
+
 #define THREAD_HOOK(verb)                             \
     void rtgprof_thread_##verb(rtgprof_thread thread) \
     {                                                 \
         NOTE(#verb "(%s) ", names[thread]);           \
     }
-THREAD_HOOK(exit)
 THREAD_HOOK(idle)
-THREAD_HOOK(ready)
 THREAD_HOOK(suspend)
 THREAD_HOOK(switch)
+
+void rtgprof_thread_exit(rtgprof_thread thread)
+{
+    NOTE("exit(%s) ", names[thread]);
+    *rtgprof_stack_of(thread) = NULL;
+}
+
+void rtgprof_thread_ready(rtgprof_thread thread)
+{
+    NOTE("ready(%s) ", names[thread]);
+    rtgprof.threads[thread].record.waiting = 0;
+}
 
 void rtgprof_thread_priority(rtgprof_thread thread, int priority)
 {
@@ -59,6 +96,7 @@ void rtgprof_thread_block(enum rtgprof_wait reason, const void *object, const vo
                                           "send",    "reply", "signal", "suspended", "io"};
     (void)site;
     NOTE("block(%s%s) ", reasons[reason], object ? ",object" : "");
+    rtgprof.threads[rtgprof_current_thread()].record.waiting = (uint8_t)(reason + 1);
 }
 
 void rtgprof_mutex_wait(const void *mutex, rtgprof_thread holder, const void *site)
@@ -85,11 +123,13 @@ void rtgprof_object_name(const void *object, const char *name)
 void rtgprof_interrupt_enter(unsigned number)
 {
     NOTE("enter(%u) ", number);
+    rtgprof.streams->record.depth++;
 }
 
 void rtgprof_interrupt_exit(void)
 {
     NOTE("leave ");
+    rtgprof.streams->record.depth--;
 }
 
 uint32_t rtgprof_sample(uintptr_t pc, unsigned interrupt)

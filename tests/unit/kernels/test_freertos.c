@@ -2,14 +2,11 @@
 #include <string.h>
 
 #include "journal.h"
-#include "target/core/schedule.h"
 #include "target/os/freertos/freertos_port.h"
 
 #define SYSTICK 15
 #define PAINT 0xa5
 
-struct rtgprof_state rtgprof;
-struct rtgprof_live rtgprof_live;
 unsigned pretend_interrupt = RTGPROF_NO_INTERRUPT;
 static uint64_t now;
 
@@ -18,13 +15,12 @@ uint64_t rtgprof_keep_time(void)
     return now;
 }
 
-static uint8_t stack[64];
+static _Alignas(8) uint8_t stack[64];
 
 static rtgprof_thread run(const char *name)
 {
     rtgprof_thread task = rtgprof_freertos_create(1, name, 3, stack, "IDLE");
-    rtgprof_freertos_wake(task);
-    rtgprof.streams[0].thread = (uint16_t)task;
+    rtgprof.streams[0].record.thread = task;
     journal_take();
     return task;
 }
@@ -46,18 +42,6 @@ TEST(the_idle_task_is_known_by_its_name_even_if_cut_and_by_its_priority)
     EXPECT_HOOKS("create(IDLE,1) create(IDLE2,0) create(Leerlau,0) idle(Leerlau)");
 }
 
-TEST(only_a_task_that_waits_is_woken)
-{
-    rtgprof_thread holder = run("holder"), task = run("task");
-    rtgprof_freertos_wake(holder);
-    rtgprof_freertos_block_on_mutex(stack, holder, NULL);
-    rtgprof_freertos_wake(task);
-    rtgprof_freertos_wake(task);
-    rtgprof_freertos_suspend(holder, 0, NULL);
-    rtgprof_freertos_wake(holder);
-    EXPECT_HOOKS("mutex_wait(holder) ready(task) suspend(holder) ready(holder)");
-}
-
 TEST(a_stream_buffer_names_only_the_notification_that_it_waits_through)
 {
     run("task");
@@ -71,40 +55,50 @@ TEST(a_stream_buffer_names_only_the_notification_that_it_waits_through)
 
 TEST(a_delay_ends_on_time_while_the_scheduler_is_suspended_and_the_tick_wraps)
 {
-    rtgprof_thread task = run("task");
+    run("task");
     rtgprof_freertos_delay(0x10000, NULL);
-    rtgprof_freertos_tick(0xfffe, 1);
+    rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(0xfff0);
+    rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(0xfffe);
     EXPECT_HOOKS("block(sleep)");
-    rtgprof_freertos_tick(0xfffe, 1);
+    rtgprof_freertos_tick_without_RTGPROF_TIMER_SYSTICK(0xfffe);
     EXPECT_HOOKS("ready(task)");
-    rtgprof_freertos_tick(0xfffe, 0);
-    rtgprof_freertos_wake(task);
-    EXPECT_HOOKS("");
 }
 
 TEST(systick_wrapped_twice_counts_once_and_a_yield_ends_no_other_handler)
 {
     pretend_interrupt = SYSTICK;
     rtgprof_freertos_enter();
-    rtgprof_freertos_kernel_enter();
-    rtgprof_freertos_kernel_leave();
-    rtgprof_freertos_kernel_leave();
+    rtgprof_freertos_bracket_begins();
+    rtgprof_freertos_bracket_ends();
+    rtgprof_freertos_bracket_ends();
     EXPECT_HOOKS("enter(15)");
-    rtgprof_freertos_leave(NULL);
+    rtgprof_freertos_leave();
     pretend_interrupt = 20;
-    rtgprof_freertos_kernel_leave();
+    rtgprof_freertos_bracket_ends();
     pretend_interrupt = RTGPROF_NO_INTERRUPT;
     EXPECT_HOOKS("leave");
+}
+
+TEST(a_wrap_inside_the_kernels_bracket_adds_nothing)
+{
+    run("task");
+    pretend_interrupt = SYSTICK;
+    rtgprof_freertos_bracket_begins();
+    rtgprof_freertos_enter();
+    rtgprof_freertos_leave();
+    rtgprof_freertos_bracket_ends();
+    pretend_interrupt = RTGPROF_NO_INTERRUPT;
+    EXPECT_HOOKS("enter(15) leave");
 }
 
 TEST(a_handler_that_calls_the_kernel_unwrapped_is_named)
 {
     char note[RTGPROF_BLOCK_BYTES];
-    CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS, note), 0);
+    CU_ASSERT_EQUAL(port_record(0, note), 0);
     pretend_interrupt = 16 + 107;
     rtgprof_freertos_from_interrupt();
     pretend_interrupt = RTGPROF_NO_INTERRUPT;
-    CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS, note), 1);
+    CU_ASSERT_EQUAL(port_record(0, note), 1);
     CU_ASSERT_NSTRING_EQUAL(note, "IRQ 107 calls", 13);
 }
 
@@ -118,7 +112,7 @@ TEST(a_clock_that_stands_still_in_tickless_idle_is_noticed)
         rtgprof_freertos_sleep();
         now += stood_still ? 10000 : 49000;
         rtgprof_freertos_slept(50);
-        CU_ASSERT_EQUAL(port_record(RTGPROF_THREAD_SLOTS + 1, note), stood_still);
+        CU_ASSERT_EQUAL(port_record(1, note), stood_still);
     }
 }
 

@@ -10,7 +10,6 @@ void _tx_execution_thread_enter(void);
 void _tx_execution_thread_exit(void);
 
 TX_THREAD *_tx_thread_current_ptr, *_tx_thread_execute_ptr;
-struct rtgprof_live rtgprof_live;
 unsigned pretend_interrupt = RTGPROF_NO_INTERRUPT;
 
 static void run(TX_THREAD *thread, char *name)

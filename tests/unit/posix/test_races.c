@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "gmon/export.h"
+#include "gmon/crc32.h"
+#include "target/core/pool.h"
+#include "target/export/export.h"
 #include "target/os/posix/calls.h"
 #include "tests/unit/harness.h"
 
@@ -124,8 +126,8 @@ static void race(const char *sampler)
     pthread_join(rival, NULL);
     transfer(RTGPROF_CONTENT_SNAPSHOT);
     uint64_t calls = 0;
-    for (size_t i = 0; i < RTGPROF_ARC_SLOTS; i++)
-        calls += (uint32_t)RTGPROF_LOAD(rtgprof.arcs[i].count);
+    RTGPROF_FOR_EACH (struct rtgprof_arc_record, arc, RTGPROF_SECTION_ARCS)
+        calls += (uint32_t)RTGPROF_LOAD(arc->count);
     CU_ASSERT_EQUAL(calls, 2 * CALLS);
     CU_ASSERT(whole_files > 0);
     CU_ASSERT_EQUAL(bad_checksums, 0);

@@ -1,5 +1,6 @@
 /* Built twice: as firmware has it by default, and with the other options (see mk/unit.mk). */
 #include "client.h"
+#include "target/core/samples.h"
 
 #define FIRST 1
 #define SECOND 2
@@ -124,8 +125,9 @@ TEST(block_numbers_wrap_to_zero)
 {
     start_target();
     /* gmon.out repeats a record for each 65535 of a count. */
-    for (size_t i = 0; i < G_N_ELEMENTS(rtgprof.samples); i++)
-        rtgprof.samples[i].count *= 5000000;
+    for (uint32_t i = 0; rtgprof_sample_set_at(i / RTGPROF_SAMPLE_WAYS); i++)
+        rtgprof_sample_set_at(i / RTGPROF_SAMPLE_WAYS)->ways[i % RTGPROF_SAMPLE_WAYS].count *=
+            5000000;
     g_autoptr(GByteArray) expected = expected_file(RTGPROF_CONTENT_GMON);
     CU_ASSERT(expected->len > 8 * 65536);
     check_fetch(request(FIRST, RRQ, "gmon.out octet blksize 8"), 8, RTGPROF_CONTENT_GMON);
@@ -201,8 +203,8 @@ TEST(status_answers_while_profiling_is_off)
     profile_off();
     CU_ASSERT(is_error(request(FIRST, RRQ, "snapshot octet"), 0));
     g_autofree char *expected =
-        g_strdup_printf("state 0\nrun %u\ntracing 1\nsequence %u\nblocks 12\n", rtgprof.run.number,
-                        rtgprof.run.next_sequence);
+        g_strdup_printf("state 0\nrun %u\ntracing 1\nsequence %u\nblocks %u\n", rtgprof.run.number,
+                        rtgprof.run.next_sequence, rtgprof_ring_blocks());
     CU_ASSERT_STRING_EQUAL((char *)request(FIRST, RRQ, "status octet").bytes + 4, expected);
 }
 

@@ -84,12 +84,7 @@ void rtgprof_system_describe(const struct rtgprof_task *task)
     rtgprof_task_name(task, status.name);
     long real_time = number(&status, REAL_TIME_PRIORITY);
     int priority = (int)(real_time ? REAL_TIME_BASE + real_time : -number(&status, NICE));
-    /* Not rtgprof_thread_priority(), whose event would give the wrong time for the change. */
-    uint32_t *flags = &rtgprof.threads[slot].flags, old;
-    do
-        old = RTGPROF_LOAD(*flags);
-    while (!RTGPROF_REPLACE(*flags, old,
-                            (uint16_t)old | (uint32_t)priority << RTGPROF_PRIORITY_SHIFT));
+    rtgprof_thread_note_priority(slot, priority);
 }
 
 void rtgprof_system_process(uint32_t process, char *name, uint64_t *resident_bytes)

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../../core/ring.h"
-#include "../../../core/samples.h"
 #include "../notes.h"
 #include "../system.h"
 #include "../usage.h"
@@ -48,9 +46,7 @@ static void speak_for(struct cpu *cpu, uint64_t time)
 static void occupy(struct cpu *cpu, uint32_t thread, rtgprof_thread slot)
 {
     cpu->thread = thread;
-    if (cpu->writer.stream->thread != slot)
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_SWITCH, slot), 0, 0, RTGPROF_GATE_TRACE);
-    RTGPROF_STORE(cpu->writer.stream->thread, (uint16_t)slot);
+    rtgprof_thread_switch(slot);
 }
 
 static struct rtgprof_task *add_foreign(uint32_t process, uint32_t thread)
@@ -111,18 +107,18 @@ static void switch_out(struct cpu *cpu, struct rtgprof_task *task, bool preempte
 static void take_sample(struct rtgprof_task *task, const union rtgprof_perf_record *record)
 {
     static unsigned short seed[3];
-    if (!rtgprof_gate_open(RTGPROF_GATE_COUNT))
+    if (!rtgprof_is_counting())
         return;
     rtgprof_sampling.sampled_ns += period;
     if (task)
         task->unsampled -= period;
     /* Dropping the surplus at random makes each sample stand for one whole interval. */
-    if (erand48(seed) * rtgprof.run.interval_ns >= period)
+    if (erand48(seed) * rtgprof_run()->interval_ns >= period)
         return;
     bool in_user = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
     uintptr_t pc = in_user ? record->words[1] : RTGPROF_SAMPLE_KERNEL;
     rtgprof_samples_add(pc, rtgprof_task_slot(task), 1);
-    rtgprof_record(RTGPROF_EVENT_SAMPLE, pc, 0, PROFILE_SAMPLES);
+    rtgprof_record(RTGPROF_SAMPLES, RTGPROF_EVENT_SAMPLE, pc, 0);
 }
 
 static void begin_thread(const union rtgprof_perf_record *record, const struct rtgprof_task *parent,
@@ -141,17 +137,17 @@ static void begin_thread(const union rtgprof_perf_record *record, const struct r
     rtgprof_thread slot = rtgprof_task_slot(task);
     if (slot == RTGPROF_OTHER_THREADS)
         return;
-    if (!*rtgprof.threads[slot].name)
-        rtgprof_task_name(task, rtgprof.threads[rtgprof_task_slot(parent)].name);
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_THREAD_CREATE, slot), 0, 0, PROFILE_WAITS);
-    rtgprof_record(rtgprof_event(RTGPROF_EVENT_READY, slot), 0, 0, PROFILE_WAITS);
+    if (!*rtgprof_name_of(slot))
+        rtgprof_task_name(task, rtgprof_name_of(rtgprof_task_slot(parent)));
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_THREAD_CREATE, slot), 0, 0);
+    rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_READY, slot), 0, 0);
 }
 
 static void end_thread(struct cpu *cpu, struct rtgprof_task *task)
 {
     if (task) {
-        rtgprof_record(rtgprof_event(RTGPROF_EVENT_THREAD_EXIT, rtgprof_task_slot(task)), 0, 0,
-                       PROFILE_WAITS);
+        rtgprof_record(RTGPROF_WAITS,
+                       rtgprof_event(RTGPROF_EVENT_THREAD_EXIT, rtgprof_task_slot(task)), 0, 0);
         rtgprof_usage_end(task, cpu->time);
     }
     occupy(cpu, sees_all ? cpu->thread : NOBODY, RTGPROF_NO_THREAD);
@@ -166,15 +162,10 @@ static void rename_thread(const union rtgprof_perf_record *record)
         rtgprof_task_name(task, (const char *)(record->words + 2));
 }
 
-/* The next block's number for its first event shows the reader the gap. */
 static void lose_records(struct cpu *cpu, uint64_t count)
 {
-    struct rtgprof_stream *stream = cpu->writer.stream;
     change_state(rtgprof_task_find(cpu->thread), RTGPROF_TASK_WAITING, cpu->time);
-    rtgprof_stream_close(stream);
-    if (rtgprof_gate_open(RTGPROF_GATE_TRACE))
-        RTGPROF_STORE(stream->events, stream->events + count);
-    RTGPROF_STORE(stream->thread, RTGPROF_NO_THREAD);
+    rtgprof_stream_lose(cpu->writer.stream, count);
     cpu->thread = NOBODY;
     rtgprof_sampling.interrupted = true;
     rtgprof_note(RTGPROF_NOTE_LOST_RECORDS,
@@ -225,7 +216,7 @@ void rtgprof_replay_begin_batch(void)
     /* If the window has just opened, a block must say who had each CPU then. */
     FOR_EACH_CPU(cpu)
     {
-        speak_for(cpu, rtgprof.run.now);
+        speak_for(cpu, rtgprof_run()->now);
         rtgprof_ring_catch_up();
     }
 }
@@ -238,10 +229,8 @@ void rtgprof_replay_end_batch(void)
 
 void rtgprof_replay_add_cpu(unsigned cpu_number)
 {
-    struct rtgprof_stream *stream = &rtgprof.streams[cpu_number];
-    RTGPROF_STORE(stream->cpu, (uint16_t)cpu_number);
-    RTGPROF_STORE(stream->thread, RTGPROF_NO_THREAD);
-    RTGPROF_STORE(stream->kind, RTGPROF_STREAM_CORE);
+    struct rtgprof_stream *stream =
+        rtgprof_stream_begin(cpu_number, RTGPROF_STREAM_CORE, cpu_number, RTGPROF_NO_THREAD);
     cpus[cpu_number] = (struct cpu){.writer.stream = stream, .thread = NOBODY};
 }
 
@@ -270,20 +259,19 @@ void rtgprof_replay_stop(void)
 {
     FOR_EACH_CPU(cpu)
     {
-        rtgprof_stream_close(cpu->writer.stream);
-        RTGPROF_STORE(cpu->writer.stream->thread, RTGPROF_NO_THREAD);
-        RTGPROF_STORE(cpu->writer.stream->kind, 0);
+        rtgprof_stream_end(cpu->writer.stream);
         cpu->writer.stream = NULL;
     }
     FOR_EACH_TASK(task)
     {
         task->state = RTGPROF_TASK_WAITING;
         if (task->foreign_process) {
-            RTGPROF_STORE(rtgprof.threads[rtgprof_task_slot(task)].flags, 0);
+            rtgprof_thread slot = rtgprof_task_slot(task);
             rtgprof_task_remove(task);
+            rtgprof_slot_free(slot);
         }
     }
     if (idle_slot)
-        RTGPROF_STORE(rtgprof.threads[idle_slot].flags, 0);
+        rtgprof_slot_free(idle_slot);
     idle_slot = RTGPROF_NO_THREAD;
 }

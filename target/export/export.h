@@ -3,7 +3,9 @@
 #ifndef RTGPROF_EXPORT_H
 #define RTGPROF_EXPORT_H
 
-#include "../target/core/state.h"
+#include "../core/state.h"
+
+#define RTGPROF_REMEMBERED_FORMATS 4
 
 enum rtgprof_content {
     RTGPROF_CONTENT_SNAPSHOT,
@@ -15,16 +17,19 @@ enum rtgprof_content {
 struct rtgprof_export {
     uint8_t content;
     bool finished; /* the snapshot, or gmon.out's histograms */
-    bool open, begun;
+    bool open;
+    uint8_t part;
     uint32_t piece_size, piece_sent;
     uint32_t clearing; /* what rtgprof_live has while nothing is or has been cleared */
-    uint32_t index;
+    uint32_t index;    /* within the part, as the next */
+    const void *record;
     union {
         struct {
-            const struct rtgprof_section *table;
-            uint32_t first_sequence;
-            uint32_t next_sequence;
+            uint32_t first_sequence, next_sequence;
+            uint32_t oldest_page;
+            uint32_t searched, word; /* the block that is being searched for formats, and how far */
             uint32_t crc;
+            uintptr_t formats[RTGPROF_REMEMBERED_FORMATS]; /* that have been sent */
         } snapshot;
         struct {
             uintptr_t page;
@@ -34,8 +39,8 @@ struct rtgprof_export {
     _Alignas(8) uint8_t piece[sizeof(struct rtgprof_section) + RTGPROF_BLOCK_BYTES];
 };
 
-/* False while profiling is off or being reset. For RTGPROF_CONTENT_EVENTS it leaves out the blocks
- * that were complete before `first_sequence` was given out; 0 asks for all. */
+/* False while profiling is off or being reset. It leaves out the blocks that were complete before
+ * `first_sequence` was given out; 0 asks for all. */
 bool rtgprof_export_open(struct rtgprof_export *file, enum rtgprof_content content,
                          uint32_t first_sequence);
 
@@ -43,15 +48,8 @@ bool rtgprof_export_open(struct rtgprof_export *file, enum rtgprof_content conte
  * profile_on() or profile_off() has made the file worthless. */
 int rtgprof_export_read(struct rtgprof_export *file, void *buffer, int size);
 
-/* Needed after every successful open, since open exports keep cold samples from giving way.
- * Harmless on a closed or zeroed export. */
+/* Needed after every successful open, since the ring waits for an export that is open. Harmless on
+ * a closed or zeroed export. */
 void rtgprof_export_close(struct rtgprof_export *file);
-
-/* Each fills file->piece with what comes next and returns its size, or 0 at the end. */
-size_t rtgprof_snapshot_piece(struct rtgprof_export *file);
-size_t rtgprof_gmon_piece(struct rtgprof_export *file);
-
-/* zlib's CRC-32; start with 0. */
-uint32_t rtgprof_crc32(uint32_t crc, const void *bytes, size_t size);
 
 #endif

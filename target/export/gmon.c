@@ -2,8 +2,11 @@
  * gmon.out from the sparse table: one histogram record for each small page of code that has
  * samples. gprof adds records of equal range, which is how counts above 65535 travel.
  */
-#include "export.h"
-#include "gmon_format.h"
+#include "../../gmon/gmon_format.h"
+#include "../core/arcs.h"
+#include "../core/pool.h"
+#include "../core/samples.h"
+#include "pieces.h"
 
 #define PAGE_BINS (RTGPROF_BLOCK_BYTES >= 4096 ? 512 : 32)
 #define NO_PAGE UINTPTR_MAX
@@ -38,38 +41,29 @@ RTGPROF_INLINE bool in_program(uintptr_t address)
 }
 
 /* Adds the record's part of the page to `totals`, and returns its first bucket after that page. */
-RTGPROF_INLINE uintptr_t spread(const volatile struct rtgprof_sample_record *record, uintptr_t page,
-                                bin_total *totals)
+RTGPROF_INLINE uintptr_t add_record(const struct rtgprof_sample_record *live, uintptr_t page,
+                                    bin_total *totals)
 {
-    uint32_t count = RTGPROF_LOAD(record->count);
-    uintptr_t address = count ? RTGPROF_LOAD(record->address) : RTGPROF_SAMPLE_OUTSIDE;
-    if (address % 2)
-        return NO_PAGE;
-    unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
-    uintptr_t start = RTGPROF_LOAD(rtgprof.run.range_start);
-    uintptr_t end = start + RTGPROF_LOAD(rtgprof.run.range_size) - 1;
-    uintptr_t last = address + ((uintptr_t)1 << (shift + RTGPROF_LOAD(record->coarseness))) - 1;
-    /* A coarse bin is shared evenly among its buckets inside the profiled range. */
-    address = address > start ? address : start;
-    last = last < end ? last : end;
-    if (address > last || !(in_program(address) || in_program(last)))
+    uintptr_t address = RTGPROF_LOAD(live->address);
+    if (!RTGPROF_LOAD(live->count) || address % 2 || !in_program(address))
         return NO_PAGE;
     /* Pages go by the ELF's addresses, so that every run has the same ones, and none is below 0. */
-    uintptr_t bias = PROGRAM(bias);
-    uintptr_t first = (address > bias ? address - bias : 0) >> shift;
-    last = (last - bias) >> shift;
-    if (first >= page + PAGE_BINS)
-        return first;
-    if (last < page)
+    unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
+    uintptr_t first = (address - PROGRAM(bias)) >> shift;
+    if (first - page >= PAGE_BINS)
+        return first > page ? first : NO_PAGE;
+    struct rtgprof_sample_record record;
+    rtgprof_copy_record(&record, live, sizeof record);
+    if (record.address != address || !record.count)
         return NO_PAGE;
-    uintptr_t buckets = last - first + 1;
-    /* The rest of the division goes to evenly spaced buckets. */
-    for (uint32_t bin = 0; bin < PAGE_BINS; bin++) {
-        uintptr_t at = page + bin - first;
-        if (at < buckets)
-            totals[bin] += (uint32_t)((count + at * (count % buckets) % buckets) / buckets);
+    uint32_t rest = record.count;
+    for (unsigned cell = 0; cell < RTGPROF_SAMPLE_CELLS; cell++) {
+        uint32_t count = (uint32_t)record.cells[cell] << record.halvings;
+        totals[first - page + (cell * RTGPROF_CELL_BYTES >> shift)] += count;
+        rest -= count;
     }
-    return last >= page + PAGE_BINS ? page + PAGE_BINS : NO_PAGE;
+    totals[first - page + (record.heir * RTGPROF_CELL_BYTES >> shift)] += rest;
+    return NO_PAGE;
 }
 
 /* Sums `page` into `totals`, and returns a bucket of the next page that has samples. */
@@ -77,10 +71,12 @@ RTGPROF_INLINE uintptr_t sum_page(uintptr_t page, bin_total *totals)
 {
     uintptr_t next = NO_PAGE;
     rtgprof_clear(totals, PAGE_BINS * sizeof *totals);
-    for (const struct rtgprof_sample_record *record = rtgprof.samples;
-         record < rtgprof.samples + RTGPROF_CORES * RTGPROF_SAMPLE_SLOTS; record++) {
-        uintptr_t bucket = spread(RTGPROF_NEAR(record), page, totals);
-        next = bucket < next ? bucket : next;
+    const struct rtgprof_sample_set *set;
+    for (uint32_t index = 0; (set = rtgprof_sample_set_at(index)); index++) {
+        for (unsigned way = 0; way < RTGPROF_SAMPLE_WAYS; way++) {
+            uintptr_t bucket = add_record(&set->ways[way], page, totals);
+            next = bucket < next ? bucket : next;
+        }
     }
     return next;
 }
@@ -97,7 +93,7 @@ RTGPROF_INLINE bool histogram_piece(struct rtgprof_export *file)
     record->tag = GMON_TAG_HISTOGRAM;
     record->low = file->gmon.page << shift;
     record->high = record->low + ((uintptr_t)PAGE_BINS << shift);
-    record->bin_count = RTGPROF_NEAR(PAGE_BINS);
+    record->bin_count = PAGE_BINS;
     record->rate = (1000000000U + interval_ns / 2) / interval_ns;
     __builtin_memcpy(record->unit, "seconds\0\0\0\0\0\0\0\0s", sizeof record->unit);
     uint32_t all = 0;
@@ -119,8 +115,9 @@ RTGPROF_INLINE bool histogram_piece(struct rtgprof_export *file)
 RTGPROF_INLINE size_t arc_piece(struct rtgprof_export *file)
 {
     struct arc_record *record = (struct arc_record *)file->piece;
-    while (file->index < RTGPROF_ARC_SLOTS) {
-        const volatile struct rtgprof_arc *arc = RTGPROF_NEAR(&rtgprof.arcs[file->index++]);
+    for (const struct rtgprof_arc_record *arc;
+         (arc = rtgprof_pool_next(RTGPROF_SECTION_ARCS, file->record));) {
+        file->record = arc;
         uint32_t count = (uint32_t)RTGPROF_LOAD(arc->count);
         uintptr_t callee = RTGPROF_LOAD(arc->callee);
         if (count && in_program(callee)) {
@@ -141,8 +138,8 @@ RTGPROF_UNPROFILED size_t rtgprof_gmon_piece(struct rtgprof_export *file)
         uint32_t version, spare[3];
     } header = {GMON_MAGIC, GMON_VERSION, {0}};
 
-    if (!file->begun) {
-        file->begun = true;
+    if (!file->part) {
+        file->part++;
         file->gmon.sent = 0;
         file->gmon.page =
             (PROGRAM(start) - PROGRAM(bias)) >> RTGPROF_LOAD(rtgprof.run.bucket_shift) &

@@ -1,0 +1,46 @@
+/* Recurring work with a deadline. The application's calls are declared in <rtgprof/profile.h>. */
+#ifndef RTGPROF_CORE_JOBS_H
+#define RTGPROF_CORE_JOBS_H
+
+#include "state.h"
+
+/* Beside the format's flags: its thread has gone, so another may continue it. */
+#define RTGPROF_JOB_ORPHAN (1U << 8)
+
+/* It belongs to one name on one thread or handler, and so has one writer. */
+struct rtgprof_job {
+    struct rtgprof_job_record record;
+    char name[RTGPROF_NAME_BYTES];
+    uint32_t level;     /* of nesting, among the open runs of its context */
+    uint32_t uncounted; /* runs that are open inside it, and have no record */
+};
+
+RTGPROF_INLINE unsigned rtgprof_job_context(const struct rtgprof_job *job)
+{
+    return RTGPROF_LOAD(job->record.flags) >> RTGPROF_JOB_CONTEXT_SHIFT;
+}
+
+/* For a reset. */
+RTGPROF_INLINE void rtgprof_job_clear(struct rtgprof_job *job)
+{
+    if (!RTGPROF_LOAD(job->record.flags))
+        return;
+    rtgprof_change_bits(&job->record.flags, 0,
+                        RTGPROF_JOB_USED | RTGPROF_JOB_STALE | RTGPROF_JOB_ORPHAN);
+    rtgprof_clear(&job->record.missed,
+                  offsetof(struct rtgprof_job_record, key) - sizeof job->record.flags);
+}
+
+/* Its thread's slot is being freed. */
+RTGPROF_INLINE void rtgprof_job_bequeath(struct rtgprof_job *job, rtgprof_thread heir)
+{
+    if (RTGPROF_LOAD(job->record.flags) & RTGPROF_JOB_OPEN)
+        rtgprof_count_loss(&rtgprof.losses.job_runs, 1);
+    rtgprof_change_bits(&job->record.flags, RTGPROF_JOB_USED | RTGPROF_JOB_STALE,
+                        RTGPROF_JOB_ORPHAN | heir << RTGPROF_JOB_CONTEXT_SHIFT);
+}
+
+/* worst_miss.c: for rtgprof_live.keep_block. */
+bool rtgprof_explains_a_miss(const struct rtgprof_block_header *block);
+
+#endif

@@ -1,0 +1,186 @@
+#include "pool.h"
+
+#include "arcs.h"
+#include "hold.h"
+#include "samples.h"
+
+/* An event has room for the slots in these pages only. */
+#define SLOT_PAGES (RTGPROF_THREAD_SLOTS * RTGPROF_THREAD_BYTES / RTGPROF_BLOCK_BYTES)
+/* Two shared slots and an idle thread need one page. A process has RAM to spare for all. */
+#define FIRST_THREAD_PAGES                                                                         \
+    (RTGPROF_OWNS_CORES ? ((2 + RTGPROF_CORES) * RTGPROF_THREAD_BYTES + RTGPROF_BLOCK_BYTES - 1) / \
+                              RTGPROF_BLOCK_BYTES                                                  \
+                        : SLOT_PAGES)
+#define LEAST_SAMPLE_PAGES \
+    ((RTGPROF_CORES * sizeof(struct rtgprof_sample_set) - 1) / RTGPROF_BLOCK_BYTES + 1)
+
+RTGPROF_UNPROFILED static void link_page(uint32_t page, enum rtgprof_section_type type)
+{
+    if (rtgprof_replace(&rtgprof_live.first_page[type], 0, page + 1))
+        return;
+    uint32_t next = RTGPROF_LOAD(rtgprof_live.first_page[type]);
+    while (!rtgprof_replace(&rtgprof.owners[next - 1], type,
+                            type | (page + 1) << RTGPROF_OWNER_NEXT_SHIFT))
+        next = RTGPROF_LOAD(rtgprof.owners[next - 1]) >> RTGPROF_OWNER_NEXT_SHIFT;
+}
+
+RTGPROF_UNPROFILED void rtgprof_pool_prepare(void)
+{
+    /* Only a program that has -pg links the code that counts calls. */
+    uint32_t top = RTGPROF_PAGES - (rtgprof_arcs_open ? RTGPROF_ARC_HEAD_PAGES : 0);
+    uint32_t floor = top - LEAST_SAMPLE_PAGES;
+    if (!rtgprof_replace(&rtgprof.layout.samples_end, 0, top * RTGPROF_BLOCK_BYTES))
+        return;
+    for (uint32_t page = 0; page < FIRST_THREAD_PAGES; page++) {
+        RTGPROF_STORE(rtgprof.owners[page], RTGPROF_SECTION_THREADS);
+        link_page(page, RTGPROF_SECTION_THREADS);
+    }
+    for (uint32_t page = floor; page < RTGPROF_PAGES; page++)
+        RTGPROF_STORE(rtgprof.owners[page],
+                      page < top ? RTGPROF_SECTION_SAMPLES : RTGPROF_OWNER_HEADS);
+    RTGPROF_STORE(rtgprof_live.ring_pages, floor - FIRST_THREAD_PAGES);
+    RTGPROF_STORE(rtgprof.losses.spare_bytes, (top - FIRST_THREAD_PAGES) * RTGPROF_BLOCK_BYTES);
+    RTGPROF_STORE(rtgprof.layout.samples_start, floor * RTGPROF_BLOCK_BYTES);
+}
+
+RTGPROF_UNPROFILED uint32_t rtgprof_sample_pages(void)
+{
+    return RTGPROF_LOAD(rtgprof.layout.samples_end) / RTGPROF_BLOCK_BYTES -
+           rtgprof_first_sample_page();
+}
+
+RTGPROF_INLINE bool may_take(uint32_t owner)
+{
+    return owner == RTGPROF_SECTION_BLOCKS || owner == 0;
+}
+
+RTGPROF_INLINE bool take(uint32_t page, uint32_t owner)
+{
+    rtgprof_guard guard = rtgprof_mask();
+    bool ours =
+        RTGPROF_REPLACE(rtgprof.owners[page], owner, RTGPROF_SECTION_BLOCKS | RTGPROF_OWNER_BUSY);
+    if (ours)
+        RTGPROF_STORE(rtgprof.pages[page].block.header.sequence, 0);
+    rtgprof_unmask(guard);
+    return ours;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_pool_take(uint32_t page)
+{
+    uint32_t owner = RTGPROF_LOAD(rtgprof.owners[page]);
+    return may_take(owner) && take(page, owner);
+}
+
+/* The ring runs downwards, away from the low pages that threads need. */
+RTGPROF_INLINE uint32_t page_after(uint32_t page)
+{
+    return page > FIRST_THREAD_PAGES ? page - 1 : rtgprof_first_sample_page() - 1;
+}
+
+RTGPROF_INLINE bool is_kept(const struct rtgprof_block_header *block)
+{
+    bool (*keep)(const struct rtgprof_block_header *) = RTGPROF_LOAD(rtgprof_live.keep_block);
+    return keep && keep(block);
+}
+
+RTGPROF_UNPROFILED uint32_t rtgprof_pool_take_block(void)
+{
+    uint32_t page = RTGPROF_LOAD(rtgprof_live.ring_cursor);
+    for (uint32_t left = RTGPROF_PAGES; left; left--) {
+        page = page_after(page);
+        uint32_t owner = RTGPROF_LOAD(rtgprof.owners[page]);
+        const struct rtgprof_block_header *block = &rtgprof.pages[page].block.header;
+        if (!may_take(owner) || is_kept(block))
+            continue;
+        /* A transfer goes through the pages in the same order, so those after it are held too. */
+        if (rtgprof_is_held(block))
+            break;
+        if (take(page, owner)) {
+            RTGPROF_STORE(rtgprof_live.ring_cursor, page);
+            return page;
+        }
+    }
+    return RTGPROF_NO_PAGE;
+}
+
+RTGPROF_UNPROFILED void rtgprof_pool_assign(uint32_t page, unsigned type)
+{
+    rtgprof_add(&rtgprof_live.ring_pages, -1U);
+    RTGPROF_STORE(rtgprof.owners[page], RTGPROF_OWNER_BUSY);
+    rtgprof_clear(&rtgprof.pages[page], RTGPROF_BLOCK_BYTES);
+    RTGPROF_STORE(rtgprof.owners[page], type);
+}
+
+RTGPROF_UNPROFILED void rtgprof_pool_return(uint32_t page)
+{
+    RTGPROF_STORE(rtgprof.pages[page].block.header.sequence, 0);
+    RTGPROF_STORE(rtgprof.owners[page], 0);
+    rtgprof_add(&rtgprof_live.ring_pages, 1);
+}
+
+/* A page that the ring has not used, else its oldest, else any: all below `limit`. */
+RTGPROF_INLINE uint32_t take_for_records(uint32_t limit)
+{
+    uint32_t pages = rtgprof_first_sample_page();
+    limit = limit < pages ? limit : pages;
+    for (uint32_t page = 0; page < limit; page++) {
+        if (!RTGPROF_LOAD(rtgprof.owners[page]) && rtgprof_pool_take(page))
+            return page;
+    }
+    uint32_t oldest = limit == pages ? rtgprof_pool_take_block() : RTGPROF_NO_PAGE;
+    for (uint32_t page = 0; oldest == RTGPROF_NO_PAGE && page < limit; page++) {
+        if (rtgprof_pool_take(page))
+            return page;
+    }
+    return oldest;
+}
+
+/* What the ring and the samples must have left between them, in pages. */
+RTGPROF_INLINE uint32_t least_spare(enum rtgprof_section_type type)
+{
+    const uint32_t to_work_at_all = RTGPROF_LEAST_RING_PAGES + LEAST_SAMPLE_PAGES;
+    if (type == RTGPROF_SECTION_THREADS || type == RTGPROF_SECTION_JOBS)
+        return LEAST_SAMPLE_PAGES + RTGPROF_CORES;
+    if (type != RTGPROF_SECTION_ARCS || RTGPROF_PAGES / 3 < to_work_at_all)
+        return to_work_at_all;
+    uint32_t arcs = 0;
+    for (uint32_t page = 0; RTGPROF_ARCS && page < RTGPROF_PAGES; page++)
+        arcs += rtgprof_owner(page) == type ? RTGPROF_BLOCK_BYTES / sizeof(struct rtgprof_arc) : 0;
+    return arcs + 1 <= RTGPROF_ARCS ? to_work_at_all : RTGPROF_PAGES / 3;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_pool_may_grow(enum rtgprof_section_type type)
+{
+    return RTGPROF_LOAD(rtgprof.losses.spare_bytes) > least_spare(type) * RTGPROF_BLOCK_BYTES;
+}
+
+RTGPROF_UNPROFILED bool rtgprof_pool_grow(enum rtgprof_section_type type)
+{
+    rtgprof_describe_state();
+    if (!rtgprof_pool_may_grow(type))
+        return false;
+    if (RTGPROF_LOAD(rtgprof_live.ring_pages) <= RTGPROF_LEAST_RING_PAGES + 1)
+        rtgprof_samples_yield_now();
+    uint32_t page = take_for_records(type == RTGPROF_SECTION_THREADS ? SLOT_PAGES : RTGPROF_PAGES);
+    if (page == RTGPROF_NO_PAGE)
+        return false;
+    rtgprof_add(&rtgprof.losses.spare_bytes, -(uint32_t)RTGPROF_BLOCK_BYTES);
+    rtgprof_pool_assign(page, type);
+    link_page(page, type);
+    return true;
+}
+
+RTGPROF_UNPROFILED void *rtgprof_pool_next(enum rtgprof_section_type type, const void *record)
+{
+    uint32_t next;
+    if (record) {
+        size_t size = rtgprof.layout.record_bytes[type];
+        size_t offset = (size_t)((const char *)record - rtgprof.pages->bytes);
+        if (offset % RTGPROF_BLOCK_BYTES + 2 * size <= RTGPROF_BLOCK_BYTES)
+            return (char *)record + size;
+        next = RTGPROF_LOAD(rtgprof.owners[rtgprof_page_of(record)]) >> RTGPROF_OWNER_NEXT_SHIFT;
+    } else {
+        next = RTGPROF_LOAD(rtgprof_live.first_page[type]);
+    }
+    return next ? &rtgprof.pages[next - 1] : NULL;
+}

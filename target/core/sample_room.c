@@ -1,0 +1,148 @@
+/* How much of the pool the samples have. They begin with most of it, and yield to the ring as other
+ * records take the ring's pages. */
+#include "pool.h"
+#include "porting.h"
+#include "samples.h"
+
+/* About 290 records, which place the hottest functions of a large firmware to half a point. */
+#define AMPLE_PAGES (8192 / RTGPROF_BLOCK_BYTES)
+#define ASKED_RING_PAGES (RTGPROF_RING_BYTES / RTGPROF_BLOCK_BYTES)
+#define ROW_BYTES (RTGPROF_CORES * sizeof(struct rtgprof_sample_set))
+#define MOST_SETS 65536
+
+RTGPROF_UNPROFILED void rtgprof_samples_follow(void)
+{
+    for (struct rtgprof_sample_table *table = rtgprof_sample_tables;
+         table < rtgprof_sample_tables + RTGPROF_CORES; table++) {
+        rtgprof_guard guard = rtgprof_mask();
+        bool open = rtgprof_gate_open(RTGPROF_GATE_TABLES) && !table->shrinking;
+        RTGPROF_STORE(table->size, open ? rtgprof.run.range_size : 0);
+        rtgprof_unmask(guard);
+    }
+}
+
+RTGPROF_INLINE struct rtgprof_sample_set *table_end(void)
+{
+    return (struct rtgprof_sample_set *)((char *)rtgprof.pages + rtgprof.layout.samples_end);
+}
+
+RTGPROF_UNPROFILED struct rtgprof_sample_set *rtgprof_sample_set_at(uint32_t index)
+{
+    uint32_t bytes = rtgprof.layout.samples_end - RTGPROF_LOAD(rtgprof.layout.samples_start);
+    return (index + 1) * sizeof(struct rtgprof_sample_set) <= bytes ? table_end() - 1 - index
+                                                                    : NULL;
+}
+
+RTGPROF_INLINE uint32_t share_of(uint32_t spare)
+{
+    if (ASKED_RING_PAGES)
+        return spare > ASKED_RING_PAGES ? spare - ASKED_RING_PAGES : 0;
+    uint32_t share = spare * 3 / 5;
+    share = share > AMPLE_PAGES ? AMPLE_PAGES + (share - AMPLE_PAGES) / 2 : share;
+    return spare - share >= RTGPROF_LEAST_RING_PAGES ? share : 0;
+}
+
+RTGPROF_UNPROFILED static void set_size(struct rtgprof_sample_table *table, uint32_t sets)
+{
+    uint32_t mask = 0;
+    while (mask + 1 < sets)
+        mask = mask << 1 | 1;
+    table->hash_mask = mask;
+    RTGPROF_STORE(table->sets, sets);
+}
+
+RTGPROF_UNPROFILED void rtgprof_samples_take_share(void)
+{
+    uint32_t share = share_of(RTGPROF_LOAD(rtgprof.losses.spare_bytes) / RTGPROF_BLOCK_BYTES);
+    for (uint32_t page = rtgprof_first_sample_page() - 1;
+         rtgprof_sample_pages() < share && rtgprof_pool_take(page); page--) {
+        rtgprof_pool_assign(page, RTGPROF_SECTION_SAMPLES);
+        RTGPROF_STORE(rtgprof.layout.samples_start, page * RTGPROF_BLOCK_BYTES);
+    }
+    uint32_t sets = (uint32_t)(rtgprof_sample_pages() * RTGPROF_BLOCK_BYTES / ROW_BYTES);
+    for (unsigned core = 0; core < RTGPROF_CORES; core++) {
+        struct rtgprof_sample_table *table = &rtgprof_sample_tables[core];
+        table->start = rtgprof.run.range_start;
+        table->top = table_end() - 1 - core;
+        set_size(table, sets < MOST_SETS ? sets : MOST_SETS);
+    }
+}
+
+/* The two weakest of the five become one, which is either with a chance that follows its count. */
+RTGPROF_INLINE void merge(struct rtgprof_sample_table *table, struct rtgprof_sample_record *from)
+{
+    struct rtgprof_sample_set *set = rtgprof_set_of(table, from->address, from->context);
+    struct rtgprof_sample_record extra = *from, *weakest = rtgprof_weakest(set);
+    if (weakest->count < extra.count) {
+        extra = *weakest;
+        *weakest = *from;
+        weakest = rtgprof_weakest(set);
+    }
+    uint32_t count = weakest->count + extra.count;
+    if (count < extra.count) {
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, extra.count);
+        return;
+    }
+    if ((uint64_t)rtgprof_random(&table->seed) * count >> 32 < extra.count)
+        *weakest = extra;
+    weakest->count = count;
+}
+
+/* True if that freed a page. */
+RTGPROF_UNPROFILED static bool give_up_set(struct rtgprof_sample_table *table)
+{
+    struct rtgprof_sample_set *last = table->top - (size_t)(table->sets - 1) * RTGPROF_CORES;
+    set_size(table, table->sets - 1);
+    for (unsigned way = 0; way < RTGPROF_SAMPLE_WAYS; way++) {
+        if (last->ways[way].count)
+            merge(table, &last->ways[way]);
+        RTGPROF_STORE(last->ways[way].count, 0);
+    }
+    uint32_t start = RTGPROF_LOAD(rtgprof.layout.samples_start);
+    for (unsigned core = 0; core < RTGPROF_CORES; core++) {
+        if (RTGPROF_LOAD(rtgprof_sample_tables[core].sets) * ROW_BYTES >
+            rtgprof.layout.samples_end - start - RTGPROF_BLOCK_BYTES)
+            return false;
+    }
+    if (rtgprof_replace(&rtgprof.layout.samples_start, start, start + RTGPROF_BLOCK_BYTES))
+        rtgprof_pool_return(start / RTGPROF_BLOCK_BYTES);
+    return true;
+}
+
+/* Whether it has sets in the table's lowest page, and would have some left without them. */
+RTGPROF_INLINE bool can_shrink(const struct rtgprof_sample_table *table)
+{
+    uint32_t rest = (rtgprof_sample_pages() - 1) * RTGPROF_BLOCK_BYTES;
+    return rest >= ROW_BYTES && table->sets * ROW_BYTES > rest &&
+           !(RTGPROF_LOAD(rtgprof_live.clearing) % RTGPROF_CLEARING_STEP);
+}
+
+RTGPROF_UNPROFILED bool rtgprof_samples_yield_step(void)
+{
+    struct rtgprof_sample_table *table = &rtgprof_sample_tables[rtgprof_core()];
+    uint32_t ring = RTGPROF_LOAD(rtgprof_live.ring_pages);
+    bool too_little =
+        ring < RTGPROF_LEAST_RING_PAGES ||
+        (ASKED_RING_PAGES ? ring + 1 <= ASKED_RING_PAGES : 2 * ring < rtgprof_sample_pages());
+    /* A transfer would send a record that moves twice, or not at all. */
+    if (!too_little || table->shrinking || !can_shrink(table) || RTGPROF_LOAD(rtgprof_live.exports))
+        return false;
+    give_up_set(table);
+    return true;
+}
+
+RTGPROF_UNPROFILED void rtgprof_samples_yield_now(void)
+{
+    struct rtgprof_sample_table *table = rtgprof_sample_tables;
+    if (RTGPROF_STREAMS > 1 || rtgprof_active_interrupt() != RTGPROF_NO_INTERRUPT ||
+        rtgprof_interrupt_depth() || !rtgprof_replace(&table->shrinking, 0, 1))
+        return;
+    rtgprof_samples_follow();
+    /* Threads and jobs come first, even if a transfer must begin again. */
+    if (can_shrink(table))
+        rtgprof_add(&rtgprof_live.clearing, RTGPROF_CLEARING_STEP);
+    while (can_shrink(table) && !give_up_set(table))
+        continue;
+    table->shrinking = 0;
+    rtgprof_samples_follow();
+}

@@ -1,0 +1,52 @@
+/* The flight recorder copies nothing: the ring steps over the blocks around each job's worst miss,
+ * and over the start of a run that is already overdue. */
+#include "jobs.h"
+#include "pool.h"
+#include "schedule.h"
+
+RTGPROF_UNPROFILED static bool overlaps(const struct rtgprof_block_header *block,
+                                        const struct rtgprof_job_record *job, uint64_t from,
+                                        uint64_t length)
+{
+    return RTGPROF_LOAD(block->start) <= from + length &&
+           RTGPROF_LOAD(block->end) + RTGPROF_LOAD(job->deadline) / 4 >= from;
+}
+
+RTGPROF_INLINE bool is_overdue_since(const struct rtgprof_block_header *block,
+                                     const struct rtgprof_job_record *job)
+{
+    uint64_t release = RTGPROF_LOAD(job->release), deadline = RTGPROF_LOAD(job->deadline);
+    if (!overlaps(block, job, release, 2 * deadline))
+        return false;
+    uint64_t age = rtgprof_keep_time() - release;
+    return age > deadline && age > RTGPROF_LOAD(job->worst);
+}
+
+RTGPROF_INLINE bool explains(const struct rtgprof_block_header *block)
+{
+    RTGPROF_FOR_EACH (struct rtgprof_job, each, RTGPROF_SECTION_JOBS) {
+        const struct rtgprof_job_record *job = &each->record;
+        uint32_t flags = RTGPROF_LOAD(job->flags);
+        if (!flags)
+            break;
+        if ((RTGPROF_LOAD(job->missed) &&
+             overlaps(block, job, RTGPROF_LOAD(job->worst_release), RTGPROF_LOAD(job->worst))) ||
+            ((flags & RTGPROF_JOB_OPEN) && is_overdue_since(block, job)))
+            return true;
+    }
+    return false;
+}
+
+/* At most half the ring is kept, so that a worse miss can still be recorded. */
+RTGPROF_UNPROFILED bool rtgprof_explains_a_miss(const struct rtgprof_block_header *block)
+{
+    static const struct rtgprof_block_header *previous;
+    static uint32_t kept_in_lap;
+    if ((uintptr_t)block >= (uintptr_t)RTGPROF_LOAD(previous))
+        RTGPROF_STORE(kept_in_lap, 0);
+    RTGPROF_STORE(previous, block);
+    return RTGPROF_LOAD(block->sequence) &&
+           RTGPROF_LOAD(block->run) == (uint16_t)RTGPROF_LOAD(rtgprof.run.number) &&
+           explains(block) &&
+           rtgprof_add(&kept_in_lap, 1) <= RTGPROF_LOAD(rtgprof_live.ring_pages) / 2;
+}

@@ -1,0 +1,17 @@
+/* What the files of an export need from each other. */
+#ifndef RTGPROF_EXPORT_PIECES_H
+#define RTGPROF_EXPORT_PIECES_H
+
+#include "export.h"
+
+/* Each fills file->piece with what comes next and returns its size, or 0 at the end. */
+size_t rtgprof_snapshot_piece(struct rtgprof_export *file);
+size_t rtgprof_gmon_piece(struct rtgprof_export *file);
+
+/* Makes the section that comes next among the ring's blocks. False after the last. */
+bool rtgprof_next_block_section(struct rtgprof_export *file, struct rtgprof_section *out);
+
+/* Copies a record that a hook may be writing to. */
+void rtgprof_copy_record(void *to, const void *from, size_t size);
+
+#endif
