@@ -36,13 +36,6 @@ void durations_clear(struct durations *durations)
     durations->count = 0;
 }
 
-static gint shortest_first(gconstpointer a, gconstpointer b)
-{
-    int64_t first = ((const struct length *)a)->ns;
-    int64_t second = ((const struct length *)b)->ns;
-    return (first > second) - (first < second);
-}
-
 static int64_t percentile(const GArray *sorted, uint64_t count, uint64_t percent)
 {
     const struct length *length = (const void *)sorted->data;
@@ -66,7 +59,7 @@ struct spread spread_of(const struct durations *durations)
         g_array_append_val(sorted, *length);
         sum += (double)length->ns * (double)length->count;
     }
-    g_array_sort(sorted, shortest_first);
+    sort_smallest_first(sorted, struct length, ns);
     return (struct spread){
         .count = count,
         .best = percentile(sorted, count, 0),

@@ -7,12 +7,6 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum exit_status {
-    STATUS_DONE,
-    STATUS_FAILED,
-    STATUS_OVER_BUDGET,
-};
-
 struct flag {
     const char *name;  /* without dashes; NULL if there is only the letter */
     char letter;       /* or 0 */
@@ -31,7 +25,7 @@ struct arguments {
     int operand_count;
 };
 
-#define MAX_FLAG_LISTS 4
+#define MAX_FLAG_LISTS 5
 
 struct command {
     const char *name;
@@ -39,8 +33,8 @@ struct command {
     const char *summary;
     const char *example;
     const struct flag *flags[MAX_FLAG_LISTS]; /* each list ends with {0} */
-    /* Sets `error` when it returns STATUS_FAILED. */
-    enum exit_status (*run)(const struct arguments *arguments, GError **error);
+    /* False with no `error` says that a budget was exceeded. */
+    bool (*run)(const struct arguments *arguments, GError **error);
 };
 
 /* Every command also takes --help and --version. The caller frees arguments.flags. */

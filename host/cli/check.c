@@ -110,7 +110,7 @@ static json_t *budgets_json(const GArray *budgets)
     return json_pack("{so}", "budgets", list);
 }
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     g_autoptr(GArray) budgets = g_array_new(FALSE, FALSE, sizeof(struct budget));
     g_array_set_clear_func(budgets, clear_budget);
@@ -118,13 +118,13 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     g_autoptr(Capture) capture =
         parse_budgets(arguments, budgets, error) ? inputs_load(arguments, &selection, error) : NULL;
     if (!capture)
-        return STATUS_FAILED;
+        return false;
     const struct budget *undecided = budgets_measure(budgets, capture, &selection, error);
     losses_doubt(capture, selection.doubts);
     if (undecided) {
         g_prefix_error(error, "--%s: ", flags[undecided->kind].name);
         inputs_print_warnings(selection.doubts);
-        return STATUS_FAILED;
+        return false;
     }
     bool exceeded = false;
     for (guint i = 0; i < budgets->len; i++)
@@ -134,7 +134,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     else
         print_text(budgets);
     inputs_print_warnings(selection.doubts);
-    return exceeded ? STATUS_OVER_BUDGET : STATUS_DONE;
+    return !exceeded;
 }
 
 const struct command check_command = {

@@ -79,29 +79,27 @@ static bool compare(const struct arguments *arguments, struct capture *a, struct
     return true;
 }
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     struct side first, second;
     if (!read_operands(arguments, &first, &second, error))
-        return STATUS_FAILED;
+        return false;
     g_autoptr(Capture) a = load_side(arguments, first, NULL, error);
     g_autoptr(Capture) b =
         a ? load_side(arguments, second, first.elf == second.elf ? a : NULL, error) : NULL;
     if (!b)
-        return STATUS_FAILED;
+        return false;
     bool forwards = interval_is_one_run(a, b);
     if (first.elf != second.elf || argument_given(arguments, "compare") ||
         !(forwards || interval_is_one_run(b, a)))
-        return compare(arguments, a, b, error) ? STATUS_DONE : STATUS_FAILED;
+        return compare(arguments, a, b, error);
 
     struct capture *later = forwards ? b : a, *earlier = forwards ? a : b;
-    if (later->run.ended == earlier->run.ended && later->run.ended) {
-        error_set(error, "%s and %s were taken at the same moment, so nothing lies between them",
-                  first.file, second.file);
-        return STATUS_FAILED;
-    }
+    if (later->run.ended == earlier->run.ended && later->run.ended)
+        return fail(error, "%s and %s were taken at the same moment, so nothing lies between them",
+                    first.file, second.file);
     interval_subtract(later, earlier);
-    return report_capture(arguments, later, error) ? STATUS_DONE : STATUS_FAILED;
+    return report_capture(arguments, later, error);
 }
 
 const struct command diff_command = {

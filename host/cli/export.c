@@ -46,7 +46,7 @@ static const struct format *format_named(const char *name, GError **error)
     return NULL;
 }
 
-static bool write_export(const struct arguments *arguments, GError **error)
+static bool run_export(const struct arguments *arguments, GError **error)
 {
     const struct format *format = format_named(argument_value(arguments, "format"), error);
     if (!format)
@@ -71,11 +71,6 @@ static bool write_export(const struct arguments *arguments, GError **error)
     bool written = format->write(&request, error) && output_commit(output, OUTPUT_REPLACE, error);
     inputs_print_warnings(selection.doubts);
     return written;
-}
-
-static enum exit_status run_export(const struct arguments *arguments, GError **error)
-{
-    return write_export(arguments, error) ? STATUS_DONE : STATUS_FAILED;
 }
 
 const struct command export_command = {

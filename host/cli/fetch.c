@@ -8,7 +8,7 @@ static const struct flag fetch_flags[] = {
     {0},
 };
 
-static enum exit_status run_fetch(const struct arguments *arguments, GError **error)
+static bool run_fetch(const struct arguments *arguments, GError **error)
 {
     g_autoptr(Target) target = targets_open(arguments, error);
     const char *path = argument_value(arguments, "output");
@@ -21,7 +21,7 @@ static enum exit_status run_fetch(const struct arguments *arguments, GError **er
         bytes && store_write(store, bytes, error) ? store_commit(store, error) : NULL;
     if (name && !path)
         puts(name);
-    return name ? STATUS_DONE : STATUS_FAILED;
+    return name != NULL;
 }
 
 const struct command fetch_command = {

@@ -4,11 +4,6 @@
 #include "report/page/page.h"
 #include "support/error.h"
 
-static const struct flag html_flags[] = {
-    {"deadline", 0, "TIME", "take each stretch from a thread's waking to its next wait as a run"},
-    {0},
-};
-
 static char *title_for(const struct arguments *arguments)
 {
     GString *title = g_string_new(arguments->operand_count ? NULL : "a.out");
@@ -19,13 +14,11 @@ static char *title_for(const struct arguments *arguments)
     return g_string_free(title, FALSE);
 }
 
-static bool write_html(const struct arguments *arguments, GError **error)
+static bool run_html(const struct arguments *arguments, GError **error)
 {
     int64_t deadline_ns = 0;
-    if (!argument_duration(arguments, "deadline", &deadline_ns, error))
+    if (!inputs_deadline(arguments, &deadline_ns, error))
         return false;
-    if (argument_given(arguments, "deadline") && deadline_ns <= 0)
-        return fail(error, "--deadline must be above zero");
     g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     g_autoptr(Output) output = capture ? destination_open(arguments, false, error) : NULL;
@@ -38,11 +31,6 @@ static bool write_html(const struct arguments *arguments, GError **error)
     return written;
 }
 
-static enum exit_status run_html(const struct arguments *arguments, GError **error)
-{
-    return write_html(arguments, error) ? STATUS_DONE : STATUS_FAILED;
-}
-
 const struct command html_command = {
     .name = "html",
     .usage = "[OPTION...] [ELF] FILE... -o PAGE",
@@ -50,6 +38,6 @@ const struct command html_command = {
                "It needs no network or server. --from and --to cut it; the other choices only say\n"
                "what it shows first.",
     .example = "rtgprof html firmware.elf snapshot -o report.html",
-    .flags = {destination_flags, html_flags, selection_flags, input_flags},
+    .flags = {destination_flags, deadline_flags, selection_flags, input_flags},
     .run = run_html,
 };

@@ -29,6 +29,11 @@ const struct flag selection_flags[] = {
     {0},
 };
 
+const struct flag deadline_flags[] = {
+    {"deadline", 0, "TIME", "take each stretch from a thread's waking to its next wait as a run"},
+    {0},
+};
+
 const struct flag json_flags[] = {
     {"json", 0, NULL, "print one JSON object"},
     {0},
@@ -67,6 +72,13 @@ bool inputs_options(const struct arguments *arguments, struct load_request *requ
     return parse_load_offset(argument_value(arguments, "load-offset"), request, error) &&
            parse_clock(argument_value(arguments, "clock-hz"), &request->read.clock_hz, error) &&
            argument_duration(arguments, "time-offset", &request->time_offset_ns, error);
+}
+
+bool inputs_deadline(const struct arguments *arguments, int64_t *ns, GError **error)
+{
+    return argument_duration(arguments, "deadline", ns, error) &&
+           (*ns > 0 || !argument_given(arguments, "deadline") ||
+            fail(error, "--deadline must be above zero"));
 }
 
 bool inputs_request(const struct arguments *arguments, struct load_request *request, GError **error)

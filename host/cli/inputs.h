@@ -11,7 +11,9 @@
 
 extern const struct flag input_flags[];     /* --load-offset, --sysroot, --clock-hz, ... */
 extern const struct flag selection_flags[]; /* --thread, --from, --to, --sampled, --elapsed */
-extern const struct flag json_flags[];
+extern const struct flag deadline_flags[], json_flags[];
+
+bool inputs_deadline(const struct arguments *arguments, int64_t *ns, GError **error);
 
 /* Fills in all but the files. */
 bool inputs_options(const struct arguments *arguments, struct load_request *request,

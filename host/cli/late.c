@@ -5,7 +5,6 @@
 #include "support/error.h"
 
 static const struct flag late_flags[] = {
-    {"deadline", 0, "TIME", "take each stretch from a thread's waking to its next wait as a run"},
     {"job", 0, "NAME", "only this job"},
     {0},
 };
@@ -58,29 +57,25 @@ static void print_json(struct late *late, const GPtrArray *doubts)
     inputs_end_json(&output, doubts);
 }
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     int64_t deadline_ns = 0;
-    if (!argument_duration(arguments, "deadline", &deadline_ns, error))
-        return STATUS_FAILED;
-    if (argument_given(arguments, "deadline") && deadline_ns <= 0) {
-        error_set(error, "--deadline must be above zero");
-        return STATUS_FAILED;
-    }
+    if (!inputs_deadline(arguments, &deadline_ns, error))
+        return false;
     g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
-        return STATUS_FAILED;
+        return false;
     g_autoptr(Late) late = late_analyse(capture, &selection, deadline_ns);
     if (!check_jobs(late, deadline_ns, error) ||
         !keep_job(late, argument_value(arguments, "job"), error))
-        return STATUS_FAILED;
+        return false;
     if (argument_given(arguments, "json"))
         print_json(late, selection.doubts);
     else
         late_print(stdout, late);
     inputs_print_warnings(selection.doubts);
-    return STATUS_DONE;
+    return true;
 }
 
 const struct command late_command = {
@@ -89,6 +84,6 @@ const struct command late_command = {
     .summary = "Show each job's response times, and itemise its worst deadline miss.",
     .example = "rtgprof late app.elf snapshot\n"
                "  rtgprof late --thread control --deadline 1ms trace.svdat",
-    .flags = {late_flags, selection_flags, json_flags, input_flags},
+    .flags = {deadline_flags, late_flags, selection_flags, json_flags, input_flags},
     .run = run,
 };

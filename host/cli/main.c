@@ -8,6 +8,8 @@
 #include "support/system.h"
 #include "support/text.h"
 
+#define EXIT_OVER_BUDGET 2
+
 static const struct command *const subcommands[] = {
     &fetch_command,   &reset_command,    &record_command, &top_command,
     &threads_command, &timeline_command, &late_command,   &diff_command,
@@ -35,27 +37,22 @@ static void print_help(const struct command *command)
     }
 }
 
-static enum exit_status run(int count, char **words, GError **error)
+static bool run(int count, char **words, GError **error)
 {
     const struct command *command = command_for(words[1]);
     int skipped = command != &report_command;
     struct arguments arguments;
-    enum exit_status status = STATUS_DONE;
-    if (!arguments_parse(command, count - skipped, words + skipped, &arguments, error))
-        status = STATUS_FAILED;
-    else if (argument_given(&arguments, "help"))
+    bool done = arguments_parse(command, count - skipped, words + skipped, &arguments, error);
+    if (done && argument_given(&arguments, "help"))
         print_help(command);
-    else if (argument_given(&arguments, "version"))
+    else if (done && argument_given(&arguments, "version"))
         puts("rtgprof " RTGPROF_VERSION);
-    else
-        status = command->run(&arguments, error);
+    else if (done)
+        done = command->run(&arguments, error);
     g_array_unref(arguments.flags);
-
-    if (status != STATUS_FAILED && (fflush(stdout) != 0 || ferror(stdout))) {
-        error_set(error, "standard output: cannot write: %s", g_strerror(errno));
-        return STATUS_FAILED;
-    }
-    return status;
+    if (!*error && (fflush(stdout) != 0 || ferror(stdout)))
+        return fail(error, "standard output: cannot write: %s", g_strerror(errno));
+    return done;
 }
 
 /* GLib would abort when memory runs out, as it can with several limits reached at once. */
@@ -63,7 +60,7 @@ static void exit_on_glib_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED G
                                const char *message, G_GNUC_UNUSED gpointer unused)
 {
     fprintf(stderr, "rtgprof: the input needs more memory than there is (%s)\n", message);
-    _Exit(STATUS_FAILED);
+    _Exit(EXIT_FAILURE);
 }
 
 /* For the few failures that cannot be returned, such as a file that vanishes while it is read. */
@@ -71,7 +68,7 @@ static void exit_on_own_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GL
                               const char *message, G_GNUC_UNUSED gpointer unused)
 {
     fprintf(stderr, "rtgprof: %s\n", message);
-    _Exit(STATUS_FAILED);
+    _Exit(EXIT_FAILURE);
 }
 
 int main(int count, char **words)
@@ -82,10 +79,10 @@ int main(int count, char **words)
     expandargv(&count, &words); /* @file */
 
     g_autoptr(GError) error = NULL;
-    enum exit_status status = run(count, words, &error);
+    bool done = run(count, words, &error);
     if (error) {
         g_autofree char *message = text_printable(error->message, -1);
         fprintf(stderr, "rtgprof: %s\n", message);
     }
-    return (int)status;
+    return error ? EXIT_FAILURE : done ? EXIT_SUCCESS : EXIT_OVER_BUDGET;
 }

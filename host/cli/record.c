@@ -95,20 +95,18 @@ static bool read_request(const struct arguments *arguments, struct record_reques
            fail(error, "--seconds: it must be above 0");
 }
 
-static enum exit_status run_record(const struct arguments *arguments, GError **error)
+static bool run_record(const struct arguments *arguments, GError **error)
 {
     struct record_request request;
     if (!read_request(arguments, &request, error))
-        return STATUS_FAILED;
-    if (arguments->operand_count && g_ascii_strncasecmp(arguments->operands[0], "gdb:", 4) == 0) {
-        error_set(error, "GDB halts the target for each request; record over tftp:// or serial:");
-        return STATUS_FAILED;
-    }
+        return false;
+    if (arguments->operand_count && g_ascii_strncasecmp(arguments->operands[0], "gdb:", 4) == 0)
+        return fail(error, "GDB halts the target for each request; record over tftp:// or serial:");
     g_autoptr(Target) target = targets_open(arguments, error);
     const char *path = argument_value(arguments, "output");
     g_autoptr(Store) store = target ? store_open(path, OUTPUT_REPLACE, error) : NULL;
     if (!store)
-        return STATUS_FAILED;
+        return false;
 
     struct display display = {system_is_terminal(stderr), -1, 0};
     display.due_ns = display.terminal ? 0 : LOG_PERIOD_NS;
@@ -121,12 +119,12 @@ static enum exit_status run_record(const struct arguments *arguments, GError **e
         if (kept)
             g_prefix_error(error, "the first %.1f s are kept in %s, but ",
                            (double)progress.elapsed_ns / NS_PER_SECOND, kept);
-        return STATUS_FAILED;
+        return false;
     }
     print_summary(&progress, name);
     if (!path)
         puts(name);
-    return STATUS_DONE;
+    return true;
 }
 
 const struct command record_command = {

@@ -301,18 +301,18 @@ bool report_capture(const struct arguments *arguments, struct capture *capture, 
     return done;
 }
 
-static enum exit_status run_report(const struct arguments *arguments, GError **error)
+static bool run_report(const struct arguments *arguments, GError **error)
 {
     system_keep_freed_memory();
     g_auto(ReportOptions) options = {0};
     struct load_request load;
     if (!report_options_parse(arguments, &options, error) ||
         !inputs_request(arguments, &load, error))
-        return STATUS_FAILED;
+        return false;
     load.symbols = &options.symbols;
     load.read.gmon_format = options.gmon_format;
     g_autoptr(Capture) capture = load_inputs(&load, error);
-    return capture && report_capture(arguments, capture, error) ? STATUS_DONE : STATUS_FAILED;
+    return capture && report_capture(arguments, capture, error);
 }
 
 const struct command report_command = {

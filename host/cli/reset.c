@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "cli/targets.h"
 
-static enum exit_status run_reset(const struct arguments *arguments, GError **error)
+static bool run_reset(const struct arguments *arguments, GError **error)
 {
     g_autoptr(Target) target = targets_open(arguments, error);
-    return target && target_reset(target, error) ? STATUS_DONE : STATUS_FAILED;
+    return target && target_reset(target, error);
 }
 
 const struct command reset_command = {

@@ -3,23 +3,21 @@
 #include "report/threads/activity.h"
 #include "support/error.h"
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
-        return STATUS_FAILED;
-    if (!capture->threads->len) {
-        error_set(error, "the input has no threads; gmon.out never does, so fetch `snapshot` or "
-                         "give a kernel trace");
-        return STATUS_FAILED;
-    }
+        return false;
+    if (!capture->threads->len)
+        return fail(error, "the input has no threads; gmon.out never does, so fetch `snapshot` or "
+                           "give a kernel trace");
     if (argument_given(arguments, "json"))
         inputs_print_json(activity_json(capture, &selection), selection.doubts);
     else
         activity_print(stdout, capture, &selection);
     inputs_print_warnings(selection.doubts);
-    return STATUS_DONE;
+    return true;
 }
 
 const struct command threads_command = {

@@ -43,20 +43,18 @@ static void print_json(struct capture *capture, const struct selection *selectio
     inputs_end_json(&output, selection->doubts);
 }
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     uint32_t kinds;
     if (!parse_kinds(argument_value(arguments, "events"), &kinds, error))
-        return STATUS_FAILED;
+        return false;
     g_auto(Selection) selection = {0};
     g_autoptr(Capture) capture = inputs_load(arguments, &selection, error);
     if (!capture)
-        return STATUS_FAILED;
-    if (!capture->events->len) {
-        error_set(error, "the input has no events: gmon.out never does, and a snapshot has none "
-                         "if its ring starts closed and profile_trace_start() was not called");
-        return STATUS_FAILED;
-    }
+        return false;
+    if (!capture->events->len)
+        return fail(error, "the input has no events: gmon.out never does, and a snapshot has none "
+                           "if its ring starts closed and profile_trace_start() was not called");
     if (capture->run.snapshots && capture->lost.events > 0)
         doubts_add(selection.doubts,
                    "%" PRId64 " more events were overwritten or lost; `rtgprof record` "
@@ -67,7 +65,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     else
         events_print(stdout, capture, &selection, kinds);
     inputs_print_warnings(selection.doubts);
-    return STATUS_DONE;
+    return true;
 }
 
 const struct command timeline_command = {

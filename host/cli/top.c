@@ -159,7 +159,7 @@ static bool watch(struct top *top, struct target *target, GError **error)
     return true;
 }
 
-static enum exit_status run(const struct arguments *arguments, GError **error)
+static bool run(const struct arguments *arguments, GError **error)
 {
     struct top top = {.arguments = arguments,
                       .interval_ns = NS_PER_SECOND,
@@ -169,7 +169,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     g_autoptr(Target) target =
         read_options(arguments, &top, error) ? targets_open(arguments, error) : NULL;
     if (!target)
-        return STATUS_FAILED;
+        return false;
     top.load.elf = arguments->operands[1];
     /* A screen written in one piece does not flicker. */
     static char buffer[65536];
@@ -177,7 +177,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error)
     bool done = watch(&top, target, error);
     g_clear_pointer(&top.shown, capture_free);
     g_queue_clear_full(&top.kept, (GDestroyNotify)g_bytes_unref);
-    return done ? STATUS_DONE : STATUS_FAILED;
+    return done;
 }
 
 const struct command top_command = {

@@ -4,15 +4,14 @@
 
 #include <stdint.h>
 
+#include "support/order.h"
+
 #define NO_INDEX UINT32_MAX
 
 /* Times are nanoseconds on the capture's clock. */
 #define UNKNOWN_TIME INT64_MIN
 /* Leaves room to add and subtract times without overflow. */
 #define MAX_TIME (INT64_MAX / 4)
-
-/* For comparison functions. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The module of the ELF that the user named. It exists even when no ELF was given. */
 #define PROGRAM_MODULE 0

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/order.h"
+
 #define SPREADER 0x9e3779b97f4a7c15U /* 2^64 over the golden ratio */
 
 static guint hash_key(gconstpointer pointer)
@@ -60,7 +62,7 @@ static gint largest_first(gconstpointer a, gconstpointer b, gpointer offset)
 {
     int64_t first = G_STRUCT_MEMBER(int64_t, *(void *const *)a, *(size_t *)offset);
     int64_t second = G_STRUCT_MEMBER(int64_t, *(void *const *)b, *(size_t *)offset);
-    return (first < second) - (first > second);
+    return COMPARE(second, first);
 }
 
 void tally_sort(struct tally *tally, size_t offset)

@@ -111,8 +111,8 @@ static void run_report(const struct report *report)
     struct arguments arguments;
     arguments_parse(report->command, count, words, &arguments, &error);
     g_assert_no_error(error);
-    enum exit_status status = report->command->run(&arguments, &error);
-    g_assert_true((status == STATUS_FAILED) == (error != NULL));
+    bool done = report->command->run(&arguments, &error);
+    g_assert_true(done ? !error : error || report->command == &check_command);
     if (error)
         fprintf(stderr, "refused %s %s: %s\n", report->command->name, report->flags,
                 error->message);

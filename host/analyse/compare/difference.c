@@ -30,7 +30,7 @@ static gint largest_first(gconstpointer first, gconstpointer second)
     const struct difference *a = first, *b = second;
     double one = fabs(a->after.seconds - a->before.seconds);
     double other = fabs(b->after.seconds - b->before.seconds);
-    return one != other ? (one < other) - (one > other) : g_strcmp0(a->name, b->name);
+    return one != other ? COMPARE(other, one) : g_strcmp0(a->name, b->name);
 }
 
 /* `low` and `high` bound the difference, beside its `variance`. */

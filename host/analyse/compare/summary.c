@@ -26,8 +26,7 @@ static void add_row(GArray *rows, GHashTable *by_name, struct summary_row row)
 static gint largest_first(gconstpointer first, gconstpointer second)
 {
     const struct summary_row *a = first, *b = second;
-    return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
-                                : g_strcmp0(a->name, b->name);
+    return a->share != b->share ? COMPARE(b->share, a->share) : g_strcmp0(a->name, b->name);
 }
 
 static void add_functions(struct summary *summary, const struct profile *profile)

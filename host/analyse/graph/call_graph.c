@@ -60,7 +60,7 @@ static gint compare_places(gconstpointer first, gconstpointer second, gpointer s
     const struct function *b = symbols_function(symbols, *(const uint32_t *)second);
     if (a->module != b->module)
         return a->module < b->module ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+    return COMPARE(a->address, b->address);
 }
 
 static bool has_arcs(const struct arc_groups *groups, uint32_t function)

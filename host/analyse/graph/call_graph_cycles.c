@@ -34,7 +34,7 @@ static int compare_ranks(const void *first, const void *second, void *rank)
 {
     uint32_t a = ((uint32_t *)rank)[*(const uint32_t *)first];
     uint32_t b = ((uint32_t *)rank)[*(const uint32_t *)second];
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void leave(struct search *search)

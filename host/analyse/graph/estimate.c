@@ -45,12 +45,6 @@ static guint count_heavy(const struct estimate *estimate, const GArray *paths, d
     return count;
 }
 
-static gint heaviest_first(gconstpointer first, gconstpointer second)
-{
-    const struct placement *a = first, *b = second;
-    return (a->share < b->share) - (a->share > b->share);
-}
-
 static void place(const struct estimate *estimate, GArray *paths, const struct time_row *parent,
                   uint32_t function, double share)
 {
@@ -94,7 +88,7 @@ static GArray *find_paths(const struct estimate *estimate, const struct unit *un
     }
     if (!paths->len)
         place(estimate, paths, NULL, unit->frame, 1);
-    g_array_sort(paths, heaviest_first);
+    sort_largest_first(paths, struct placement, share);
     return paths;
 }
 
@@ -108,7 +102,7 @@ static void settle(const struct estimate *estimate, uint32_t function, GArray *p
         path->row->samples += path->share * cost->samples;
         path->row->variance += path->share * cost->variance;
     }
-    g_array_sort(paths, heaviest_first);
+    sort_largest_first(paths, struct placement, share);
     estimate->placements[function] = paths;
 }
 

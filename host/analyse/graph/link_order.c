@@ -41,19 +41,13 @@ static void place_group(GArray *order, const struct call_graph *graph, struct me
     }
 }
 
-static gint compare_calls(gconstpointer first, gconstpointer second)
-{
-    const struct call_arc *a = first, *b = second;
-    return (a->calls < b->calls) - (a->calls > b->calls);
-}
-
 GArray *link_order(const struct call_graph *graph)
 {
     g_autofree struct member *members = g_new0(struct member, graph->functions + 1);
     for (uint32_t i = 0; i < graph->functions; i++)
         members[i] = (struct member){.leader = i, .last = i, .next = NO_INDEX};
     g_autoptr(GArray) arcs = g_array_copy(graph->profile->arcs);
-    g_array_sort(arcs, compare_calls);
+    sort_largest_first(arcs, struct call_arc, calls);
     for (guint i = 0; i < arcs->len && arc_at(arcs, i)->calls; i++) {
         const struct call_arc *arc = arc_at(arcs, i);
         if (arc->caller != NO_INDEX)

@@ -56,13 +56,6 @@ static int64_t add_means(struct tally *rows, const struct ledger *ledger, bool l
     return response;
 }
 
-static gint largest_first(gconstpointer a, gconstpointer b)
-{
-    int64_t first = ((const struct growth *)a)->growth_ns;
-    int64_t second = ((const struct growth *)b)->growth_ns;
-    return (first < second) - (first > second);
-}
-
 /* The standard error of a function's sampled share of its thread's time. */
 static double sampling_noise(const struct growth *row, const struct growth *whole)
 {
@@ -97,7 +90,7 @@ static void find_growth(struct baseline *baseline)
             (!row.sampled || (double)(whole->late_ns - whole->on_time_ns) >= notable))
             g_array_append_val(baseline->growth, row);
     }
-    g_array_sort(baseline->growth, largest_first);
+    sort_largest_first(baseline->growth, struct growth, growth_ns);
 }
 
 static void baseline_free(gpointer pointer)

@@ -204,16 +204,10 @@ static void clear_lane(gpointer lane)
     g_clear_pointer(&((struct lane *)lane)->marks, g_array_unref);
 }
 
-static gint earliest_first(gconstpointer a, gconstpointer b)
-{
-    int64_t first = ((const struct window *)a)->begin, second = ((const struct window *)b)->begin;
-    return (first > second) - (first < second);
-}
-
 static GArray *joined(const struct window *windows, size_t count)
 {
     GArray *all = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *windows), windows, count);
-    g_array_sort(all, earliest_first);
+    sort_smallest_first(all, struct window, begin);
     struct window *sorted = (void *)all->data;
     guint kept = 0;
     for (guint i = 0; i < all->len; i++) {

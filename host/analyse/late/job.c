@@ -155,16 +155,9 @@ static void take_counts(struct late_job *job, const struct job *counts)
         spread_survivors(job);
 }
 
-static gint earliest_first(gconstpointer a, gconstpointer b)
-{
-    int64_t first = ((const struct late_run *)a)->release;
-    int64_t second = ((const struct late_run *)b)->release;
-    return (first > second) - (first < second);
-}
-
 void job_end(struct late_job *job, bool use_counts)
 {
-    g_array_sort(job->recorded, earliest_first);
+    sort_smallest_first(job->recorded, struct late_run, release);
     struct spread spread = spread_of(&job->counting->responses);
     job->runs = job->recorded_runs = spread.count;
     job->best_ns = spread.best;

@@ -263,13 +263,6 @@ static int64_t take_untraced(struct share *share, uint64_t samples)
     return ns;
 }
 
-static gint longest_first(gconstpointer a, gconstpointer b)
-{
-    int64_t first = ((const struct ledger_part *)a)->ns;
-    int64_t second = ((const struct ledger_part *)b)->ns;
-    return (first < second) - (first > second);
-}
-
 void ledger_settle(struct ledger *ledger)
 {
     const GPtrArray *slices = ledger->slices->rows;
@@ -310,6 +303,6 @@ void ledger_settle(struct ledger *ledger)
         add_part(share->item, rest);
     }
     for (guint i = 0; i < ledger->items->rows->len; i++)
-        g_array_sort(ledger_item_at(ledger, i)->parts, longest_first);
+        sort_largest_first(ledger_item_at(ledger, i)->parts, struct ledger_part, ns);
     tally_sort(ledger->items, offsetof(struct ledger_item, ns));
 }

@@ -6,8 +6,8 @@
 static gint compare_blocks(gconstpointer first, gconstpointer second)
 {
     const struct block *a = first, *b = second;
-    return a->function != b->function ? (a->function > b->function) - (a->function < b->function)
-                                      : (a->address > b->address) - (a->address < b->address);
+    return a->function != b->function ? COMPARE(a->function, b->function)
+                                      : COMPARE(a->address, b->address);
 }
 
 GArray *blocks_gather(const struct capture *capture, GPtrArray *doubts)

@@ -5,6 +5,8 @@
 #include "analyse/schedule/schedule.h"
 #include "model/stacks.h"
 
+#define MAX_OPEN_FRAMES 500000
+
 enum call_ending {
     CALL_RETURNED,
     CALL_UNWOUND, /* by longjmp or an exception; ends at the first event that shows it */

@@ -1,7 +1,5 @@
 #include "analyse/schedule/schedule.h"
 
-#define FULL_COVERAGE 0.99
-
 struct summing {
     const struct capture *capture;
     struct schedule_totals *totals;

@@ -1,8 +1,5 @@
 #include "analyse/schedule/usage.h"
 
-/* Events that cover this share of the run can stand beside its totals without a mark. */
-#define FULL_COVERAGE 0.99
-
 static struct usage_figure figure(int64_t kept, bool use_kept, int64_t seen, bool was_seen)
 {
     if (use_kept && kept >= 0)
@@ -37,13 +34,6 @@ static struct thread_usage usage_of(const struct capture *capture, const struct 
     result.cpu_share =
         span > 0 && result.running.value >= 0 ? (double)result.running.value / (double)span : -1;
     return result;
-}
-
-static gint busiest_first(gconstpointer a, gconstpointer b)
-{
-    double first = ((const struct thread_usage *)a)->cpu_share;
-    double second = ((const struct thread_usage *)b)->cpu_share;
-    return (first < second) - (first > second);
 }
 
 static void doubt_waits(const struct capture *capture, GPtrArray *doubts)
@@ -88,7 +78,7 @@ struct usage *usage_new(const struct capture *capture, const struct selection *s
         if (thread.running.whole_run || thread.switches.whole_run)
             usage->run_ns = capture->run.active_ns;
     }
-    g_array_sort(usage->threads, busiest_first);
+    sort_largest_first(usage->threads, struct thread_usage, cpu_share);
     usage->between = capture->run.between;
     usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
     doubt_waits(capture, selection->doubts);

@@ -159,8 +159,7 @@ static void keep_call(void *slices, const struct traced_call *call)
 static gint outermost_first(gconstpointer first, gconstpointer second)
 {
     const struct slice *a = first, *b = second;
-    return a->begin != b->begin ? (a->begin > b->begin) - (a->begin < b->begin)
-                                : (a->depth > b->depth) - (a->depth < b->depth);
+    return a->begin != b->begin ? COMPARE(a->begin, b->begin) : COMPARE(a->depth, b->depth);
 }
 
 static void put_calls(const struct writer *writer)

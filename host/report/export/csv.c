@@ -43,13 +43,6 @@ static void add_thread(GArray *rows, const struct figures *figures, uint32_t thr
     }
 }
 
-static gint most_time_first(gconstpointer first, gconstpointer second)
-{
-    double a = ((const struct row *)first)->cost.self_seconds;
-    double b = ((const struct row *)second)->cost.self_seconds;
-    return (a < b) - (a > b);
-}
-
 /* Spreadsheets run a cell that begins like a formula, quoted or not, unless an apostrophe leads. */
 static void put_text(FILE *out, const char *text)
 {
@@ -105,7 +98,7 @@ bool export_csv(const struct export_request *request, GError **error)
     } else {
         add_profile(rows, figures->profile, NO_INDEX);
     }
-    g_array_sort(rows, most_time_first);
+    sort_largest_first(rows, struct row, cost.self_seconds);
 
     fputs("function,thread,self_seconds,total_seconds,calls,basis,total_basis,module,file,line,"
           "self_error_seconds,total_error_seconds,calls_exact\r\n",

@@ -170,16 +170,10 @@ static GArray *gather_spots(const struct writer *writer, const struct selection 
     return spots;
 }
 
-static gint compare_spots(gconstpointer first, gconstpointer second)
-{
-    const struct spot *a = first, *b = second;
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 /* Returns the seconds written. Each bin's rounding is carried to the next, so the total holds. */
 static double write_spots(struct writer *writer, GArray *spots, uint64_t width, uint32_t rate)
 {
-    g_array_sort(spots, compare_spots);
+    sort_smallest_first(spots, struct spot, address);
     const struct spot *all = (void *)spots->data;
     double seconds = 0, written = 0;
     for (guint i = 0; i < spots->len;) {

@@ -116,6 +116,6 @@ static inline const char *graph_symbol(const struct call_graph *graph, uint32_t 
 }
 
 /* For comparison functions: negative if `a` is the larger. */
-#define LARGER_FIRST(a, b) (((a) < (b)) - ((a) > (b)))
+#define LARGER_FIRST(a, b) COMPARE(b, a)
 
 #endif

@@ -1,0 +1,42 @@
+/* Stable sorts of structures by one member that is a number. */
+#ifndef HOST_SUPPORT_ORDER_H
+#define HOST_SUPPORT_ORDER_H
+
+#include <glib.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* For comparison functions: negative if `a` is the smaller. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct order {
+    size_t offset;
+    char type;
+    int sign;
+};
+
+#define ORDER_BY(type, member, sign)                       \
+    (&(struct order){offsetof(type, member),               \
+                     _Generic(((type *)0)->member, int64_t \
+                              : 'i', uint64_t              \
+                              : 'u', uint32_t              \
+                              : 'w', double                \
+                              : 'd'),                      \
+                     sign})
+
+#define sort_smallest_first(array, type, member) \
+    g_array_sort_with_data(array, order_compare, ORDER_BY(type, member, 1))
+#define sort_largest_first(array, type, member) \
+    g_array_sort_with_data(array, order_compare, ORDER_BY(type, member, -1))
+
+static inline gint order_compare(gconstpointer first, gconstpointer second, gpointer by)
+{
+    const struct order *order = by;
+    const void *a = (const char *)first + order->offset, *b = (const char *)second + order->offset;
+    return order->sign * (order->type == 'i'   ? COMPARE(*(const int64_t *)a, *(const int64_t *)b)
+                          : order->type == 'u' ? COMPARE(*(const uint64_t *)a, *(const uint64_t *)b)
+                          : order->type == 'w' ? COMPARE(*(const uint32_t *)a, *(const uint32_t *)b)
+                                               : COMPARE(*(const double *)a, *(const double *)b));
+}
+
+#endif
