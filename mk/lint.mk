@@ -6,7 +6,7 @@ C_FILES = $(call files_named,-name '*.[ch]' -o -name '*.cpp')
 SHELL_FILES = .ci/run packaging/rtgprof.bash \
     $(shell grep -lE '^\#!.*\b(ba)?sh\b' $(call files_named,-perm -u+x))
 # Test cases need no type annotations; the tools that they and users run do.
-TYPED_PYTHON = $(filter-out tests/system/%,$(call files_named,-name '*.py'))
+TYPED_PYTHON = $(filter-out tests/system/%,$(call files_named,-name '*.py')) scripts/check-layers
 TIDY := $(BUILD)/tidy
 TIDY_STAMPS := $(addprefix $(TIDY)/,$(filter-out %.h,$(C_FILES)))
 # Other builds of Node bring their own npm, and conflict with Debian's.
@@ -28,7 +28,7 @@ lint-layers:
 
 lint-scripts:
 	@shellcheck $(SHELL_FILES)
-	$(PYTHON) -m flake8
+	$(PYTHON) -m flake8 . scripts/check-layers
 	@$(if $(TYPED_PYTHON),$(PYTHON) -m mypy $(TYPED_PYTHON))
 
 $(NODE_TOOLS): package-lock.json

@@ -1,6 +1,6 @@
 #include "fetch/event_tally.h"
 
-#include "read/snapshot/records.h"
+#include "read/snapshot/parse.h"
 
 static int by_first_event(gconstpointer a, gconstpointer b)
 {

@@ -2,25 +2,8 @@
 #ifndef HOST_FETCH_TARGET_H
 #define HOST_FETCH_TARGET_H
 
+#include "fetch/transport.h"
 #include "read/snapshot.h"
-
-struct target_options {
-    const char *elf;         /* GDB needs it */
-    const char *gdb;         /* the program, or NULL to look for one */
-    GPtrArray *gdb_commands; /* strings to run once connected, or NULL */
-    unsigned baud;           /* 0 leaves the device as it is */
-    int64_t timeout_ns;      /* how long the target may be silent */
-};
-
-/* Failures that may pass; any other has another domain. */
-#define TARGET_ERROR g_quark_from_static_string("rtgprof-target")
-enum target_error {
-    TARGET_SILENT,
-    TARGET_BUSY,        /* with another client */
-    TARGET_STOPPED,     /* profiling is off, or was reset during the transfer */
-    TARGET_DAMAGED,     /* on the way */
-    TARGET_INTERRUPTED, /* by the user; see system_catch_interrupts() */
-};
 
 struct target;
 

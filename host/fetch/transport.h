@@ -2,7 +2,9 @@
 #ifndef HOST_FETCH_TRANSPORT_H
 #define HOST_FETCH_TRANSPORT_H
 
-#include "fetch/target.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Far above any profiler's RAM; it stops a server that never ends its file. */
 #define MAX_FETCH_BYTES ((size_t)512 << 20)
@@ -10,6 +12,24 @@
 #define TOO_LARGE_CAUSE "past a limit: more than 512 MB"
 #define STOPPED_CAUSE "profiling is off, or was reset meanwhile; has profile_on() been called?"
 #define UNKNOWN_CAUSE "the target does not serve '%s'"
+
+struct target_options {
+    const char *elf;         /* GDB needs it */
+    const char *gdb;         /* the program, or NULL to look for one */
+    GPtrArray *gdb_commands; /* strings to run once connected, or NULL */
+    unsigned baud;           /* 0 leaves the device as it is */
+    int64_t timeout_ns;      /* how long the target may be silent */
+};
+
+/* Failures that may pass; any other has another domain. */
+#define TARGET_ERROR g_quark_from_static_string("rtgprof-target")
+enum target_error {
+    TARGET_SILENT,
+    TARGET_BUSY,        /* with another client */
+    TARGET_STOPPED,     /* profiling is off, or was reset during the transfer */
+    TARGET_DAMAGED,     /* on the way */
+    TARGET_INTERRUPTED, /* by the user; see system_catch_interrupts() */
+};
 
 struct transport {
     const char *scheme;

@@ -6,6 +6,7 @@
 #include "read/snapshot.h"
 #include "read/snapshot/blocks.h"
 #include "read/snapshot/log.h"
+#include "read/snapshot/parse.h"
 #include "read/snapshot/run.h"
 #include "support/error.h"
 

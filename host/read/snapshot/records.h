@@ -2,7 +2,7 @@
 #ifndef HOST_READ_SNAPSHOT_RECORDS_H
 #define HOST_READ_SNAPSHOT_RECORDS_H
 
-#include "read/snapshot/parse.h"
+#include "read/snapshot/sections.h"
 
 struct snapshot_block {
     uint32_t sequence, closed;
