@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-#include "model/gmon_data.h"
-#include "model/symbols.h"
 #include "support/text.h"
 
 /* About ten million events. */
 #define EVENT_MEMORY_BYTES (64 << 20)
+#define JOB_RUN_MEMORY_BYTES (16 << 20)
 
 struct capture_lookup {
     GStringChunk *strings;
@@ -52,12 +51,12 @@ struct capture *capture_new(void)
         .threads = ARRAY_OF(struct thread),
         .objects = ARRAY_OF(struct object),
         .places = ARRAY_OF(struct location),
-        .texts = g_ptr_array_new(),
+        .texts = log_texts_new(),
         .bins = ARRAY_OF(struct sample_bin),
         .arcs = ARRAY_OF(struct raw_arc),
         .events = event_store_new(EVENT_MEMORY_BYTES),
         .jobs = ARRAY_OF(struct job),
-        .job_runs = ARRAY_OF(struct job_run),
+        .job_runs = paged_new(sizeof(struct job_run), JOB_RUN_MEMORY_BYTES),
         .begin = UNKNOWN_TIME,
         .end = UNKNOWN_TIME,
         .run.interrupt_ns = UNKNOWN_TIME,
@@ -70,18 +69,17 @@ struct capture *capture_new(void)
     return capture;
 }
 
-void capture_free(struct capture *capture)
+void capture_free_own(struct capture *capture)
 {
     GArray *arrays[] = {capture->modules, capture->threads, capture->objects, capture->places,
-                        capture->bins,    capture->arcs,    capture->jobs,    capture->job_runs};
+                        capture->bins,    capture->arcs,    capture->jobs};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     event_store_free(capture->events);
-    g_ptr_array_unref(capture->texts);
+    paged_free(capture->job_runs);
+    paged_free(capture->texts);
     g_ptr_array_unref(capture->warnings);
     g_clear_pointer(&capture->queued, g_ptr_array_unref);
-    g_clear_pointer(&capture->gmon, gmon_data_free);
-    g_clear_pointer(&capture->symbols, symbols_unref);
     g_hash_table_unref(capture->lookup->known_strings);
     g_string_chunk_free(capture->lookup->strings);
     g_hash_table_unref(capture->lookup->threads);
@@ -100,24 +98,10 @@ const char *capture_text(struct capture *capture, const char *bytes, gssize size
         return kept;
     lookup->string_bytes += strlen(text) + 1;
     if (lookup->string_bytes > (size_t)MAX_TEXT_MIB << 20)
-        capture->exceeded = "more than " G_STRINGIFY(MAX_TEXT_MIB) " MiB of names and messages";
+        capture->exceeded = "more than " G_STRINGIFY(MAX_TEXT_MIB) " MiB of names";
     kept = g_string_chunk_insert(lookup->strings, text);
     g_hash_table_add(lookup->known_strings, kept);
     return kept;
-}
-
-void capture_share_symbols(struct capture *capture, const struct capture *other)
-{
-    capture->symbols = symbols_ref(other->symbols);
-    g_array_set_size(capture->modules, 0);
-    for (guint i = 0; i < other->modules->len; i++) {
-        const struct module *known = capture_module_at(other, i);
-        struct module module = {
-            .name = capture_text(capture, known->name, -1),
-            .path = known->path ? capture_text(capture, known->path, -1) : NULL,
-            .build_id = known->build_id ? capture_text(capture, known->build_id, -1) : NULL};
-        g_array_append_val(capture->modules, module);
-    }
 }
 
 static bool has_room(struct capture *capture, const GArray *array, guint limit, const char *excess)
@@ -223,13 +207,15 @@ struct event_store *capture_take_events(struct capture *capture)
     return events;
 }
 
-void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
-                      const char *text)
+uint32_t capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
+                          const char *text)
 {
     struct event event = event_make(EVENT_USER, time, cpu, thread);
-    event.object = capture->texts->len;
-    g_ptr_array_add(capture->texts, (gpointer)capture_text(capture, text, -1));
+    event.object = log_texts_add(capture->texts, text);
+    if (capture->texts->len > MAX_EVENTS)
+        capture->exceeded = "more than 100 GB of log messages";
     capture_add_event(capture, event);
+    return event.object;
 }
 
 void capture_note_position(struct capture *capture, const char *unit, size_t position)

@@ -8,6 +8,7 @@
 
 #include "model/event_store.h"
 #include "model/index.h"
+#include "model/log_texts.h"
 #include "model/run_identity.h"
 #include "support/doubts.h"
 
@@ -142,11 +143,11 @@ struct run {
 };
 
 struct capture {
-    GArray *modules; /* struct module */
-    GArray *threads; /* struct thread */
-    GArray *objects; /* struct object */
-    GArray *places;  /* struct location */
-    GPtrArray *texts;
+    GArray *modules;     /* struct module */
+    GArray *threads;     /* struct thread */
+    GArray *objects;     /* struct object */
+    GArray *places;      /* struct location */
+    struct paged *texts; /* see log_texts.h */
 
     GArray *bins;           /* struct sample_bin */
     GArray *arcs;           /* struct raw_arc, in the order read */
@@ -154,7 +155,7 @@ struct capture {
 
     struct event_store *events; /* in time order after capture_finish() */
     GArray *jobs;               /* struct job */
-    GArray *job_runs;           /* struct job_run */
+    struct paged *job_runs;     /* struct job_run */
     int64_t begin, end;    /* of the events; a reader may widen them. UNKNOWN_TIME with no events */
     uint32_t cpus;         /* one more than the highest CPU in the events */
     int64_t clock_step_ns; /* the coarsest clock's resolution, 0 if unknown */
@@ -174,6 +175,8 @@ struct capture {
 
 struct capture *capture_new(void);
 void capture_free(struct capture *capture);
+/* For capture_free(): all but `gmon` and `symbols`. */
+void capture_free_own(struct capture *capture);
 
 typedef struct capture Capture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
@@ -197,9 +200,9 @@ uint32_t capture_place(struct capture *capture, struct location location);
 void capture_add_event(struct capture *capture, struct event event);
 /* The way to change events: take them all, and add each again. */
 struct event_store *capture_take_events(struct capture *capture);
-/* Adds an EVENT_USER. */
-void capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
-                      const char *text);
+/* Adds an EVENT_USER, and returns the number of its text. */
+uint32_t capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
+                          const char *text);
 
 /* Says where a reader is, for the error if it has just passed a limit. */
 void capture_note_position(struct capture *capture, const char *unit, size_t position);
@@ -231,6 +234,11 @@ static inline struct object *capture_object_at(const struct capture *capture, ui
 static inline struct location capture_place_at(const struct capture *capture, uint32_t index)
 {
     return g_array_index(capture->places, struct location, index);
+}
+
+static inline struct job_run capture_job_run(const struct capture *capture, uint32_t index)
+{
+    return *(const struct job_run *)paged_read(capture->job_runs, index);
 }
 
 #endif

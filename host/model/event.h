@@ -38,7 +38,7 @@ enum event_kind {
     EVENT_FUNCTION_EXIT,  /* `place` is in the function; NO_INDEX closes the top frame */
     EVENT_JOB_BEGIN,      /* `object` indexes capture.job_runs */
     EVENT_JOB_END,        /* the same */
-    EVENT_USER,           /* `object` indexes capture.texts */
+    EVENT_USER,           /* `object` is its number in capture.texts */
     /* Nothing is known about `cpu` from now until its next EVENT_RESUME or EVENT_SWITCH. With
      * NO_CPU it concerns only the calls, waits and user events of `thread`, until that thread's
      * EVENT_RESUME. `detail` is a gap_cause and `value` the events lost, 0 if unknown. */

@@ -21,7 +21,7 @@ static void shift(struct capture *capture, int64_t *time, int64_t offset)
 static void shift_times(struct capture *capture, const struct before_input *before, int64_t offset)
 {
     for (guint i = before->job_runs; i < capture->job_runs->len; i++) {
-        struct job_run *run = &g_array_index(capture->job_runs, struct job_run, i);
+        struct job_run *run = paged_change(capture->job_runs, i);
         shift(capture, &run->release, offset);
         shift(capture, &run->begin, offset);
         shift(capture, &run->end, offset);

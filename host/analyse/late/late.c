@@ -9,7 +9,7 @@
 /* Of one job's runs that were on time, and of those that were late; and of all jobs' together. */
 #define MAX_KEPT_RUNS 4096
 #define MAX_KEPT_IN_ALL 1000000
-#define HISTORY_EVENTS 16000000
+#define HISTORY_EVENTS 25000000
 
 static guint most_kept(const struct late *late, guint jobs)
 {
@@ -30,15 +30,14 @@ static bool *add_marked_runs(struct late *late, const struct selection *selectio
     bool *narrowed = g_new0(bool, late->jobs->len);
     FOR_EVENTS_IN (event, capture->events, EVENT_BIT(EVENT_JOB_BEGIN) | EVENT_BIT(EVENT_JOB_END),
                    selection->from, INT64_MAX) {
-        const struct job_run *run =
-            &g_array_index(capture->job_runs, struct job_run, event->object);
-        if (!selection_has_thread(selection, capture, run->thread))
-            narrowed[run->job] = true;
-        else if (event->kind == EVENT_JOB_END && run->release != UNKNOWN_TIME &&
-                 run->end != UNKNOWN_TIME)
-            add_run(late, late_job_at(late, run->job), selection,
-                    (struct late_run){run->release, run->begin, run->end, run->deadline_ns,
-                                      run->thread, .cpu = event->cpu});
+        struct job_run run = capture_job_run(capture, event->object);
+        if (!selection_has_thread(selection, capture, run.thread))
+            narrowed[run.job] = true;
+        else if (event->kind == EVENT_JOB_END && run.release != UNKNOWN_TIME &&
+                 run.end != UNKNOWN_TIME)
+            add_run(late, late_job_at(late, run.job), selection,
+                    (struct late_run){run.release, run.begin, run.end, run.deadline_ns, run.thread,
+                                      .cpu = event->cpu});
     }
     return narrowed;
 }

@@ -100,7 +100,7 @@ static struct job_slot *slot_of(const struct run_reader *run, uint64_t number)
 static void add_event(struct run_reader *run, struct job_slot *slot, struct event *event,
                       uint32_t thread, uint64_t release, int64_t deadline_ns, uint64_t end)
 {
-    GArray *runs = run->capture->job_runs;
+    struct paged *runs = run->capture->job_runs;
     bool begins = event->kind == EVENT_JOB_BEGIN;
     if (begins || slot->open_run == NO_INDEX || slot->open_release != release) {
         struct job_run fresh = {
@@ -111,12 +111,13 @@ static void add_event(struct run_reader *run, struct job_slot *slot, struct even
             .end = UNKNOWN_TIME,
             .deadline_ns = begins ? deadline_ns : slot->deadline_ns,
         };
-        slot->open_run = g_array_append_val(runs, fresh)->len - 1;
+        slot->open_run = paged_append(runs, &fresh);
         slot->open_release = release;
     }
     event->object = slot->open_run;
     if (!begins) {
-        g_array_index(runs, struct job_run, slot->open_run).end = snapshot_ns(run->latest, end);
+        struct job_run *ended = paged_change(runs, slot->open_run);
+        ended->end = snapshot_ns(run->latest, end);
         slot->open_run = NO_INDEX;
     }
 }

@@ -10,7 +10,7 @@
 
 struct message {
     unsigned stream, thread_slot;
-    uint32_t text; /* indexes capture.texts */
+    uint32_t text; /* its number in capture.texts */
     size_t size;
     uint8_t bytes[MAX_MESSAGE_BYTES];
 };
@@ -149,7 +149,7 @@ static void finish(struct capture *capture, GQueue *unfinished, GList *link, boo
     g_autofree struct message *message = link->data;
     g_queue_delete_link(unfinished, link);
     g_autofree char *text = format_message(message->bytes, message->size, cut);
-    capture->texts->pdata[message->text] = (gpointer)capture_text(capture, text, -1);
+    log_texts_replace(capture->texts, message->text, text);
 }
 
 static void add_format(struct snapshot *snapshot, uint64_t address, char *text)
@@ -235,10 +235,9 @@ void log_add_part(struct capture *capture, GQueue *unfinished, const struct log_
         struct message *fresh = g_new(struct message, 1);
         fresh->stream = part->stream;
         fresh->thread_slot = part->thread_slot;
-        fresh->text = capture->texts->len;
         fresh->size = 0;
         g_queue_push_head(unfinished, fresh);
-        capture_add_text(capture, event.time, event.cpu, event.thread, "");
+        fresh->text = capture_add_text(capture, event.time, event.cpu, event.thread, "");
     }
     /* A handler that logs finishes before its thread goes on, so the newest is the one. */
     GList *link = unfinished->head;

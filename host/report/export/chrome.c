@@ -42,7 +42,6 @@ struct track {
     const char *name;
 };
 
-/* `text` must outlive the writer. */
 static const char *quote(const struct writer *writer, const char *text)
 {
     char *quoted = g_hash_table_lookup(writer->quoted, text);
@@ -50,7 +49,7 @@ static const char *quote(const struct writer *writer, const char *text)
         json_t *string = json_string(text);
         quoted = json_text(string);
         json_decref(string);
-        g_hash_table_insert(writer->quoted, (char *)text, quoted);
+        g_hash_table_insert(writer->quoted, g_strdup(text), quoted);
     }
     return quoted;
 }
@@ -186,10 +185,10 @@ static void put_instants(const struct writer *writer)
         if (event->time < writer->selection->from || event->time > writer->selection->to ||
             !is_selected(writer, event->thread))
             continue;
+        g_autofree char *text = user ? log_texts_copy(capture->texts, event->object) : NULL;
         open_event(writer, thread_track(writer, GROUP_STATES, event->thread), 'I',
                    user ? "user" : "sample",
-                   user ? capture->texts->pdata[event->object]
-                        : function_name(capture, sampled_function(capture, event)),
+                   user ? text : function_name(capture, sampled_function(capture, event)),
                    event->time);
         fputs(",\"s\":\"t\"}", writer->out);
     }
@@ -263,7 +262,7 @@ bool export_chrome(const struct export_request *request, GError **error)
     if (!capture->events->len)
         return fail(error, "chrome is a timeline, and the input has no events; folded, pprof and "
                            "callgrind hold a profile");
-    g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
     struct writer writer = {request->out, capture, &request->selection, quoted, tracks, 0};
 

@@ -80,9 +80,11 @@ static void add_instants(struct page *page)
     struct page_table *samples = page_table(page, "samples", "begin thread function weight");
     FOR_EVENTS_IN (event, capture->events, EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_SAMPLE),
                    page->shown.from, page->shown.to) {
-        if (event->kind == EVENT_USER)
+        g_autofree char *text =
+            event->kind == EVENT_USER ? log_texts_copy(capture->texts, event->object) : NULL;
+        if (text)
             PAGE_ROW(marks, page_time(page, event->time), page_index(event->thread),
-                     page_text(page, capture->texts->pdata[event->object]));
+                     page_text(page, text));
         else if (event->kind == EVENT_SAMPLE)
             PAGE_ROW(samples, page_time(page, event->time), page_index(event->thread),
                      page_function(page, sampled_function(capture, event)), event->value);

@@ -12,7 +12,8 @@
 
 /* What an event refers to; NULL where it has no such thing. */
 struct details {
-    const char *peer, *object, *reason, *function, *site, *job, *text;
+    const char *peer, *object, *reason, *function, *site, *job;
+    char *text; /* for g_free() */
 };
 
 struct listing {
@@ -61,7 +62,7 @@ static const struct job_run *run_of(const struct capture *capture, const struct 
     bool of_job = event->kind == EVENT_JOB_BEGIN || event->kind == EVENT_JOB_END;
     if (!of_job || event->object >= capture->job_runs->len)
         return NULL;
-    return &g_array_index(capture->job_runs, struct job_run, event->object);
+    return paged_read(capture->job_runs, event->object);
 }
 
 static const char *function_at(const struct capture *capture, const struct event *event)
@@ -110,7 +111,7 @@ static struct details details_of(const struct listing *listing, const struct eve
         break;
     case EVENT_USER:
         if (event->object < capture->texts->len)
-            details.text = capture->texts->pdata[event->object];
+            details.text = log_texts_copy(capture->texts, event->object);
         break;
     case EVENT_GAP:
         details.reason = event->detail == GAP_STOPPED ? "stopped" : "lost";
@@ -180,6 +181,7 @@ static void event_describe(const struct listing *listing, const struct event *ev
     append_phrase(text, start, peer_role(event), details.peer);
     append_phrase(text, start, details.function ? "from " : "at ", details.site);
     describe_run(text, event, run_of(listing->capture, event));
+    g_free(details.text);
 }
 
 /* "%*d.%09d" of the time after the first event. */
@@ -254,6 +256,7 @@ static void write_object(struct listing *listing, const struct event *event)
     put_member(json, "site", details.site);
     put_member(json, "job", details.job);
     put_member(json, "text", details.text);
+    g_free(details.text);
     if (event->kind == EVENT_PRIORITY)
         g_string_append_printf(json, ", \"priority\": %" PRId32, (int32_t)event->value);
     if (event->kind == EVENT_GAP && event->value)

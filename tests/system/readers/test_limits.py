@@ -38,8 +38,9 @@ REFUSED = {
                 "more than 65536 threads"),
     "modules": (lambda: build.ptrace(*(f"loading {n}.so {n}000 1 0" for n in range(5000))),
                 "more than 4096 modules"),
-    "text": (lambda: build.lines(build.ftrace_line(0, ("a", 1), f"print: {n}" + "\1" * 16000)
-                                 for n in range(1100)), "64 MiB of names and messages"),
+    "names": (lambda: build.lines(build.ftrace_line(
+        0, ("a", 1), f"irq_handler_entry: irq={n} name={n}" + "\1" * 16000) for n in range(1100)),
+        "64 MiB of names"),
     "CPUs": (lambda: build.ftrace_example().replace(b"[000]", b"[4000000000]"),
              "more than 1024 CPUs"),
     "time": (lambda: build.ptrace("enex 1 1 1 fffffffffffffff0 +1 0"), "beyond 73 years"),

@@ -20,7 +20,7 @@ static const struct job *only_job(const struct capture *capture)
 static bool holds_worst_run(const struct capture *capture)
 {
     for (guint i = 0; i < capture->job_runs->len; i++) {
-        const struct job_run *run = &g_array_index(capture->job_runs, struct job_run, i);
+        const struct job_run *run = paged_read(capture->job_runs, i);
         if (run->release == only_job(capture)->worst_release && run->begin != UNKNOWN_TIME)
             return run->end - run->release == only_job(capture)->worst_ns;
     }

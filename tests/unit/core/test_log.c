@@ -3,11 +3,21 @@
 /* Only firmware gets this from <rtgprof/profile.h>. */
 #include <rtgprof/quick_log.h>
 
+static char *message_at(const struct capture *capture, unsigned index)
+{
+    FOR_EVENTS_OF (event, capture->events, EVENT_BIT(EVENT_USER)) {
+        if (index-- == 0)
+            return log_texts_copy(capture->texts, event->object);
+    }
+    return g_strdup("(none)");
+}
+
 static void check_texts(const char *first, const char *second)
 {
     g_autoptr(Capture) capture = machine_snapshot();
-    CU_ASSERT_EQUAL_FATAL(capture->texts->len, second ? 2 : 1);
-    const char *one = capture->texts->pdata[0], *other = capture->texts->pdata[second != NULL];
+    CU_ASSERT_EQUAL_FATAL(count_events(capture, EVENT_USER), second ? 2 : 1);
+    g_autofree char *one = message_at(capture, 0);
+    g_autofree char *other = message_at(capture, second != NULL);
     CU_ASSERT((g_str_equal(one, first) && (!second || g_str_equal(other, second))) ||
               (second && g_str_equal(one, second) && g_str_equal(other, first)));
 }
@@ -58,7 +68,8 @@ TEST(a_long_message_is_cut_and_marked)
     machine_boot();
     profile_logf("%s", text);
     g_autoptr(Capture) capture = machine_snapshot();
-    CU_ASSERT(g_str_has_suffix(capture->texts->pdata[0], "xxx..."));
+    g_autofree char *message = message_at(capture, 0);
+    CU_ASSERT(g_str_has_suffix(message, "xxx..."));
 }
 
 static void log_in_handler(void)

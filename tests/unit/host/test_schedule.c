@@ -115,7 +115,7 @@ static void add_job(struct capture *capture, GRand *random)
                               release + pick(99),
                               release + pick(20000),
                               job.deadline_ns};
-        g_array_append_val(capture->job_runs, run);
+        paged_append(capture->job_runs, &run);
         struct event end =
             event_make(EVENT_JOB_END, CLAMP(run.end, 0, capture->end), NO_CPU, NO_INDEX);
         end.object = i;
