@@ -6,18 +6,20 @@
 
 struct share {
     struct tally_key key; /* thread, function */
-    double seconds;
+    double seconds, variance;
 };
 
-static void rank(struct hottest *hottest, uint32_t function, double seconds)
+static void rank(struct hottest *hottest, const struct share *share)
 {
     uint32_t at = hottest->count;
-    for (; at > 0 && hottest->seconds[at - 1] < seconds; at--) {
+    for (; at > 0 && hottest->seconds[at - 1] < share->seconds; at--) {
         hottest->functions[at] = hottest->functions[at - 1];
         hottest->seconds[at] = hottest->seconds[at - 1];
+        hottest->variances[at] = hottest->variances[at - 1];
     }
-    hottest->functions[at] = function;
-    hottest->seconds[at] = seconds;
+    hottest->functions[at] = share->key.index[1];
+    hottest->seconds[at] = share->seconds;
+    hottest->variances[at] = share->variance;
     hottest->count = MIN(hottest->count + 1, HOTTEST_COUNT);
 }
 
@@ -34,14 +36,16 @@ static void take_table(struct hottest *all, struct times *taken)
                                   .measured = times->basis != BASIS_SAMPLED,
                                   .whole_run = !times->from_events};
         bool named = all[i].measured || samples_have_names(times->capture);
-        for (const struct time_row *row = own->first; named && row; row = row->next)
-            ((struct share *)tally_row(shares, TALLY_KEY(i, row->stack->function)))->seconds +=
-                row->seconds;
+        for (const struct time_row *row = own->first; named && row; row = row->next) {
+            struct share *share = tally_row(shares, TALLY_KEY(i, row->stack->function));
+            share->seconds += row->seconds;
+            share->variance += row->variance;
+        }
     }
     for (guint i = 0; i < shares->rows->len; i++) {
         const struct share *share = shares->rows->pdata[i];
         if (share->seconds > 0)
-            rank(&all[share->key.index[0]], share->key.index[1], share->seconds);
+            rank(&all[share->key.index[0]], share);
     }
 }
 

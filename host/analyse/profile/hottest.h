@@ -10,6 +10,7 @@ struct hottest {
     uint32_t count;
     uint32_t functions[HOTTEST_COUNT + 1]; /* the last is room for ranking */
     double seconds[HOTTEST_COUNT + 1];
+    double variances[HOTTEST_COUNT + 1];
     double all_seconds;
     bool measured;  /* else sampled */
     bool whole_run; /* else from the events */

@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 /* False if the function's counts of calls are only lower bounds. */
 bool profile_calls_exact(const struct profile *profile, uint32_t function);
 
-/* One standard error, in seconds. Seeing no sample is as uncertain as seeing one. */
+/* One standard error, in seconds. A function with no samples has one too. */
 double profile_error(const struct profile *profile, double variance);
 
 /* The variance that a share of all self time would have if it were `share`. The other three are

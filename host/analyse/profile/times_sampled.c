@@ -260,12 +260,18 @@ struct times *times_sampled(const struct capture *capture, const struct selectio
     bool whole_run = !selection_has_window(selection);
     bool dense =
         selection_is_everything(selection) && capture->gmon && capture->gmon->histograms->len;
+    double borrowers = 0;
     if (dense)
         add_histograms(&filling, selection->doubts);
     for (guint i = 0; whole_run && i < capture->bins->len; i++) {
         const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
         if (selection_has_thread(selection, capture, bin->thread))
             add_snapshot_bin(&filling, bin);
+        if (bin->borrowed) /* the mean of what one bin took over, squared */
+            times->unseen_variance +=
+                (pow(bin->seconds * (double)bin->borrowed / (double)bin->count, 2) -
+                 times->unseen_variance) /
+                ++borrowers;
     }
     g_clear_pointer(&filling.in_arcs, g_hash_table_unref);
     /* Beside an empty table, the ring's samples are from before the table was cleared. */

@@ -35,7 +35,8 @@ static struct prefix prefix_for(double seconds)
 /* Enough to show one sample. */
 static int error_decimals(const struct gprof_report *report)
 {
-    return (int)CLAMP(ceil(-log10(profile_error(report->profile, 0)) - 0.01), report->decimals, 9);
+    return (int)CLAMP(ceil(-log10(report->profile->seconds / report->profile->samples) - 0.01),
+                      report->decimals, 9);
 }
 
 /* gprof suits the unit to the slowest call. Beside a `main` that runs for seconds that hides every

@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #define SMALLEST_SHARE 0.001
+#define MUCH_UNPLACED 0.02
 
 static void print_losses(FILE *out, const struct losses *lost)
 {
@@ -28,9 +29,16 @@ static void print_totals(FILE *out, const struct capture *capture, const struct 
     fputs(".\n", out);
     print_losses(out, &capture->lost);
     double share = profiler_share(capture, whole);
+    bool unplaced = profile_row_seconds(whole, UNPLACED_ROW) > MUCH_UNPLACED * whole->seconds;
     if (share >= 0)
         fprintf(out, "The profiler itself took %s %.1f%% of the CPU time.\n",
-                share < SMALLEST_SHARE ? "under" : "about", 100 * MAX(share, SMALLEST_SHARE));
+                unplaced                 ? "at least"
+                : share < SMALLEST_SHARE ? "under"
+                                         : "about",
+                100 * (unplaced ? share : MAX(share, SMALLEST_SHARE)));
+    if (unplaced)
+        fputs("Any function may have had some of the " UNPLACED_ROW " time, beyond its own.\n",
+              out);
 }
 
 static void print_selection(FILE *out, const struct capture *capture, struct coverage span,

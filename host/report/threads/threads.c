@@ -1,6 +1,7 @@
 #include "report/threads/threads.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "analyse/names.h"
 #include "analyse/profile/hottest.h"
@@ -9,6 +10,8 @@
 
 /* A function with less of its thread's time is not called hot. */
 #define HOT_SHARE 0.02
+/* A time whose standard error is more of it than this is marked. */
+#define ROUGH_ERROR 0.5
 
 static const char *const kind_names[] = {
     [THREAD_ORDINARY] = "thread", [THREAD_IDLE] = "idle", [THREAD_INTERRUPT] = "interrupt"};
@@ -19,6 +22,7 @@ struct printing {
     struct table *table;
     bool marked;    /* some figure has a star */
     bool estimated; /* or a tilde */
+    bool rough;     /* or a question mark */
 };
 
 static const char *mark(struct printing *printing, bool whole_run)
@@ -45,10 +49,13 @@ static void add_hottest(struct printing *printing, const struct hottest *hottest
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = 0; i < hottest->count; i++) {
         double share = hottest->seconds[i] / hottest->all_seconds;
-        if (i == 0 || share >= HOT_SHARE)
-            g_string_append_printf(text, "%s%s %.0f%%", i ? ", " : "",
-                                   function_name(printing->capture, hottest->functions[i]),
-                                   100 * share);
+        if (i > 0 && share < HOT_SHARE)
+            continue;
+        bool rough = sqrt(hottest->variances[i]) > ROUGH_ERROR * hottest->seconds[i];
+        printing->rough |= rough;
+        g_string_append_printf(text, "%s%s %.0f%%%s", i ? ", " : "",
+                               function_name(printing->capture, hottest->functions[i]), 100 * share,
+                               rough ? "?" : "");
     }
     table_add(printing->table, "%s%s", text->str,
               text->len ? mark(printing, hottest->whole_run) : "");
@@ -139,7 +146,7 @@ void threads_print_usage(FILE *out, const struct capture *capture,
     table_print(out, table);
     bool interrupts =
         usage->run_ns && capture->run.interrupt_ns > 0 && !selection_narrows_threads(selection);
-    if (interrupts || printing.marked || printing.estimated)
+    if (interrupts || printing.marked || printing.estimated || printing.rough)
         fputc('\n', out);
     if (interrupts)
         fprintf(out, "  Handlers with interrupt hooks took %s in all: %.1f%% of one CPU.\n",
@@ -148,6 +155,8 @@ void threads_print_usage(FILE *out, const struct capture *capture,
     if (printing.marked)
         fprintf(out, "  * Only in the recorded events, which cover %s.\n",
                 text_duration(usage->recorded_ns).text);
+    if (printing.rough)
+        fputs("  ? From so few samples that it may be far off.\n", out);
     if (printing.estimated)
         fputs("  ~ From samples alone. Without hooks, a handler's time is also in the threads'.\n",
               out);
@@ -166,12 +175,13 @@ static json_t *hottest_json(const struct capture *capture, const struct hottest 
     json_t *list = json_array();
     bool timed = hottest->measured || !capture->run.too_many_samples;
     for (uint32_t i = 0; i < hottest->count; i++) {
-        json_array_append_new(list,
-                              json_pack("{ss so sf ss}", "function",
-                                        function_name(capture, hottest->functions[i]), "seconds",
-                                        timed ? json_real(hottest->seconds[i]) : json_null(),
-                                        "share", hottest->seconds[i] / hottest->all_seconds,
-                                        "basis", hottest->measured ? "exact" : "sampled"));
+        json_array_append_new(
+            list,
+            json_pack("{ss so so sf ss}", "function", function_name(capture, hottest->functions[i]),
+                      "seconds", timed ? json_real(hottest->seconds[i]) : json_null(),
+                      "error_seconds", timed ? json_real(sqrt(hottest->variances[i])) : json_null(),
+                      "share", hottest->seconds[i] / hottest->all_seconds, "basis",
+                      hottest->measured ? "exact" : "sampled"));
     }
     return list;
 }

@@ -146,6 +146,8 @@ def test_a_count_that_gave_way_to_a_wider_bin_gives_its_neighbours_nothing(syste
     set_counts(system, [("copy", 43, 7), ("main", 12)])
     window = rtgprof_json("diff", system.elf, first, save(system, "second"))
     assert samples_in(window) == {"main": 2, "<unplaced>": 3}
+    text = rtgprof("diff", system.elf, first, system.path.with_name("second")).stdout
+    assert "took at least" in text and "may have had some of the <unplaced> time" in text
 
 
 def test_calls_lost_before_the_window_leave_its_counts_exact(system):

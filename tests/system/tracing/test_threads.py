@@ -1,7 +1,7 @@
 """`rtgprof threads` and `rtgprof timeline`."""
 import pytest
 
-from planting import BUS, QUEUE, us
+from planting import ADDRESS, BUS, QUEUE, us
 from product import by_name
 from snapshot_writer import INTERRUPT, KERNEL, Event, Wait
 
@@ -137,3 +137,11 @@ def test_a_thread_that_runs_without_a_wake_up_was_not_preempted_since_the_start(
     core.switch(system.control)
     recorded = by_name(system.json("threads")["threads"])["logger"]["recorded"]
     assert (recorded["preempted_seconds"], recorded["unknown_seconds"]) == (0, 3.1)
+
+
+def test_a_hot_function_with_few_samples_is_marked(system):
+    system.snapshot.sample(ADDRESS["parse"], 9, system.control)
+    system.snapshot.sample(ADDRESS["copy"], 1, system.control)
+    assert "parse 90%, copy 10%?" in system.text("threads").stdout
+    hottest = by_name(system.json("threads")["threads"])["control"]["hottest"]
+    assert [us(row["error_seconds"]) for row in hottest] == [300, 100]

@@ -65,6 +65,8 @@ TEST(a_rows_error_has_what_its_bins_borrowed)
     add_bin(capture, NO_INDEX, 0x110, 81, 0);
     g_autoptr(Profile) profile = profile_of(capture, NULL);
     const struct function_cost *cost = profile_at(profile, 0);
+    CU_ASSERT_DOUBLE_EQUAL(profile_error(profile, profile_at(profile, 2)->variance), 12 * INTERVAL,
+                           1e-9);
     CU_ASSERT_DOUBLE_EQUAL(profile_error(profile, cost->variance), 15 * INTERVAL, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(profile_error(profile, profile_at(profile, 1)->variance), 9 * INTERVAL,
                            1e-9);
