@@ -17,6 +17,7 @@
 #include <poll.h>
 
 #include "../target/os/posix/descriptor.h"
+#include "../target/os/posix/peers.h"
 #else
 #include <sys/select.h>
 #endif
@@ -44,6 +45,10 @@ static int descriptor = -1;
 static socklen_t endpoint_bytes;
 static union endpoint local;
 static union endpoint allowed; /* of no family if anyone is */
+
+#if RTGPROF_HOSTED
+bool (*rtgprof_udp_screen)(uint16_t port, const uint8_t *packet, int size);
+#endif
 
 /* Returns the size of the endpoint, or 0. */
 RTGPROF_UNPROFILED static socklen_t parse_endpoint(const char *text, uint16_t port,
@@ -134,6 +139,11 @@ RTGPROF_UNPROFILED int rtgprof_udp_receive(struct rtgprof_peer *peer, uint8_t *p
     int size = (int)recvfrom(descriptor, packet, RTGPROF_TFTPD_REQUEST_BYTES, MSG_DONTWAIT,
                              &from.any, &from_bytes);
     *peer = from.peer;
+#if RTGPROF_HOSTED
+    if (size > 0 && rtgprof_udp_screen &&
+        !rtgprof_udp_screen(ntohs(from.v4.sin_port), packet, size))
+        return 0;
+#endif
     return size > 0 && is_allowed(&from) ? size : 0;
 }
 

@@ -131,4 +131,10 @@ RTGPROF_INLINE void rtgprof_forget_parent(void)
     rtgprof_live.gates = rtgprof_live.exports = rtgprof_live.folding = 0;
 }
 
+/* After that, in a daemon: the parent's run is its own, and paused. */
+RTGPROF_INLINE void rtgprof_inherit_run(void)
+{
+    RTGPROF_STORE(rtgprof.run.state, RTGPROF_PAUSED);
+}
+
 #endif

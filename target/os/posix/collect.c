@@ -80,9 +80,9 @@ static bool drain(void)
         rtgprof_usage_new_run();
         rtgprof_modules_refresh();
     }
+    rtgprof_timers_drain();
     if (rtgprof_sampling.by_kernel)
         return rtgprof_kernel_drain();
-    rtgprof_timers_drain();
     do_when_due(search_for_threads, &next_search, 0);
     return false;
 }
@@ -92,9 +92,15 @@ static void *drain_thread(void *unused)
     (void)unused;
     rtgprof_system_name_self("rtgprof");
     rtgprof_thread_begin();
+    /* A new daemon is closing every descriptor just now, and would close those that we open. */
+    poll(NULL, 0, PAUSE_MS);
     for (uint64_t next_look = 0;;) {
         rtgprof_qprofiler_poll();
         rtgprof_control_enter();
+        if (sampling)
+            rtgprof_port_watch_parent(false);
+        if (sampling)
+            rtgprof_file_keep();
         int pause_ms = !sampling ? IDLE_PAUSE_MS : drain() ? HURRIED_PAUSE_MS : PAUSE_MS;
         if (sampling)
             do_when_due(poll_fully, &next_poll, POLL_PERIOD_NS);
@@ -119,7 +125,8 @@ static void explain_timers(void)
                  "sampled with thread CPU timers, which fire only on the kernel's tick: %.0f "
                  "readings a CPU second, weighted to stand for the %.0f asked for. Context "
                  "switches are missing, kernel time goes to the code that called it, and work "
-                 "that keeps step with the tick may be missed or over-counted. The cause: %s",
+                 "that keeps step with the tick may be missed or over-counted. Threads that run "
+                 "between two ticks are unplaced. The cause: %s",
                  run->process_ns ? 1e9 * (double)run->readings / (double)run->process_ns : 0,
                  1e9 / rtgprof_run()->interval_ns, why_timers);
 }
@@ -135,6 +142,13 @@ void rtgprof_port_flush(void)
     rtgprof_usage_reconcile();
     if (!rtgprof_sampling.by_kernel)
         explain_timers();
+    else if (rtgprof_sampling.readings)
+        rtgprof_note(RTGPROF_NOTE_TIMERS,
+                     "threads are so short that the kernel's sampler would miss the start of each, "
+                     "so new ones were sampled on the kernel's tick, in %llu readings. Their "
+                     "kernel time goes to the code that called it, and on a busy machine those "
+                     "that run between two ticks are unplaced",
+                     (unsigned long long)rtgprof_sampling.readings);
 }
 
 void rtgprof_collect_all(void)
@@ -151,6 +165,8 @@ int rtgprof_collect_start(uint32_t interval_ns)
                      ? "PROFILE_SAMPLER=timers asks for it"
                      : rtgprof_kernel_start(interval_ns);
     rtgprof_sampling.by_kernel = !why_timers;
+    if (!why_timers)
+        rtgprof_timers_stand_by(interval_ns);
     int error = why_timers && !rtgprof_timers_start(interval_ns) ? PROFILE_NO_TIMER : 0;
     /* Started after the sampler, the thread inherits it. */
     if (!error && !drain_thread_runs && !(drain_thread_runs = rtgprof_helper_start(drain_thread)))

@@ -20,13 +20,21 @@ void rtgprof_helper_end(void);
 unsigned rtgprof_helper_count(void);
 void rtgprof_helpers_forget(void);
 
-/* file.c: the snapshot that PROFILE_FILE or QPROF_FILE asks for, if any. */
-void rtgprof_file_choose(void);
-bool rtgprof_file_is_per_process(void);
+/* file.c: the snapshot that PROFILE_FILE or QPROF_FILE asks for, if any. None is written before the
+ * first of these, or after the second. */
+void rtgprof_file_begin(void);
+void rtgprof_file_forget(void);
 void rtgprof_file_write(void);
+/* Writes it if a second has passed. It lets go of the lock meanwhile. */
+void rtgprof_file_keep(void);
+
+/* port.c: in a child that may be a daemon, acts on what has become of the parent. */
+void rtgprof_port_watch_parent(bool briefly);
 
 /* server.c: starts the TFTP thread unless it runs. A failure costs only TFTP. */
 void rtgprof_server_start(void);
+/* The same, where the parent served. */
+void rtgprof_server_resume(void);
 
 /* If `rtgprof record` is running, pauses and gives it a moment to fetch the end. It lets go of the
  * lock meanwhile. */
@@ -36,6 +44,10 @@ void rtgprof_server_forget(void);
 /*
  * From any thread.
  */
+
+/* port.c: around the calls that make a daemon. */
+void rtgprof_port_before_daemon(void);
+void rtgprof_port_detach(void);
 
 /* records.c: for rtgprof_live.port_record. */
 bool rtgprof_port_record(unsigned index, struct rtgprof_section *section, void *record);

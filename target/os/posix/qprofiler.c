@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "file_name.h"
 #include "notes.h"
 #include "port.h"
 #include "settings.h"
@@ -65,7 +66,7 @@ static bool switch_mode(qprofiler_mode_t wanted)
             profile_reset();
         }
     }
-    rtgprof_file_choose();
+    rtgprof_file_name_choose();
     mode_chosen = true;
     apply();
     return true;

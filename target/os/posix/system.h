@@ -14,7 +14,10 @@
 /* An environment variable; NULL if it is empty or unset, or the program is set-user-ID. */
 const char *rtgprof_system_setting(const char *name);
 
-/* The calling thread's ID, which is never 0. Safe in a signal handler, as are the next three. */
+/* Whether it runs with rights that whoever started it lacks, as a set-user-ID program does. */
+bool rtgprof_system_is_privileged(void);
+
+/* The calling thread's ID, which is never 0. Safe in a signal handler, as are the next four. */
 uint32_t rtgprof_system_thread_id(void);
 
 /* False if thread `id` is not the caller and the system cannot name another's clock. */
@@ -25,6 +28,9 @@ uintptr_t rtgprof_system_interrupted_pc(const void *context);
 
 /* How many more times the timer expired than it was signalled. */
 int rtgprof_system_overrun(const siginfo_t *info, const timer_t *timer);
+
+/* How often the kernel looks at CPU timers, or 0 if that is unknown. */
+uint32_t rtgprof_system_tick_ns(void);
 
 /* Completes `event`, so that its signal goes to thread `id`. */
 void rtgprof_system_aim_signal(struct sigevent *event, uint32_t id);
@@ -52,6 +58,9 @@ void rtgprof_system_process(uint32_t process, char *name, uint64_t *resident_byt
 
 /* True once the main thread has ended and only `helpers` threads remain. */
 bool rtgprof_system_only_helpers_remain(unsigned helpers);
+
+/* True if all its threads have ended, and only its parent has yet to learn of it. */
+bool rtgprof_system_is_zombie(uint32_t process);
 
 unsigned rtgprof_system_cpus(void);
 

@@ -137,6 +137,6 @@ void rtgprof_tasks_forget(void)
             rtgprof_task_remove(&rtgprof_tasks[i]);
     }
     RTGPROF_FOR_EACH_THREAD (slot)
-        rtgprof_slot_free(slot);
+        rtgprof_slot_retire(slot);
     rtgprof_self.writer = NULL;
 }

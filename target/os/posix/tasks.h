@@ -24,6 +24,10 @@ struct rtgprof_task {
     uint32_t slot; /* 0 until the task is ready for use */
     uint32_t timer_state;
     timer_t timer;
+    uint32_t timer_interval_ns;
+    bool awaits_tick; /* the timer has not fired yet */
+    /* Beside the kernel's sampler: until when the timer samples it instead. */
+    uint64_t timed_until;
     clockid_t clock;
     bool has_clock;
     bool has_final;
@@ -39,7 +43,8 @@ struct rtgprof_task {
     enum rtgprof_task_state state;
     uint64_t state_since;
     uint64_t cpus_used; /* a bit for each, modulo 64 */
-    int64_t unsampled;  /* running time that no sample stands for */
+    uint32_t samples_left_to_timer;
+    int64_t unsampled; /* running time that no sample stands for */
 };
 
 extern struct rtgprof_task rtgprof_tasks[RTGPROF_TASKS];
@@ -67,7 +72,7 @@ void rtgprof_task_remove(struct rtgprof_task *task);
 /* Ignores the slots that several threads share. */
 void rtgprof_task_name(const struct rtgprof_task *task, const char *name);
 
-/* In a child, where the parent's threads and their records are no more. */
+/* In a child, where the parent's threads are no more. Their records stay until the next run. */
 void rtgprof_tasks_forget(void);
 
 /* NULL if there is no room for it. Safe in a signal handler. */

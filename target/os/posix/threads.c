@@ -16,6 +16,7 @@ static void end_thread(void *unused)
     struct rtgprof_task *task = rtgprof_timers_run() ? rtgprof_task_self() : NULL;
     if (task)
         rtgprof_usage_leave(task);
+    rtgprof_timers_note_end();
     rtgprof_lane_leave();
 }
 
@@ -32,4 +33,6 @@ void rtgprof_thread_begin(void)
         pthread_setspecific(key, &key);
     if (rtgprof_timers_run() || !rtgprof_system_lists_threads)
         rtgprof_timer_arm(rtgprof_task_self());
+    else
+        rtgprof_timers_note_start();
 }

@@ -6,7 +6,8 @@
 
 #include "tasks.h"
 
-#define RTGPROF_SIGNAL SIGPROF
+/* Its default action is none, so no library that resets it can make a sample end the process. */
+#define RTGPROF_SIGNAL SIGURG
 
 /* Call these four inside rtgprof_control_enter(). Starting fails if the caller gets no timer. */
 bool rtgprof_timers_start(uint32_t interval_ns);
@@ -18,6 +19,21 @@ bool rtgprof_timers_run(void);
 
 /* From any thread. Does nothing unless timers are in use and the task has none. */
 void rtgprof_timer_arm(struct rtgprof_task *task);
+
+/*
+ * The kernel's sampler takes a thread's first sample after exactly one interval, so in a program
+ * with a thread for each request it never sees how a request begins. Once several threads have
+ * ended young, timers stand in for it at the start of each new one.
+ */
+
+/* Call these two inside rtgprof_control_enter(). The second is for each of the kernel's samples,
+ * and is true if that is to be ignored. */
+void rtgprof_timers_stand_by(uint32_t interval_ns);
+bool rtgprof_timer_stands_in(struct rtgprof_task *task, uint64_t time);
+
+/* For each thread to call. */
+void rtgprof_timers_note_start(void);
+void rtgprof_timers_note_end(void);
 
 /* Once the sampler handles the signal, the application's action is only noted, to be called from
  * there. As sigaction(); false if the kernel should be told instead. */

@@ -15,7 +15,7 @@
 struct rtgprof_thread_facts rtgprof_thread_facts[RTGPROF_THREAD_SLOTS];
 struct rtgprof_sampling rtgprof_sampling;
 
-static bool read_clock(clockid_t clock, uint64_t *ns)
+bool rtgprof_read_clock(clockid_t clock, uint64_t *ns)
 {
     struct timespec time;
     if (clock_gettime(clock, &time))
@@ -67,10 +67,12 @@ static uint64_t catch_up(uint64_t *charged, uint64_t seen)
 }
 
 /* The sampler keeps part of an interval in hand on each CPU that the thread has used. */
-static void infer_kernel_samples(struct rtgprof_task *task, uint64_t running)
+static void infer_kernel_samples(struct rtgprof_task *task, uint64_t running, uint64_t since)
 {
     int64_t interval = rtgprof_run()->interval_ns;
-    task->unsampled = rtgprof_sampling.interrupted ? 0 : task->unsampled + (int64_t)running;
+    bool was_timed = RTGPROF_LOAD(task->timed_until) > since;
+    task->unsampled =
+        rtgprof_sampling.interrupted || was_timed ? 0 : task->unsampled + (int64_t)running;
     int64_t samples = task->unsampled / interval - __builtin_popcountll(task->cpus_used | 1);
     if (samples <= 0)
         return;
@@ -98,7 +100,7 @@ static void charge(struct rtgprof_task *task, uint64_t now)
     facts->alive += first ? running + preempted : elapsed;
     facts->preempted += preempted;
     if (rtgprof_sampling.skips_kernel_time && !task->foreign_process)
-        infer_kernel_samples(task, running);
+        infer_kernel_samples(task, running, now - elapsed);
 }
 
 void rtgprof_usage_end(struct rtgprof_task *task, uint64_t now)
@@ -117,7 +119,8 @@ void rtgprof_usage_leave(struct rtgprof_task *task)
 {
     rtgprof_system_describe(task);
     rtgprof_system_waiting(RTGPROF_LOAD(task->id), &task->final);
-    RTGPROF_STORE(task->has_final, read_clock(CLOCK_THREAD_CPUTIME_ID, &task->final.running));
+    RTGPROF_STORE(task->has_final,
+                  rtgprof_read_clock(CLOCK_THREAD_CPUTIME_ID, &task->final.running));
 }
 
 static void poll_task(struct rtgprof_task *task, bool describe)
@@ -125,7 +128,7 @@ static void poll_task(struct rtgprof_task *task, bool describe)
     uint64_t now = rtgprof_monotonic();
     rtgprof_usage_settle(task, now);
     if (RTGPROF_LOAD(task->has_clock) &&
-        !read_clock(RTGPROF_LOAD(task->clock), &task->seen.running)) {
+        !rtgprof_read_clock(RTGPROF_LOAD(task->clock), &task->seen.running)) {
         /* The kernel's record of its end is more exact, and gets one more turn to arrive. */
         if (task->missing || !rtgprof_sampling.by_kernel)
             rtgprof_usage_end(task, task->charged_at ? task->charged_at : now);
@@ -150,7 +153,7 @@ void rtgprof_usage_poll(bool describe)
 {
     static uint64_t process_before;
     uint64_t process = process_before;
-    read_clock(CLOCK_PROCESS_CPUTIME_ID, &process);
+    rtgprof_read_clock(CLOCK_PROCESS_CPUTIME_ID, &process);
     if (rtgprof_is_counting())
         rtgprof_sampling.process_ns += process - process_before;
     process_before = process;

@@ -26,6 +26,9 @@ struct rtgprof_sampling {
 
 extern struct rtgprof_sampling rtgprof_sampling;
 
+/* Safe from any thread. */
+bool rtgprof_read_clock(clockid_t clock, uint64_t *ns);
+
 /* Forgets the last run's figures. */
 void rtgprof_usage_new_run(void);
 

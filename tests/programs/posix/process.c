@@ -241,7 +241,7 @@ static volatile sig_atomic_t own_signals;
 
 static void count_signal(int number)
 {
-    own_signals += number == SIGPROF;
+    own_signals += number == SIGURG;
 }
 
 static void reset_handlers(void)
@@ -251,9 +251,9 @@ static void reset_handlers(void)
         signal(number, SIG_DFL);
     burn(0.1);
     struct sigaction action = {.sa_handler = count_signal}, before;
-    REQUIRE(sigaction(SIGPROF, &action, &before) == 0 && before.sa_handler == SIG_DFL);
+    REQUIRE(sigaction(SIGURG, &action, &before) == 0 && before.sa_handler == SIG_DFL);
     burn(0.1);
-    raise(SIGPROF);
+    raise(SIGURG);
     REQUIRE(own_signals == 1);
 }
 

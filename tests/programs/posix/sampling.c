@@ -107,7 +107,7 @@ static void sampler_blocked(void)
 {
     sigset_t set;
     sigemptyset(&set);
-    sigaddset(&set, SIGPROF);
+    sigaddset(&set, SIGURG);
     start_profile();
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     light(NULL);
@@ -117,15 +117,15 @@ static volatile sig_atomic_t own_signals;
 
 static void count_signal(int number)
 {
-    own_signals += number == SIGPROF;
+    own_signals += number == SIGURG;
 }
 
 static void own_handler(void)
 {
-    signal(SIGPROF, count_signal);
+    signal(SIGURG, count_signal);
     start_profile();
     light(NULL);
-    raise(SIGPROF);
+    raise(SIGURG);
     REQUIRE(own_signals == 1);
 }
 
@@ -144,6 +144,32 @@ static void crowd(void)
         pthread_join(start_thread(brief, NULL), NULL);
     pthread_join(start_thread(light, NULL), NULL);
     printf("process %f\n", seconds_of(CLOCK_PROCESS_CPUTIME_ID) - start);
+}
+
+APART static void parse(void)
+{
+    burn(0.0004);
+}
+
+APART static void reply(void)
+{
+    burn(0.0004);
+}
+
+static void *serve_request(void *unused)
+{
+    parse();
+    reply();
+    return unused;
+}
+
+/* Each thread ends before an interval has passed. */
+static void requests(void)
+{
+    start_profile();
+    for (int i = 0; i < 1500; i++)
+        pthread_join(start_thread(serve_request, NULL), NULL);
+    pthread_join(start_thread(light, NULL), NULL);
 }
 
 APART static void unwanted(void)
@@ -199,6 +225,7 @@ int main(int argc, char **argv)
         {"sampler-blocked", sampler_blocked},
         {"own-handler", own_handler},
         {"crowd", crowd},
+        {"requests", requests},
         {"paused", paused},
         {"few-descriptors", few_descriptors},
         {"locking", locking},

@@ -81,6 +81,15 @@ def test_more_threads_than_the_table_holds(tmp_path, sampler):
     assert total == approx(found.said["process"], rel=0.2)
 
 
+@each_sampler
+def test_short_threads_are_sampled_from_their_start(tmp_path, sampler):
+    found = sample(tmp_path, "requests", sampler)
+    assert 0.33 < found.seconds("parse") / found.seconds("reply") < 3
+    # On a busy machine many begin just after a tick, and meet none.
+    assert found.seconds("parse") + found.seconds("reply") + found.lost["samples"] / 1000 > 0.9
+    assert found.seconds("light") == approx(found.said["light"], rel=0.25)
+
+
 @both_samplers
 def test_nothing_is_left_of_paused_or_cleared_time(tmp_path, sampler):
     found = sample(tmp_path, "paused", sampler)

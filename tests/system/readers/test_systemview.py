@@ -35,7 +35,8 @@ def test_long_strings_in_either_byte_order(tmp_path, order, size):
 
     name = "i" * max(size - len("I#15="), 1)
     path = write(tmp_path, build.systemview_stream([
-        (0, DESCRIPTION, long("I#15=" + name)), (0, RUN, A), (5, PRINT, long("x" * size) + bytes(2)),
+        (0, DESCRIPTION, long("I#15=" + name)), (0, RUN, A),
+        (5, PRINT, long("x" * size) + bytes(2)),
         *[packet for at in range(10, 9000, 10) for packet in [(at, ENTER, leb(15)),
                                                               (at + 1, EXIT, b"")]]]))
     assert running_us(path)[name] == 899

@@ -8,11 +8,24 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "../peers.h"
+
 const bool rtgprof_system_lists_threads = false;
+
+bool rtgprof_system_is_privileged(void)
+{
+    return getuid() != geteuid() || getgid() != getegid();
+}
+
+enum rtgprof_port_users rtgprof_system_port_users(uint16_t port)
+{
+    (void)port;
+    return RTGPROF_PORT_TRUSTED;
+}
 
 const char *rtgprof_system_setting(const char *name)
 {
-    const char *value = getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;
+    const char *value = rtgprof_system_is_privileged() ? NULL : getenv(name);
     return value && *value ? value : NULL;
 }
 
@@ -103,6 +116,17 @@ bool rtgprof_system_only_helpers_remain(unsigned helpers)
 {
     (void)helpers;
     return false;
+}
+
+bool rtgprof_system_is_zombie(uint32_t process)
+{
+    (void)process;
+    return false;
+}
+
+uint32_t rtgprof_system_tick_ns(void)
+{
+    return 0;
 }
 
 unsigned rtgprof_system_cpus(void)

@@ -109,12 +109,21 @@ bool rtgprof_system_waiting(uint32_t id, struct rtgprof_usage *usage)
     return true;
 }
 
-bool rtgprof_system_only_helpers_remain(unsigned helpers)
+static bool main_has_left(uint32_t process, unsigned others)
 {
     struct status status;
-    uint32_t process = (uint32_t)getpid();
     return read_status(&status, process, process) && *status.fields == 'Z' &&
-           number(&status, THREADS) == 1 + (long)helpers;
+           number(&status, THREADS) == 1 + (long)others;
+}
+
+bool rtgprof_system_only_helpers_remain(unsigned helpers)
+{
+    return main_has_left((uint32_t)getpid(), helpers);
+}
+
+bool rtgprof_system_is_zombie(uint32_t process)
+{
+    return main_has_left(process, 0);
 }
 
 /* Not opendir(), which would call the application's malloc(). */

@@ -8,6 +8,7 @@
 
 #include "../notes.h"
 #include "../system.h"
+#include "../timers.h"
 #include "../usage.h"
 
 #define NOBODY UINT32_MAX
@@ -107,7 +108,8 @@ static void switch_out(struct cpu *cpu, struct rtgprof_task *task, bool preempte
 static void take_sample(struct rtgprof_task *task, const union rtgprof_perf_record *record)
 {
     static unsigned short seed[3];
-    if (!rtgprof_is_counting())
+    if (!rtgprof_is_counting() ||
+        (task && rtgprof_timer_stands_in(task, rtgprof_perf_origin(record).time)))
         return;
     rtgprof_sampling.sampled_ns += period;
     if (task)

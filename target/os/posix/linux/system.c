@@ -2,6 +2,7 @@
 #include "../system.h"
 
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -20,6 +21,18 @@ const char *rtgprof_system_setting(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
+}
+
+bool rtgprof_system_is_privileged(void)
+{
+    return getauxval(AT_SECURE);
+}
+
+/* The coarse clock moves on at each tick. */
+uint32_t rtgprof_system_tick_ns(void)
+{
+    struct timespec tick;
+    return clock_getres(CLOCK_MONOTONIC_COARSE, &tick) ? 0 : (uint32_t)tick.tv_nsec;
 }
 
 uint32_t rtgprof_system_thread_id(void)
