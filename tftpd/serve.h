@@ -33,6 +33,11 @@ int rtgprof_udp_open(const char *address, uint16_t port, const char *only_peer);
  * on within `wait_ms`; or -1 if there will never be one. */
 int rtgprof_udp_receive(struct rtgprof_peer *peer, uint8_t *packet, uint32_t wait_ms);
 
+#if RTGPROF_HOSTED
+/* If set, the socket adapter drops each packet for which it is false. `port` is the sender's. */
+extern bool (*rtgprof_udp_screen)(uint16_t port, const uint8_t *packet, int size);
+#endif
+
 /* Also drops the transfers under way. */
 void rtgprof_udp_close(void);
 

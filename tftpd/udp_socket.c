@@ -17,7 +17,6 @@
 #include <poll.h>
 
 #include "../target/os/posix/descriptor.h"
-#include "../target/os/posix/peers.h"
 #else
 #include <sys/select.h>
 #endif

@@ -2,11 +2,7 @@
 #ifndef RTGPROF_POSIX_PEERS_H
 #define RTGPROF_POSIX_PEERS_H
 
-#include <stdbool.h>
 #include <stdint.h>
-
-/* If set, the socket adapter drops each packet for which it is false. `port` is the sender's. */
-extern bool (*rtgprof_udp_screen)(uint16_t port, const uint8_t *packet, int size);
 
 enum rtgprof_port_users {
     RTGPROF_PORT_UNUSED,
