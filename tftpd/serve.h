@@ -9,6 +9,8 @@
 #ifndef RTGPROF_TFTPD_SERVE_H
 #define RTGPROF_TFTPD_SERVE_H
 
+#include <stdbool.h>
+
 #include "boost.h"
 #include "server.h"
 
