@@ -14,6 +14,12 @@ FREERTOS = ["freertos10-tftp.snapshot", "freertos10-console.log", "freertos11-gd
             "freertos11-console.log"]
 EVERY_KERNEL = FREERTOS + ECOS + THREADX
 WORKERS = ["control", "filter", "logger", "brief"]
+ECOS_OPTIONS = {
+    "CYGPKG_PROFILE_GPROF", "CYGNUM_PROFILE_RAM_BYTES", "CYGPKG_PROFILE_CALLGRAPH",
+    "CYGPKG_PROFILE_THREADS", "CYGNUM_PROFILE_THREADS", "CYGPKG_PROFILE_TFTP",
+    "CYGNUM_PROFILE_TFTP_PORT", "CYGNUM_PROFILE_TFTP_PRIORITY", "CYGDAT_PROFILE_TFTP_PEER",
+    "CYGSEM_PROFILE_TFTP_GMON_CLEARS", "CYGPKG_PROFILE_RTGPROF_CFLAGS_ADD",
+    "CYGPKG_PROFILE_RTGPROF_CFLAGS_REMOVE"}
 
 
 def independent_seconds(name):
@@ -115,6 +121,8 @@ def test_the_ecos_package_compiles_from_its_own_files(tmp_path):
     (script,) = (tmp_path / "repository").glob("services/profile/rtgprof/*/cdl/rtgprof.cdl")
     folder = script.parents[1]
     sources = re.findall(r"\S+\.c\b", script.read_text())
+    # eCos refuses a saved configuration that names an option which the package has lost.
+    assert set(re.findall(r"cdl_(?:option|component) (\w+)", script.read_text())) >= ECOS_OPTIONS
     # eCos names an object after its source's last component.
     assert len({Path(source).name for source in sources}) == len(sources)
     assert {folder / "src" / source for source in sources} == set(folder.rglob("*.c"))
