@@ -18,6 +18,11 @@
 #endif
 #define TX_THREAD_STATE_CHANGE(thread, state) rtgprof_threadx_state(thread, state);
 
+/* Without this a thread is entered when it first becomes ready, with interrupts masked. */
+#ifndef TX_THREAD_CREATE_INTERNAL_EXTENSION
+#define TX_THREAD_CREATE_INTERNAL_EXTENSION(thread) rtgprof_threadx_create(thread);
+#endif
+
 #ifndef __ASSEMBLER__
 #ifdef __cplusplus
 extern "C" {
@@ -25,13 +30,11 @@ extern "C" {
 
 /* Private. tx_thread_create() zeroes it. */
 struct rtgprof_threadx {
-    const void *named; /* the object of the last wait */
-    unsigned short number;
-    unsigned short priority; /* as last reported */
-    unsigned char waiting;
+    unsigned number;
 };
 
 struct TX_THREAD_STRUCT;
+void rtgprof_threadx_create(struct TX_THREAD_STRUCT *thread);
 void rtgprof_threadx_state(struct TX_THREAD_STRUCT *thread, unsigned state);
 
 /* Call these first and last in every interrupt handler but the sampling timer's. */

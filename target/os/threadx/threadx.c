@@ -34,118 +34,167 @@ RTGPROF_UNPROFILED void HOOK(initialize)(void)
 
 extern TX_THREAD *_tx_thread_current_ptr, *_tx_thread_execute_ptr;
 
-RTGPROF_UNPROFILED static rtgprof_thread meet(TX_THREAD *thread)
+#define PENDSV 14
+
+/* ThreadX has no idle thread: it waits inside its scheduler, which on Cortex-M is PendSV. */
+static rtgprof_thread idle;
+
+RTGPROF_INLINE int priority_of(const TX_THREAD *thread)
 {
-    struct rtgprof_threadx *ours = OURS(thread);
-    ours->priority = (unsigned short)thread->tx_thread_priority;
-    ours->number = (unsigned short)rtgprof_thread_create((uintptr_t)thread, thread->tx_thread_name,
-                                                         -(int)ours->priority);
-    return ours->number;
+    return -(int)thread->tx_thread_priority;
 }
 
-RTGPROF_INLINE rtgprof_thread number_of(TX_THREAD *thread)
+RTGPROF_UNPROFILED void rtgprof_threadx_create(TX_THREAD *thread)
 {
-    return OURS(thread)->number ? OURS(thread)->number : meet(thread);
+    /* With the first thread, so that a CPU that never rests is known to be 0% idle. */
+    if (!idle) {
+        idle = rtgprof_idle_create(0, "idle", -TX_MAX_PRIORITIES);
+        rtgprof_set_idle_exception(PENDSV);
+    }
+    OURS(thread)->number =
+        rtgprof_thread_create((uintptr_t)thread, thread->tx_thread_name, priority_of(thread));
 }
+
+/*
+ * Naming an object searches all the names, which is too slow for every wait, and an object has no
+ * room for a mark. So this table has a tag for each that has been named: 16 bits of its address,
+ * and 16 of its name's.
+ */
+#define TAG_HOMES 64
+#define TAG_PLACES 8 /* from its home on */
+static uint32_t tags[TAG_HOMES + TAG_PLACES - 1];
 
 /* Mutexes, semaphores, queues, event flags and pools all keep their names in the same place. */
-RTGPROF_UNPROFILED static const void *awaited_object(TX_THREAD *thread)
+RTGPROF_INLINE const char *name_of(const void *object)
 {
-    const char *object = thread->tx_thread_suspend_control_block;
-    if (object != OURS(thread)->named) {
-        const char *name = *(CHAR *const *)(object + offsetof(TX_MUTEX, tx_mutex_name));
-        if (name)
-            rtgprof_object_name(object, name);
-        OURS(thread)->named = object;
-    }
-    return object;
+    return *(CHAR *const *)((const char *)object + offsetof(TX_MUTEX, tx_mutex_name));
 }
 
-RTGPROF_UNPROFILED static void report_wait(TX_THREAD *thread, unsigned state)
+RTGPROF_INLINE uint32_t tag_of(const void *object)
 {
-    switch (state) {
-    case TX_SUSPENDED:
+    return (uint32_t)((uintptr_t)object / 4 << 16) | (uint16_t)(uintptr_t)name_of(object);
+}
+
+RTGPROF_INLINE uint32_t *home_of(const void *object)
+{
+    return &tags[rtgprof_home((uint32_t)(uintptr_t)object, TAG_HOMES)];
+}
+
+RTGPROF_INLINE bool is_named(const void *object)
+{
+    const uint32_t tag = tag_of(object), *home = home_of(object);
+    for (unsigned place = 0; !RTGPROF_LIKELY(home[place] == tag);) {
+        if (++place == TAG_PLACES)
+            return false;
+    }
+    return true;
+}
+
+/* The tag takes the place of one with the same address, or a free one, or else each in turn. */
+RTGPROF_RARE static void name_object(const void *object)
+{
+    static uint8_t turn;
+    uint32_t tag = tag_of(object), *home = home_of(object);
+    unsigned place = 0;
+    while (place < TAG_PLACES && home[place] && home[place] >> 16 != tag >> 16)
+        place++;
+    home[place < TAG_PLACES ? place : turn++ % TAG_PLACES] = tag;
+    if (name_of(object))
+        rtgprof_object_name(object, name_of(object));
+    else
+        rtgprof_object_forget(object);
+}
+
+/* Apart, so that the usual wait needs no stack frame. */
+RTGPROF_RARE static void name_and_wait(enum rtgprof_wait reason, const void *object)
+{
+    name_object(object);
+    rtgprof_thread_block(reason, object, NULL);
+}
+
+RTGPROF_INLINE void wait_for(enum rtgprof_wait reason, const void *object)
+{
+    if (is_named(object))
+        rtgprof_thread_block(reason, object, NULL);
+    else
+        name_and_wait(reason, object);
+}
+
+RTGPROF_RARE static void wait_for_mutex(const TX_MUTEX *mutex)
+{
+    const TX_THREAD *holder = mutex->tx_mutex_owner;
+    if (!is_named(mutex))
+        name_object(mutex);
+    rtgprof_mutex_wait(mutex, holder ? OURS(holder)->number : RTGPROF_NO_THREAD, NULL);
+}
+
+RTGPROF_RARE static void report_rare_state(TX_THREAD *thread, unsigned state)
+{
+    if (state == TX_COMPLETED || state == TX_TERMINATED) {
+        if (OURS(thread)->number)
+            rtgprof_thread_exit(OURS(thread)->number);
+        OURS(thread)->number = RTGPROF_NO_THREAD;
+    } else if (state == TX_READY) {
+        /* After tx_thread_reset(), or if the project has the hook at creation for itself. */
+        rtgprof_threadx_create(thread);
+        rtgprof_thread_ready(OURS(thread)->number);
+    } else if (thread != _tx_thread_current_ptr ||
+               rtgprof_active_interrupt() != RTGPROF_NO_INTERRUPT) {
+        rtgprof_thread_suspend(OURS(thread)->number);
+    } else if (state == TX_SUSPENDED) {
         rtgprof_thread_block(RTGPROF_WAIT_SUSPENDED, NULL, NULL);
-        break;
+    } else { /* drivers, FileX and NetX, whose control blocks are their own affair */
+        rtgprof_thread_block(RTGPROF_WAIT_IO, thread->tx_thread_suspend_control_block, NULL);
+    }
+}
+
+/* Only the running thread can begin a sleep, or a wait for one of the kernel's objects. */
+RTGPROF_UNPROFILED void rtgprof_threadx_state(TX_THREAD *thread, unsigned state)
+{
+    if (state == TX_READY && OURS(thread)->number) {
+        rtgprof_thread_wake(OURS(thread)->number, priority_of(thread));
+        return;
+    }
+    const void *object = thread->tx_thread_suspend_control_block;
+    switch (state) {
     case TX_SLEEP:
         rtgprof_thread_block(RTGPROF_WAIT_SLEEP, NULL, NULL);
         break;
-    case TX_MUTEX_SUSP: {
-        const TX_MUTEX *mutex = awaited_object(thread);
-        TX_THREAD *holder = mutex->tx_mutex_owner;
-        rtgprof_mutex_wait(mutex, holder ? OURS(holder)->number : RTGPROF_NO_THREAD, NULL);
-        break;
-    }
     case TX_QUEUE_SUSP: {
-        const TX_QUEUE *queue = awaited_object(thread);
-        rtgprof_thread_block(queue->tx_queue_enqueued ? RTGPROF_WAIT_SEND : RTGPROF_WAIT_RECEIVE,
-                             queue, NULL);
+        const TX_QUEUE *queue = object;
+        wait_for(queue->tx_queue_enqueued ? RTGPROF_WAIT_SEND : RTGPROF_WAIT_RECEIVE, queue);
         break;
     }
     case TX_SEMAPHORE_SUSP:
     case TX_BLOCK_MEMORY:
     case TX_BYTE_MEMORY:
-        rtgprof_thread_block(RTGPROF_WAIT_SEMAPHORE, awaited_object(thread), NULL);
+        wait_for(RTGPROF_WAIT_SEMAPHORE, object);
         break;
     case TX_EVENT_FLAG:
-        rtgprof_thread_block(RTGPROF_WAIT_SIGNAL, awaited_object(thread), NULL);
+        wait_for(RTGPROF_WAIT_SIGNAL, object);
         break;
-    default: /* drivers, FileX and NetX, whose control blocks are their own affair */
-        rtgprof_thread_block(RTGPROF_WAIT_IO, thread->tx_thread_suspend_control_block, NULL);
+    case TX_MUTEX_SUSP:
+        wait_for_mutex(object);
+        break;
+    case TX_PRIORITY_CHANGE: /* TX_READY follows, and ends no wait */
+        break;
+    default:
+        report_rare_state(thread, state);
     }
 }
 
-/* ThreadX changes a ready thread's priority by suspending and resuming it, which ends no wait. */
-RTGPROF_UNPROFILED static void report_ready(TX_THREAD *thread)
-{
-    struct rtgprof_threadx *ours = OURS(thread);
-    bool waited = ours->waiting || !ours->number;
-    rtgprof_thread number = number_of(thread);
-    if (ours->priority != thread->tx_thread_priority) {
-        ours->priority = (unsigned short)thread->tx_thread_priority;
-        rtgprof_thread_priority(number, -(int)ours->priority);
-    }
-    if (waited)
-        rtgprof_thread_ready(number);
-    ours->waiting = false;
-}
-
-RTGPROF_UNPROFILED void rtgprof_threadx_state(TX_THREAD *thread, unsigned state)
-{
-    struct rtgprof_threadx *ours = OURS(thread);
-    if (state == TX_READY) {
-        report_ready(thread);
-    } else if (state == TX_COMPLETED || state == TX_TERMINATED) {
-        if (ours->number)
-            rtgprof_thread_exit(ours->number);
-        ours->number = RTGPROF_NO_THREAD;
-    } else if (state != TX_PRIORITY_CHANGE) {
-        ours->waiting = true;
-        if (thread == _tx_thread_current_ptr && rtgprof_active_interrupt() == RTGPROF_NO_INTERRUPT)
-            report_wait(thread, state);
-        else
-            rtgprof_thread_suspend(number_of(thread));
-    }
-}
-
+/* A thread has had a number since it became ready. */
 DEFINE_HOOK(thread_enter)
 {
-    rtgprof_thread_switch(number_of(_tx_thread_current_ptr));
+    rtgprof_thread_switch(OURS(_tx_thread_current_ptr)->number);
     KIT(thread_enter);
 }
 
-/* ThreadX has no idle thread: it waits inside its scheduler. */
 DEFINE_HOOK(thread_exit)
 {
-    static rtgprof_thread idle;
     KIT(thread_exit);
-    if (_tx_thread_execute_ptr)
-        return;
-    if (!idle) {
-        idle = rtgprof_idle_create(0, "idle", -TX_MAX_PRIORITIES);
-        rtgprof_set_idle_exception(rtgprof_active_interrupt());
-    }
-    rtgprof_thread_switch(idle);
+    if (!_tx_thread_execute_ptr)
+        rtgprof_thread_switch(idle);
 }
 
 DEFINE_HOOK(isr_enter)

@@ -85,6 +85,11 @@ void rtgprof_thread_ready(rtgprof_thread thread)
     rtgprof.threads[thread].record.waiting = 0;
 }
 
+void rtgprof_thread_wake(rtgprof_thread thread, int priority)
+{
+    NOTE("wake(%s,%d) ", names[thread], priority);
+}
+
 void rtgprof_thread_priority(rtgprof_thread thread, int priority)
 {
     NOTE("priority(%s,%d) ", names[thread], priority);

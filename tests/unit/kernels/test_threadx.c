@@ -15,6 +15,7 @@ unsigned pretend_interrupt = RTGPROF_NO_INTERRUPT;
 static void run(TX_THREAD *thread, char *name)
 {
     *thread = (TX_THREAD){.tx_thread_name = name, .tx_thread_priority = 9};
+    TX_THREAD_CREATE_INTERNAL_EXTENSION(thread)
     TX_THREAD_STATE_CHANGE(thread, TX_READY)
     _tx_thread_current_ptr = thread;
     journal_take();
@@ -22,24 +23,23 @@ static void run(TX_THREAD *thread, char *name)
 
 static TX_THREAD a, b;
 
-TEST(idling_is_a_thread_of_its_own_and_a_plain_switch_skips_it)
+TEST(idle_is_known_before_it_runs_and_a_plain_switch_skips_it)
 {
     a = (TX_THREAD){.tx_thread_name = "a", .tx_thread_priority = 5};
+    TX_THREAD_CREATE_INTERNAL_EXTENSION(&a)
+    EXPECT_HOOKS("create(idle,-32) idle(idle) create(a,-5)");
+    CU_ASSERT_EQUAL(rtgprof_live.idle_exception, PENDSV);
     TX_THREAD_STATE_CHANGE(&a, TX_READY)
     _tx_thread_current_ptr = _tx_thread_execute_ptr = &a;
-    pretend_interrupt = PENDSV;
     _tx_execution_thread_exit();
     _tx_execution_thread_enter();
-    EXPECT_HOOKS("create(a,-5) ready(a) switch(a)");
+    EXPECT_HOOKS("wake(a,-5) switch(a)");
     _tx_thread_execute_ptr = NULL;
     _tx_execution_thread_exit();
-    _tx_execution_thread_exit();
-    EXPECT_HOOKS("create(idle,-32) idle(idle) switch(idle) switch(idle)");
-    CU_ASSERT_EQUAL(rtgprof_live.idle_exception, PENDSV);
-    pretend_interrupt = RTGPROF_NO_INTERRUPT;
+    EXPECT_HOOKS("switch(idle)");
 }
 
-TEST(inheritance_changes_the_priority_and_ends_no_wait)
+TEST(inheritance_changes_the_priority_and_begins_no_wait)
 {
     run(&b, "b");
     run(&a, "a");
@@ -50,7 +50,7 @@ TEST(inheritance_changes_the_priority_and_ends_no_wait)
     TX_THREAD_STATE_CHANGE(&b, TX_READY)
     TX_THREAD_STATE_CHANGE(&a, TX_MUTEX_SUSP)
     TX_THREAD_STATE_CHANGE(&a, TX_READY)
-    EXPECT_HOOKS("priority(b,-2) name(bus) mutex_wait(b) ready(a)");
+    EXPECT_HOOKS("wake(b,-2) name(bus) mutex_wait(b) wake(a,-9)");
 }
 
 TEST(a_queue_is_named_once_and_a_full_one_blocks_senders)
@@ -63,6 +63,59 @@ TEST(a_queue_is_named_once_and_a_full_one_blocks_senders)
     TX_THREAD_STATE_CHANGE(&a, TX_QUEUE_SUSP)
     TX_THREAD_STATE_CHANGE(&a, TX_SLEEP)
     EXPECT_HOOKS("name(mail) block(receive,object) block(send,object) block(sleep)");
+}
+
+static void wait_for(TX_THREAD *thread, void *semaphore)
+{
+    thread->tx_thread_suspend_control_block = semaphore;
+    TX_THREAD_STATE_CHANGE(thread, TX_SEMAPHORE_SUSP)
+}
+
+TEST(a_thread_that_waits_for_many_objects_in_turn_names_each_once)
+{
+    static TX_QUEUE objects[24];
+    run(&a, "a");
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
+            objects[i].tx_queue_name = "one";
+            wait_for(&a, &objects[i]);
+            EXPECT_HOOKS(round ? "block(semaphore,object)" : "name(one) block(semaphore,object)");
+        }
+    }
+}
+
+TEST(an_object_made_again_in_the_same_place_gets_its_new_name)
+{
+    static TX_QUEUE object;
+    static char *const names[] = {"first", "second", "first", NULL};
+    run(&a, "a");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        object.tx_queue_name = names[i];
+        wait_for(&a, &object);
+    }
+    EXPECT_HOOKS("name(first) block(semaphore,object) name(second) block(semaphore,object) "
+                 "name(first) block(semaphore,object) forget(object) block(semaphore,object)");
+}
+
+TEST(more_objects_than_the_port_remembers_are_all_named)
+{
+    static TX_QUEUE objects[300];
+    run(&a, "a");
+    for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
+        objects[i].tx_queue_name = "many";
+        wait_for(&a, &objects[i]);
+        wait_for(&a, &objects[i]);
+        EXPECT_HOOKS("name(many) block(semaphore,object) block(semaphore,object)");
+    }
+}
+
+TEST(a_thread_waits_when_it_suspends_itself_or_is_in_a_driver)
+{
+    run(&a, "a");
+    TX_THREAD_STATE_CHANGE(&a, TX_SUSPENDED)
+    a.tx_thread_suspend_control_block = &b;
+    TX_THREAD_STATE_CHANGE(&a, TX_TCP_IP)
+    EXPECT_HOOKS("block(suspended) block(io,object)");
 }
 
 TEST(suspension_by_another_thread_or_a_handler_is_not_a_wait)
