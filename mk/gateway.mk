@@ -34,7 +34,8 @@ $(FIRMWARE)/$(GATEWAY)%.elf: FIRMWARE_LDFLAGS += $(GATEWAY_LDFLAGS)
 $(call gateway_images,witnessed): FIRMWARE_LDFLAGS += \
     -Wl,--wrap=rtgprof_sample_handler,--wrap=profile_pause
 
-HEAVY_TEST_INPUTS += $(addprefix $(FIRMWARE)/$(GATEWAY)/,gateway.elf witnessed.elf counted.elf)
+HEAVY_TEST_INPUTS += $(addprefix $(FIRMWARE)/$(GATEWAY)/,gateway.elf witnessed.elf counted.elf) \
+    $(addprefix $(FIRMWARE)/$(GATEWAY)-4096/,witnessed.elf counted.elf)
 
 .PHONY: gateway
 gateway:
