@@ -15,6 +15,7 @@ function explanationOf({ report }, run) {
   const heading =
     `${report.texts[report.jobs.name[job[run]]]} ${unfinished[run] ? "had not ended after" : "took"} ` +
     `${formatDuration(length[run])}; its deadline is ${formatDuration(deadline[run])}. ` +
+    (report.origin ? `It was released at ${formatClock(report.origin + begin[run])}. ` : "") +
     "Esc shows all jobs.";
   const choice = report.threads_as_jobs ? `--deadline ${deadline[run]}ns ` : "";
   const advice =

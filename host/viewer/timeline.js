@@ -170,7 +170,7 @@ export class Timeline {
     const least = Math.max(((view.end - view.begin) / this.width) * TICK_SPACING, 1);
     const decade = 10 ** Math.floor(Math.log10(least));
     const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
-    for (let time = Math.floor(view.begin / step) * step; time <= view.end; time += step) {
+    for (let time = Math.ceil(view.begin / step) * step; time <= view.end; time += step) {
       const x = Math.round(this.xOf(time));
       fillBox(pen, colors.raised, x, RULER_HEIGHT, 1, this.canvas.clientHeight);
       fillBox(pen, colors.line, x, 5, 1, RULER_HEIGHT - 5);

@@ -288,6 +288,9 @@ def test_a_time_copied_from_the_page_works_in_from(show, loop):
 
 def test_a_time_on_the_targets_clock_is_shown_and_taken(show, tmp_path):
     (tmp_path / "trace").write_bytes(foreign_traces.ftrace_example())  # begins at 100 s
+    page = show("--thread", "worker", "--deadline", "100us", tmp_path / "trace")
+    page.press("n")
+    assert "It was released at clock:100.000110s." in page.text("#explanation")
     page = show(tmp_path / "trace")
     assert "At 300us Target's clock clock:100.000300s" in hover(page, "worker", 0, 400)
     window = ["clock:100.000300s", "clock:100.00045s"]
