@@ -30,6 +30,8 @@ export class Profile {
   arcs = new Map();
   time = 0;
   samples = 0;
+  /** Of a function with no samples, which other rows may have taken. */
+  unseenError = 0;
   /** Whether callers were given their share by call count. */
   estimated = false;
   /** Of a traced range: the calls that began before it or end after it. */
@@ -62,7 +64,8 @@ export class Profile {
    * @param {Cost} cost
    */
   error({ variance }) {
-    return this.samples ? Math.max(Math.sqrt(variance), this.time / this.samples) : NaN;
+    const error = Math.sqrt(variance) || this.unseenError;
+    return this.samples ? Math.max(error, this.time / this.samples) : NaN;
   }
 
   /** @param {number} ns */
@@ -152,6 +155,7 @@ function sampledProfile(session) {
   const profile = new Profile("sampled", stacks, (rows, row) =>
     session.hasThread(rows.thread[row]),
   );
+  profile.unseenError = report.bases.sampled?.unseen_error ?? 0;
   profile.unit = report.bases.sampled?.unit ?? null;
   profile.hasCalls = profile.estimated = counted;
   profile.fold(report.sampled);

@@ -13,7 +13,7 @@ import { find } from "./dom.js";
  *
  * @typedef {"cpu" | "elapsed" | "sampled"} Basis
  * @typedef {{from_events: boolean, recorded: number, share: number, lossy: boolean,
- *   unit: string | null, doubts: string[]}} BasisInfo as `struct times` says of itself
+ *   unit: string | null, unseen_error: number, doubts: string[]}} BasisInfo as in `struct times`
  *
  * @typedef {object} Summary
  * @property {string} title

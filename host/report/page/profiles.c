@@ -41,11 +41,13 @@ static struct profile *add_basis(struct page *page, const char *name, enum time_
     if (!profile || (profile->seconds <= 0 && !profile->has_calls))
         return profile;
     diagnose_samples(profile, &selection);
-    json_object_set_new(
-        json_object_get(page->summary, "bases"), name,
-        json_pack("{ss? sb sI sf sb so}", "unit", times->unit, "from_events", times->from_events,
-                  "recorded", (json_int_t)times->span.recorded_ns, "share", times->span.share,
-                  "lossy", times->span.lossy, "doubts", page_texts_json(selection.doubts)));
+    json_object_set_new(json_object_get(page->summary, "bases"), name,
+                        json_pack("{ss? sI sb sI sf sb so}", "unit", times->unit, "unseen_error",
+                                  (json_int_t)in_ns(sqrt(times->unseen_variance)), "from_events",
+                                  times->from_events, "recorded",
+                                  (json_int_t)times->span.recorded_ns, "share", times->span.share,
+                                  "lossy", times->span.lossy, "doubts",
+                                  page_texts_json(selection.doubts)));
     return profile;
 }
 
