@@ -15,6 +15,7 @@ struct capture_lookup {
     GHashTable *threads; /* key -> index + 1, as the next two */
     GHashTable *objects;
     GHashTable *places;
+    GData *memos;
 };
 
 struct address_key {
@@ -85,6 +86,7 @@ void capture_free_own(struct capture *capture)
     g_hash_table_unref(capture->lookup->threads);
     g_hash_table_unref(capture->lookup->objects);
     g_hash_table_unref(capture->lookup->places);
+    g_datalist_clear(&capture->lookup->memos);
     g_free(capture->lookup);
     g_free(capture);
 }
@@ -204,7 +206,13 @@ struct event_store *capture_take_events(struct capture *capture)
 {
     struct event_store *events = capture->events;
     capture->events = event_store_new(EVENT_MEMORY_BYTES);
+    g_datalist_clear(&capture->lookup->memos);
     return events;
+}
+
+GData **capture_memos(const struct capture *capture)
+{
+    return &capture->lookup->memos;
 }
 
 uint32_t capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,

@@ -204,6 +204,10 @@ struct event_store *capture_take_events(struct capture *capture);
 uint32_t capture_add_text(struct capture *capture, int64_t time, uint16_t cpu, uint32_t thread,
                           const char *text);
 
+/* Where an analysis may leave what it learnt of the events, to save another pass over them. It is
+ * emptied when they are taken. */
+GData **capture_memos(const struct capture *capture);
+
 /* Says where a reader is, for the error if it has just passed a limit. */
 void capture_note_position(struct capture *capture, const char *unit, size_t position);
 

@@ -5,6 +5,12 @@
 
 #define MAX_COMPARED_RUNS 1000
 
+/* Then one history of everything is cheap, and explains any run without another pass. */
+static bool is_short(const struct late *late)
+{
+    return late->capture->events->len <= late->history_events / 10;
+}
+
 static uint32_t events_during(const struct late *late, struct window window)
 {
     const struct event_store *events = late->capture->events;
@@ -23,7 +29,7 @@ static GPtrArray *choose_compared(const struct late *late, const struct late_job
     }
     g_autoptr(GRand) random = runs->len > 1 ? g_rand_new_with_seed(1) : NULL;
     GPtrArray *chosen = g_ptr_array_new();
-    bool all_fit = late->capture->events->len <= late->history_events;
+    bool all_fit = is_short(late);
     uint64_t events = 0;
     while (runs->len && chosen->len < MAX_COMPARED_RUNS &&
            (all_fit || events <= late->history_events / (2 * late->jobs->len))) {
@@ -60,7 +66,7 @@ const struct history *late_history(struct late *late)
 {
     if (late->history)
         return late->history;
-    bool all_fit = late->capture->events->len <= late->history_events;
+    bool all_fit = is_short(late);
     g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(struct window));
     for (guint i = 0; i < late->jobs->len; i++) {
         struct late_job *job = late_job_at(late, i);

@@ -238,8 +238,12 @@ struct history *history_new(const struct capture *capture, bool use_calls,
         history,           add_state, add_occupant, .woke = add_wakeup, .hidden_wait = add_state,
         .event = add_event};
     schedule_walk(capture, &SELECT_ALL, &visitor);
-    if (use_calls)
-        calls_walk(capture, &SELECT_ALL,
+    struct selection until_last = SELECT_ALL;
+    if (history->windows->len)
+        until_last.to =
+            g_array_index(history->windows, struct window, history->windows->len - 1).end;
+    if (use_calls && history->windows->len)
+        calls_walk(capture, &until_last,
                    &(struct calls_visitor){history, .innermost = add_function});
     close_tracks(history, TRACK_STATE);
     close_tracks(history, TRACK_OCCUPANT);

@@ -41,6 +41,11 @@ struct inherited {
     uint32_t function;
 };
 
+struct survey {
+    uint8_t *will_exit; /* a bit for each event */
+    GArray *inherited;
+};
+
 struct walk {
     const struct capture *capture;
     const struct calls_visitor *visitor; /* NULL during the survey */
@@ -50,8 +55,7 @@ struct walk {
     bool *selected;
     bool all_selected;
 
-    uint8_t *will_exit; /* a bit for each event */
-    GArray *inherited;
+    struct survey survey;
     guint next_inherited;
 
     struct open_calls *stacks;
@@ -163,7 +167,7 @@ static void pop(struct walk *walk, struct open_calls *stack, enum call_ending en
     stack->frames--;
     walk->open_frames--;
     if (!walk->visitor) {
-        walk->will_exit[frame->entry / 8] |= (ending == CALL_RETURNED) << frame->entry % 8;
+        walk->survey.will_exit[frame->entry / 8] |= (ending == CALL_RETURNED) << frame->entry % 8;
         return;
     }
     frame->recursion->open--;
@@ -212,12 +216,12 @@ static void cut(struct walk *walk, struct open_calls *stack)
 
 static void open_inherited(struct walk *walk, struct open_calls *stack)
 {
-    const struct inherited *all = (const void *)walk->inherited->data;
+    const struct inherited *all = (const void *)walk->survey.inherited->data;
     guint first = walk->next_inherited;
-    while (first < walk->inherited->len && all[first].start < walk->index)
+    while (first < walk->survey.inherited->len && all[first].start < walk->index)
         first++;
     guint last = first;
-    while (last < walk->inherited->len && all[last].start == walk->index)
+    while (last < walk->survey.inherited->len && all[last].start == walk->index)
         last++;
     walk->next_inherited = last;
     if (last - first > MAX_OPEN_FRAMES - walk->open_frames) {
@@ -296,7 +300,7 @@ static void enter(struct walk *walk, struct open_calls *stack, const struct even
     struct frame *frame = push(walk, stack, function, event->site);
     frame->host = host;
     frame->entered = walk->in_window;
-    frame->will_exit = walk->will_exit[walk->index / 8] >> walk->index % 8 & 1;
+    frame->will_exit = walk->survey.will_exit[walk->index / 8] >> walk->index % 8 & 1;
     walk->summary.unscheduled += walk->in_window && event->cpu == NO_CPU &&
                                  schedule_state(walk->schedule, event->thread) == STATE_UNKNOWN;
     announce_top(walk, stack);
@@ -311,7 +315,7 @@ static void leave(struct walk *walk, struct open_calls *stack, const struct even
             pop(walk, stack, CALL_UNWOUND);
         struct inherited inherited = {stack->start, function};
         if (!top && !walk->visitor)
-            g_array_append_val(walk->inherited, inherited);
+            g_array_append_val(walk->survey.inherited, inherited);
     }
     if (top)
         pop(walk, stack, CALL_RETURNED);
@@ -400,6 +404,32 @@ static void make_stacks(struct walk *walk)
     }
 }
 
+static void free_survey(gpointer pointer)
+{
+    struct survey *survey = pointer;
+    g_free(survey->will_exit);
+    g_array_unref(survey->inherited);
+    g_free(survey);
+}
+
+/* That of all threads is made once, since a page walks the calls six times. */
+static void survey(struct walk *walk, const struct schedule_visitor *events)
+{
+    const struct capture *capture = walk->capture;
+    const char *key = walk->all_selected ? "survey of all calls" : "survey of some calls";
+    const struct survey *known = g_datalist_get_data(capture_memos(capture), key);
+    if (known && walk->all_selected) {
+        walk->survey = *known;
+        return;
+    }
+    walk->survey = (struct survey){g_malloc0(capture->events->len / 8 + 1),
+                                   g_array_new(FALSE, FALSE, sizeof(struct inherited))};
+    schedule_walk(capture, &SELECT_ALL, events);
+    sort_smallest_first(walk->survey.inherited, struct inherited, start);
+    g_datalist_set_data_full(capture_memos(capture), key,
+                             g_memdup2(&walk->survey, sizeof walk->survey), free_survey);
+}
+
 struct calls_summary calls_walk(const struct capture *capture, const struct selection *selection,
                                 const struct calls_visitor *visitor)
 {
@@ -407,9 +437,7 @@ struct calls_summary calls_walk(const struct capture *capture, const struct sele
         return (struct calls_summary){0};
     g_autoptr(Places) places = places_new(capture);
     g_autoptr(Tally) recursions = tally_new(sizeof(struct recursion));
-    g_autoptr(GArray) inherited = g_array_new(FALSE, FALSE, sizeof(struct inherited));
     g_autoptr(GPtrArray) on_cpus = g_ptr_array_new();
-    g_autofree uint8_t *will_exit = g_malloc0(capture->events->len / 8 + 1);
     g_autofree bool *selected = g_new(bool, capture->threads->len);
     for (uint32_t i = 0; i < capture->threads->len; i++)
         selected[i] = selection_has_thread(selection, capture, i);
@@ -419,16 +447,12 @@ struct calls_summary calls_walk(const struct capture *capture, const struct sele
         .places = places,
         .selected = selected,
         .all_selected = !selection_narrows_threads(selection),
-        .will_exit = will_exit,
-        .inherited = inherited,
         .on_cpus = on_cpus,
         .recursions = recursions,
     };
     make_stacks(&walk);
     struct schedule_visitor events = {.context = &walk, .event = on_event, .finish = on_finish};
-    schedule_walk(capture, &SELECT_ALL, &events);
-
-    sort_smallest_first(inherited, struct inherited, start);
+    survey(&walk, &events);
     walk.visitor = visitor;
     walk.index = 0;
     walk.summary = (struct calls_summary){0};
