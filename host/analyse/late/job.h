@@ -77,7 +77,7 @@ struct late_job job_begin(const char *name, uint32_t thread, int64_t deadline_ns
 void job_add_run(struct late_job *job, struct late_run run, bool whole);
 void job_end(struct late_job *job, bool use_counts);
 
-void job_clear(gpointer job);
+void job_clear(gpointer pointer);
 
 /* Up to `most` of the recorded runs that missed (struct late_run *), longest first. */
 GPtrArray *late_misses(const struct late_job *job, guint most);

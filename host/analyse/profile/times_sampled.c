@@ -145,7 +145,7 @@ static void share(struct filling *filling, const struct bin *bin)
         covered += bytes;
         most = fmax(most, bytes);
     }
-    if (covered <= 0) {
+    if (!code.table || covered <= 0) {
         struct location location = {bin->base.address + skipped, bin->base.module};
         credit(filling->times, bin, symbols_find_sampled(capture, location), 1, 1);
     } else if (is_too_wide(filling, bin, &code)) {

@@ -61,12 +61,13 @@ static void switch_out(struct schedule *schedule, struct cpu_track *cpu, const s
         return;
     enum thread_state state = thread->next_state;
     bool blocked_at_gap = state == STATE_BLOCKED && event->kind == EVENT_GAP;
-    if (state != STATE_ABSENT && !blocked_at_gap && event->kind != EVENT_SWITCH) {
+    bool may_have_blocked = state == STATE_PREEMPTED && thread->open.state != STATE_READY &&
+                            thread->resumed && schedule->capture->run.snapshots;
+    if (may_have_blocked ||
+        (state != STATE_ABSENT && !blocked_at_gap && event->kind != EVENT_SWITCH)) {
         state = STATE_UNKNOWN;
     } else if (state == STATE_PREEMPTED && thread->open.state == STATE_READY) {
         state = STATE_READY;
-    } else if (state == STATE_PREEMPTED && thread->resumed && schedule->capture->run.snapshots) {
-        state = STATE_UNKNOWN;
     } else if (state == STATE_PREEMPTED && !schedule->has_blocks &&
                is_less_urgent(schedule, event->thread, thread->open.thread)) {
         state = STATE_BLOCKED;

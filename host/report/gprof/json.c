@@ -126,13 +126,12 @@ json_t *run_json(const struct capture *capture, const struct profile *whole)
     const struct losses *lost = &capture->lost;
     bool sampled = whole && whole->seconds > 0;
     int64_t length = capture->run.active_ns > 0 ? capture->run.active_ns : UNKNOWN_TIME;
-    double share = capture->run.snapshots ? profiler_share(capture, whole) : -1;
-    json_t *run = !capture->run.snapshots
-                      ? NULL
-                      : json_pack("{so sf so? so?}", "seconds", json_known_seconds(length),
-                                  "samples", whole->samples, "samples_per_second",
-                                  sampled ? json_real(whole->samples / whole->seconds) : NULL,
-                                  "profiler_share", share >= 0 ? json_real(share) : NULL);
+    double share = whole ? profiler_share(capture, whole) : -1;
+    json_t *run = !whole ? NULL
+                         : json_pack("{so sf so? so?}", "seconds", json_known_seconds(length),
+                                     "samples", whole->samples, "samples_per_second",
+                                     sampled ? json_real(whole->samples / whole->seconds) : NULL,
+                                     "profiler_share", share >= 0 ? json_real(share) : NULL);
     return json_pack("{s{so? so? so? so?} so?}", "lost", "samples", json_known_count(lost->samples),
                      "arcs", json_known_count(lost->arcs), "events", json_known_count(lost->events),
                      "coarsened", json_known_count(lost->coarsened), "run", run);
