@@ -17,6 +17,7 @@
 
 #define HUGE_PAGE_BYTES (2 << 20)
 #define HEAP_STEP_BYTES (24 << 20)
+#define HEAP_LATER_STEP_BYTES (128 << 10)
 
 #define SLICE_MS 50
 
@@ -37,6 +38,7 @@ void system_keep_freed_memory(void)
     if (block && (char *)sbrk(0) > start)
         madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
     free(block);
+    mallopt(M_TOP_PAD, HEAP_LATER_STEP_BYTES);
 }
 
 void system_allow_many_files(void)
