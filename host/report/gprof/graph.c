@@ -8,6 +8,7 @@
 #define COUNT_COLUMN 7
 #define INDEX_COLUMN 6
 #define LINES_AHEAD 8
+#define BATCH_ENTRIES 512
 #define MARGIN 13 /* the index and percentage */
 
 enum closeness {
@@ -31,13 +32,15 @@ struct weight {
     const struct line *line;
 };
 
+/* Two work at once, so they only read the report. */
 struct graph_printer {
-    struct gprof_report *report;
+    const struct gprof_report *report;
     const struct call_graph *graph;
     GString *text;
     struct line *lines; /* with room for any one function's, as the next */
     struct weight *weights;
     int self_width, children_width;
+    guint first; /* of its batch, in report->entries */
 };
 
 static void put_times(const struct graph_printer *printer, double self, double children,
@@ -211,11 +214,13 @@ static bool is_printed(const struct gprof_report *report, uint32_t entry)
            (called || node->shown_self + node->shown_children > 0 || report->style->unused);
 }
 
-static void put_entries(const struct graph_printer *printer)
+static gpointer put_batch(gpointer data)
 {
-    struct gprof_report *report = printer->report;
+    const struct graph_printer *printer = data;
+    const struct gprof_report *report = printer->report;
     const struct call_graph *graph = report->graph;
-    for (guint i = 0; i < report->entries->len; i++) {
+    for (guint i = printer->first; i < MIN(printer->first + BATCH_ENTRIES, report->entries->len);
+         i++) {
         uint32_t entry = g_array_index(report->entries, uint32_t, i);
         call_graph_prefetch(graph, &graph->callers, report->entries, i, 1, report->labels);
         call_graph_prefetch(graph, &graph->callees, report->entries, i, 1, report->labels);
@@ -231,28 +236,48 @@ static void put_entries(const struct graph_printer *printer)
             put_relatives(printer, entry, BY_CALLER);
         }
         g_string_append(printer->text, report->style->traditional
-                                           ? "\n-----------------------------------------------\n"
-                                           : "-----------------------------------------------");
-        gprof_end_line(report);
+                                           ? "\n-----------------------------------------------\n\n"
+                                           : "-----------------------------------------------\n");
+    }
+    return NULL;
+}
+
+/* A second thread makes every other batch, while this one makes its own and writes both. */
+static void print_entries(struct gprof_report *report, struct graph_printer own)
+{
+    size_t room = report->graph->functions + 1;
+    g_autofree struct line *lines = g_new(struct line, 2 * room);
+    g_autofree struct weight *weights = g_new(struct weight, 2 * room);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct graph_printer other = own;
+    own.lines = lines;
+    own.weights = weights;
+    other.lines = lines + room;
+    other.weights = weights + room;
+    other.text = text;
+    for (; own.first < report->entries->len; own.first += 2 * BATCH_ENTRIES) {
+        other.first = own.first + BATCH_ENTRIES;
+        GThread *thread = other.first < report->entries->len
+                              ? g_thread_new("call graph", put_batch, &other)
+                              : NULL;
+        put_batch(&own);
+        gprof_flush(report);
+        if (thread)
+            g_thread_join(thread);
+        fwrite(text->str, 1, text->len, report->pages->out);
+        g_string_truncate(text, 0);
     }
 }
 
 void gprof_print_graph(struct gprof_report *report)
 {
     int width = MAX(7, report->decimals + 3);
-    g_autofree struct line *lines = g_new(struct line, report->graph->functions + 1);
-    g_autofree struct weight *weights = g_new(struct weight, report->graph->functions + 1);
-    struct graph_printer printer = {report,
-                                    report->graph,
-                                    report->text,
-                                    lines,
-                                    weights,
-                                    .self_width = width,
+    struct graph_printer printer = {report, report->graph, report->text, .self_width = width,
                                     .children_width = width + 4 * report->style->traditional};
     pages_turn(report->pages);
     gprof_number_entries(report);
     put_header(report, &printer);
-    put_entries(&printer);
+    print_entries(report, printer);
     if (!report->style->brief) {
         g_string_append(report->text, gprof_graph_notes);
         g_string_append(report->text, profile_is_sampled(report->profile) ? gprof_sampled_notes
