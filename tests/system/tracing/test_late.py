@@ -317,8 +317,7 @@ def test_without_switches_running_time_is_estimated(planted_elf, tmp_path):
         ("unknown", None, None, "estimated"): 200}
 
 
-def test_without_switches_an_inversion_is_only_probable(planted_elf, tmp_path):
-    system = System(planted_elf, tmp_path, flags=0)
+def inversion_without_switches(system):
     control, telemetry = system.own_stream(system.control), system.own_stream(system.telemetry)
     control.begin(system.job)
     control.wait_for(BUS, system.logger)
@@ -326,6 +325,11 @@ def test_without_switches_an_inversion_is_only_probable(planted_elf, tmp_path):
     control.until(1500)
     control.take(BUS)
     control.end(system.job)
+
+
+def test_without_switches_an_inversion_is_only_probable(planted_elf, tmp_path):
+    system = System(planted_elf, tmp_path, flags=0)
+    inversion_without_switches(system)
     assert parts(only_job(system)["worst"], "basis", "inversion") == {
         ("blocked", "telemetry", "compress", "estimated", True): 1200,
         ("blocked", None, None, "estimated", False): 300}
@@ -509,13 +513,7 @@ def test_one_sample_does_not_name_a_function_as_the_cause(system):
 def test_one_sample_does_not_make_an_inversion(planted_elf, tmp_path):
     system = System(planted_elf, tmp_path, flags=0)
     system.snapshot.interval_ns = 1_000_000
-    control, telemetry = system.own_stream(system.control), system.own_stream(system.telemetry)
-    control.begin(system.job)
-    control.wait_for(BUS, system.logger)
-    telemetry.work(1200, "compress")
-    control.until(1500)
-    control.take(BUS)
-    control.end(system.job)
+    inversion_without_switches(system)
     worst = only_job(system)["worst"]
     assert (worst["cause"]["kind"], worst["cause"]["thread"]) == ("lock", None)
     assert "telemetry" not in worst["verdict"]
