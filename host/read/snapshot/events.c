@@ -66,7 +66,7 @@ static bool had_successor(const struct ring *ring, const struct snapshot_block *
 static void leave_block(struct ring *ring, struct stream *stream)
 {
     const struct snapshot_block *block = &stream->block;
-    bool more = ++stream->listed < stream->end;
+    bool more = stream->listed && ++stream->listed < stream->end;
     uint64_t reached = block->first_event + block->events;
     uint64_t next = more ? stream->listed->first_event : stream->written;
     if (next > reached || (!more && had_successor(ring, block)))

@@ -130,7 +130,7 @@ static bool queue_snapshots(const struct input *input, const struct read_options
         GError **cause = offset ? &damage : error;
         if (window.file ? !parse_through(&window, offset, &snapshot, cause)
                         : !parse_in(owner, offset, &snapshot, cause)) {
-            if (offset)
+            if (damage)
                 capture_warn(capture, "%s: %s%s. The first %" PRIu64 " bytes are used", name,
                              window.file ? "in the last snapshot read, " : "", damage->message,
                              offset);
