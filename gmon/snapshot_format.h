@@ -8,7 +8,7 @@
 #define RTGPROF_BUILD_ID_BYTES 20
 #define RTGPROF_COST_UNITS 256 /* costs are in this part of a tick */
 #define RTGPROF_TRAIL_MARKS 16
-#define RTGPROF_SAMPLE_CELLS 8
+#define RTGPROF_REGION_BYTES 32 /* of code, whose samples may share a record */
 #define RTGPROF_CALLEE_FILTER_BITS 256
 #define RTGPROF_ARC_SKETCHES 32
 #define RTGPROF_HASH_MULTIPLIER 0x9e3779b1
@@ -78,7 +78,7 @@ enum rtgprof_thread_flag {
 #define RTGPROF_CONTEXT_INTERRUPT 0x8000U
 #define RTGPROF_CONTEXT_UNKNOWN 0x7fffU
 
-/* In place of a sample record's address, which is otherwise even. */
+/* In place of a sample record's address. */
 enum rtgprof_special_sample {
     RTGPROF_SAMPLE_OUTSIDE = 1,
     RTGPROF_SAMPLE_KERNEL = 3,

@@ -52,7 +52,7 @@ struct rtgprof_run {
     uintptr_t profile_on_address;
     uint32_t ram_bytes;
     uint16_t name_bytes;
-    uint16_t cell_bytes; /* of code, for each cell of a sample record */
+    uint16_t code_alignment; /* of instructions */
     /* Digests of the run so far, taken at doubling intervals. They tell boots apart. */
     uint16_t trail[RTGPROF_TRAIL_MARKS];
 };
@@ -120,14 +120,12 @@ struct rtgprof_block_header {
     rtgprof_u64 end; /* no event in it is later */
 };
 
-/* The samples of one context in a few bytes of code. */
+/* The samples of one context at one address, and those that it took in; see core/samples.h. */
 struct rtgprof_sample_record {
     uint32_t count;
     uint16_t context;
-    uint8_t halvings; /* a cell counts one in 2^halvings of its samples */
-    uint8_t heir;     /* the cell that gets what `count` has beyond the cells */
+    uint16_t borrowed; /* its count when it last took in a stray; stops at its maximum */
     uintptr_t address;
-    uint16_t cells[RTGPROF_SAMPLE_CELLS];
 };
 
 struct rtgprof_arc_record {
@@ -139,6 +137,7 @@ struct rtgprof_arc_record {
 struct rtgprof_losses {
     uint32_t spare_bytes; /* what the ring and the samples have between them */
     uint32_t unplaced_samples;
+    uint32_t sharing_limit; /* a record up to this count takes in the samples of its region */
     uint32_t calls;
     /* A bit for each callee that lost calls, and the largest hashes of the arcs without room. */
     uint32_t callees[RTGPROF_CALLEE_FILTER_BITS / 32];
@@ -150,7 +149,6 @@ struct rtgprof_losses {
     /* These two outlast a reset, as what they count does. */
     uint32_t threads;
     uint32_t names; /* as `jobs` */
-    uint32_t spare;
 };
 
 /* How to read the pool in a copy of memory. Samples lie at its end, below `samples_end`. */

@@ -10,8 +10,9 @@ void queue_init(struct queue *queue, const char *name, uintptr_t *items, unsigne
     rtgprof_object_name(queue, name);
 }
 
-static bool await(const struct queue *queue, enum rtgprof_wait reason, uint32_t timeout_ticks,
-                  const void *site, uint32_t lock)
+/* Inlined, so that its return address is the place in the application that waits. */
+__attribute__((always_inline)) static inline bool
+await(const struct queue *queue, enum rtgprof_wait reason, uint32_t timeout_ticks, uint32_t lock)
 {
     bool sending = reason == RTGPROF_WAIT_SEND;
     bool timed = timeout_ticks != FOREVER;
@@ -19,7 +20,7 @@ static bool await(const struct queue *queue, enum rtgprof_wait reason, uint32_t 
     while (queue->count == (sending ? queue->capacity : 0)) {
         if (timed && tick_has_come(last_tick))
             return false;
-        rtgprof_thread_block(reason, queue, site);
+        rtgprof_thread_block(reason, queue, __builtin_return_address(0));
         wait_for(sending ? ROOM(queue) : ITEM(queue), timed, last_tick, lock);
     }
     return true;
@@ -28,7 +29,7 @@ static bool await(const struct queue *queue, enum rtgprof_wait reason, uint32_t 
 bool queue_send(struct queue *queue, uintptr_t item, uint32_t timeout_ticks)
 {
     uint32_t lock = board_lock();
-    bool sent = await(queue, RTGPROF_WAIT_SEND, timeout_ticks, __builtin_return_address(0), lock);
+    bool sent = await(queue, RTGPROF_WAIT_SEND, timeout_ticks, lock);
     if (sent) {
         queue->items[(queue->first + queue->count++) % queue->capacity] = item;
         rtgprof_message_send(queue, RTGPROF_NO_THREAD);
@@ -41,8 +42,7 @@ bool queue_send(struct queue *queue, uintptr_t item, uint32_t timeout_ticks)
 bool queue_receive(struct queue *queue, uintptr_t *item, uint32_t timeout_ticks)
 {
     uint32_t lock = board_lock();
-    bool received =
-        await(queue, RTGPROF_WAIT_RECEIVE, timeout_ticks, __builtin_return_address(0), lock);
+    bool received = await(queue, RTGPROF_WAIT_RECEIVE, timeout_ticks, lock);
     if (received) {
         *item = queue->items[queue->first];
         queue->first = (queue->first + 1) % queue->capacity;

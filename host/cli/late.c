@@ -31,6 +31,9 @@ static bool check_jobs(const struct late *late, int64_t deadline_ns, GError **er
     if (!deadline_ns && capture->jobs->len)
         return fail(error, "that thread runs no job; add --deadline TIME to take each of its "
                            "wake-ups as one");
+    if (!deadline_ns && capture->lost.job_runs > 0)
+        return fail(error, "jobs were marked, but none of their runs was counted; if there was no "
+                           "room for them, raise RTGPROF_RAM_BYTES as `rtgprof threads` says");
     if (!capture->events->len)
         return fail(error, "the input has no jobs and no events; gmon.out never does, so fetch "
                            "`snapshot` or give a kernel trace");

@@ -76,10 +76,9 @@ struct sample_bin {
     struct location start;
     uint64_t size;
     uint64_t count;
-    /* The part of `count` that the target's table took over from colder addresses. On average it
-     * makes up for what this address lost in the same way; none of it was taken here. */
-    uint64_t borrowed;
-    double variance; /* that this adds to `count`, beside the chance of sampling itself */
+    /* At most this much of `count` was taken in by the target's table: from any address, and from
+     * others in its region of code. On average that makes up for what this one lost. */
+    uint64_t borrowed, shared;
     double seconds;
     uint32_t thread; /* or NO_INDEX */
     enum sample_kind kind;
@@ -140,6 +139,7 @@ struct run {
     double sample_seconds;
     bool too_many_samples;  /* for its length, so what time they stand for is unknown */
     double sampler_seconds; /* estimated cost of taking the samples, which they cannot show */
+    double hook_seconds;    /* estimated from the number of events; 0 if unknown */
 };
 
 struct capture {

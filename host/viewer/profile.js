@@ -79,12 +79,12 @@ export class Profile {
   }
 
   /** @param {Times} rows */
-  fold(rows) {
+  fold(rows, ofOneThread = false) {
     rows.function.forEach((callee, row) => {
       if (!this.holds(rows, row)) return;
       const cost = this.cost(callee);
       cost.self += rows.self[row];
-      cost.variance += rows.error[row] ** 2;
+      cost.variance += rows.error[row] ** 2 + (ofOneThread ? rows.threadError[row] ** 2 : 0);
       this.time += rows.self[row];
       this.samples += rows.samples[row] / 1e6;
       if (this.basis === "sampled") return;
@@ -158,7 +158,7 @@ function sampledProfile(session) {
   profile.unseenError = report.bases.sampled?.unseen_error ?? 0;
   profile.unit = report.bases.sampled?.unit ?? null;
   profile.hasCalls = profile.estimated = counted;
-  profile.fold(report.sampled);
+  profile.fold(report.sampled, session.thread !== null);
   if (!counted) return profile;
   costs.function.forEach((index, row) => {
     const [total, totalError, calls] = [costs.total[row], costs.error[row], costs.calls[row]];

@@ -48,9 +48,9 @@ import { find } from "./dom.js";
 
 /**
  * Rows of the table of times (host/analyse/profile/times.h), parents first. Samples are in
- * millionths, and `error` is the standard error of `self`.
+ * millionths, and `error` is the standard error of `self`. `threadError` adds to it for one thread.
  * @typedef {Columns<"parent" | "thread" | "function" | "caller" | "self" | "own" | "total" |
- *   "calls" | "samples" | "error">} Times
+ *   "calls" | "samples" | "error" | "threadError">} Times
  *
  * @typedef {object} Tables
  * @property {Columns<"begin" | "length" | "thread" | "state" | "cpu" | "reason" | "object" |

@@ -111,7 +111,7 @@ __attribute__((used)) RTGPROF_UNPROFILED void rtgprof_arc_add(uintptr_t caller, 
     add_or_lose(caller, callee, 1);
 }
 
-RTGPROF_INLINE void count_calls(uintptr_t caller, uintptr_t callee, uint32_t calls)
+RTGPROF_UNPROFILED void rtgprof_count_calls(uintptr_t caller, uintptr_t callee, uint32_t calls)
 {
     struct rtgprof_arc **head = head_of(caller, callee);
     if (!head)
@@ -126,10 +126,5 @@ RTGPROF_INLINE void count_calls(uintptr_t caller, uintptr_t callee, uint32_t cal
 
 __attribute__((used)) RTGPROF_UNPROFILED void rtgprof_call(uintptr_t caller, uintptr_t callee)
 {
-    count_calls(caller, callee, 1);
-}
-
-RTGPROF_UNPROFILED void rtgprof_count_calls(uintptr_t caller, uintptr_t callee, uint32_t calls)
-{
-    count_calls(caller, callee, calls);
+    rtgprof_count_calls(caller, callee, 1);
 }

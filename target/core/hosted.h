@@ -22,6 +22,11 @@ RTGPROF_INLINE struct rtgprof_stream *rtgprof_stream_begin(size_t index,
     return stream;
 }
 
+RTGPROF_INLINE void rtgprof_stream_close(struct rtgprof_stream *stream)
+{
+    rtgprof_release_block(rtgprof_close_block(stream));
+}
+
 /* The next block's number for its first event shows the reader the gap. */
 RTGPROF_INLINE void rtgprof_stream_lose(struct rtgprof_stream *stream, uint64_t events)
 {
@@ -44,8 +49,14 @@ RTGPROF_INLINE uintptr_t rtgprof_stream_time(const struct rtgprof_stream *stream
 }
 
 /*
- * Threads, beside rtgprof_slot_claim(), rtgprof_slot_retire() and rtgprof_slot_free().
+ * Threads, beside rtgprof_slot_claim() and rtgprof_slot_retire().
  */
+
+RTGPROF_INLINE void rtgprof_slot_free(rtgprof_thread thread)
+{
+    rtgprof_slot_retire(thread);
+    rtgprof_slot_clear(rtgprof_slot(thread), RTGPROF_LOAD(rtgprof_slot(thread)->record.born));
+}
 
 RTGPROF_INLINE const struct rtgprof_thread_record *rtgprof_thread_totals(rtgprof_thread thread)
 {
@@ -99,12 +110,8 @@ RTGPROF_INLINE bool rtgprof_has_jobs(void)
 /* `pc` may be RTGPROF_SAMPLE_KERNEL. */
 RTGPROF_INLINE void rtgprof_samples_add(uintptr_t pc, rtgprof_thread thread, uint32_t weight)
 {
-    while (weight--) {
-        if (pc == RTGPROF_SAMPLE_KERNEL)
-            rtgprof_count_special(RTGPROF_SAMPLE_KERNEL, thread);
-        else
-            rtgprof_count_sample(pc, thread);
-    }
+    while (weight--)
+        rtgprof_count_sample(pc, thread);
 }
 
 RTGPROF_INLINE void rtgprof_lose_samples(uint32_t count)

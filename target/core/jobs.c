@@ -28,8 +28,7 @@ enum clock_reading {
 struct caller {
     uint64_t now; /* if the clock runs */
     unsigned context;
-    union rtgprof_thread_slot *thread; /* NULL in a handler */
-    uint8_t *clock_reading;
+    struct rtgprof_stream *stream; /* if NULL, nothing is known */
 };
 
 /* False unless the clock runs. */
@@ -39,7 +38,7 @@ RTGPROF_UNPROFILED static bool identify(struct caller *caller)
     unsigned interrupt = rtgprof_active_interrupt();
     rtgprof_guard guard;
     struct rtgprof_stream *stream = on || RTGPROF_OWNS_CORES ? rtgprof_stream_enter(&guard) : NULL;
-    caller->clock_reading = NULL;
+    caller->stream = stream;
     if (!stream)
         return false;
     unsigned context = interrupt == RTGPROF_NO_INTERRUPT ? rtgprof_context(stream)
@@ -47,15 +46,27 @@ RTGPROF_UNPROFILED static bool identify(struct caller *caller)
     caller->now = on ? rtgprof_extend(stream, RTGPROF_CLOCK()) : 0;
     rtgprof_stream_leave(guard);
     caller->context = context;
-    caller->thread = context < RTGPROF_THREAD_SLOTS ? rtgprof_slot(context) : NULL;
-    caller->clock_reading = caller->thread ? &caller->thread->record.spare : &stream->clock_reading;
     return on;
+}
+
+/* NULL in a handler. */
+RTGPROF_INLINE union rtgprof_thread_slot *thread_of(const struct caller *caller)
+{
+    return caller->context < RTGPROF_THREAD_SLOTS ? rtgprof_slot(caller->context) : NULL;
+}
+
+RTGPROF_INLINE uint8_t *clock_reading_of(const struct caller *caller)
+{
+    return thread_of(caller) ? &thread_of(caller)->record.spare : &caller->stream->clock_reading;
 }
 
 RTGPROF_INLINE uint32_t flags_of(unsigned context)
 {
     return RTGPROF_JOB_USED | context << RTGPROF_JOB_CONTEXT_SHIFT;
 }
+
+/* The run that began last, which is most often the next to end. */
+static struct rtgprof_job *latest;
 
 struct found {
     struct rtgprof_job *named;     /* the caller's record for the name, if any */
@@ -65,7 +76,8 @@ struct found {
 RTGPROF_UNPROFILED static struct found find(unsigned context, const char *name)
 {
     struct found found = {NULL, NULL};
-    RTGPROF_FOR_EACH (struct rtgprof_job, job, RTGPROF_SECTION_JOBS) {
+    for (struct rtgprof_job *job = rtgprof_pool_next(RTGPROF_SECTION_JOBS, NULL); job;
+         job = rtgprof_job_after(job)) {
         uint32_t flags = RTGPROF_LOAD(job->record.flags);
         if (!flags)
             break;
@@ -125,13 +137,16 @@ RTGPROF_INLINE struct rtgprof_job *make_job(unsigned context, const char *name)
 }
 
 /* The release is given whole, so that no wrap of the clock can spoil it. */
-RTGPROF_UNPROFILED static void record(enum rtgprof_sized_kind kind, const struct rtgprof_job *job,
-                                      uint64_t release, uint32_t last_value)
+RTGPROF_RARE static void record(enum rtgprof_sized_kind kind, const struct rtgprof_job *job,
+                                uint64_t release, uint32_t last_value)
 {
-    const uintptr_t values[RTGPROF_MOST_VALUES] = {
-        RTGPROF_LOAD(job->record.number), (uint32_t)release, (uint32_t)(release >> 32), last_value};
-    rtgprof_record_values(RTGPROF_JOBS_CLASS, rtgprof_sized_event(kind, RTGPROF_MOST_VALUES),
-                          values);
+    uint32_t event = rtgprof_sized_event(kind, RTGPROF_MOST_VALUES);
+    struct rtgprof_values values = RTGPROF_VALUES(
+        RTGPROF_LOAD(job->record.number), (uint32_t)release, (uint32_t)(release >> 32), last_value);
+    if (!rtgprof_try_record(RTGPROF_JOBS_CLASS, event, values))
+        rtgprof_record_values(RTGPROF_JOBS_CLASS, event,
+                              (const uintptr_t[]){values.value[0], values.value[1], values.value[2],
+                                                  values.value[3]});
 }
 
 /* A run that cannot be counted must still be matched with its profile_job_end(). */
@@ -157,7 +172,9 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
 
     job->level = found.innermost ? found.innermost->level + 1 : 0;
     job->uncounted = 0;
-    uint64_t deadline = rtgprof_us_to_ticks(deadline_us);
+    uint64_t deadline = RTGPROF_LOAD(job->record.deadline);
+    if (!deadline || job->deadline_us != deadline_us)
+        deadline = rtgprof_us_to_ticks(job->deadline_us = deadline_us);
     rtgprof_guard guard = rtgprof_mask();
     /* Unless a reset came between. */
     bool ours = RTGPROF_LOAD(job->record.flags) == flags_of(caller->context);
@@ -165,6 +182,7 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
         RTGPROF_STORE(job->record.deadline, deadline);
         RTGPROF_STORE(job->record.release, release);
         RTGPROF_STORE(job->record.flags, flags_of(caller->context) | RTGPROF_JOB_OPEN);
+        RTGPROF_STORE(latest, job);
     }
     rtgprof_unmask(guard);
     if (ours)
@@ -173,12 +191,13 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
 
 RTGPROF_INLINE uint64_t take_wake_up(const struct caller *caller)
 {
-    if (!caller->thread)
+    union rtgprof_thread_slot *thread = thread_of(caller);
+    if (!thread)
         return caller->now;
     rtgprof_guard guard = rtgprof_mask();
-    uintptr_t era = RTGPROF_LOAD(caller->thread->ready_era);
-    uintptr_t reading = RTGPROF_LOAD(caller->thread->ready_at);
-    RTGPROF_STORE(caller->thread->ready_era, 0);
+    uintptr_t era = RTGPROF_LOAD(thread->ready_era);
+    uintptr_t reading = RTGPROF_LOAD(thread->ready_at);
+    RTGPROF_STORE(thread->ready_era, 0);
     rtgprof_unmask(guard);
     uint64_t ready = era ? rtgprof_time_in_era(era, reading) : caller->now;
     return ready < caller->now && RTGPROF_WAKE_UP_IS_LATEST ? ready : caller->now;
@@ -198,7 +217,7 @@ RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
     if (!identify(&caller))
         return;
     /* A caller that has never read the clock was given its release by one that has. */
-    unsigned own = RTGPROF_LOAD(*caller.clock_reading);
+    unsigned own = RTGPROF_LOAD(*clock_reading_of(&caller));
     unsigned reading = own == NEVER_READ ? RTGPROF_LOAD(rtgprof_live.clock_reading) : own;
     uint64_t ticks = rtgprof_us_to_ticks(release);
     begin(&caller, name, ticks < caller.now ? ticks : caller.now, deadline_us,
@@ -234,16 +253,18 @@ RTGPROF_UNPROFILED void profile_job_end(void)
     if (!identify(&caller))
         return;
     /* A wake-up inside this run is not the release of the next. */
-    if (caller.thread)
-        RTGPROF_STORE(caller.thread->ready_era, 0);
-    struct rtgprof_job *job = find(caller.context, NULL).innermost;
+    if (thread_of(&caller))
+        RTGPROF_STORE(thread_of(&caller)->ready_era, 0);
+    uint32_t closed = flags_of(caller.context), open = closed | RTGPROF_JOB_OPEN;
+    struct rtgprof_job *job = RTGPROF_LOAD(latest);
+    if (RTGPROF_STREAMS > 1 || !job || RTGPROF_LOAD(job->record.flags) != open)
+        job = find(caller.context, NULL).innermost;
     if (!job)
         return;
     if (job->uncounted) {
         job->uncounted--;
         return;
     }
-    uint32_t closed = flags_of(caller.context), open = closed | RTGPROF_JOB_OPEN;
     uint64_t release = RTGPROF_LOAD(job->record.release);
     if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
         count_run(&job->record, open, caller.now - release);
@@ -258,7 +279,7 @@ RTGPROF_UNPROFILED uint64_t profile_now(void)
     uint64_t now = on ? rtgprof_ticks_to_us(caller.now) : RTGPROF_NOW_WHILE_OFF();
     enum clock_reading reading = on || now ? READ_A_TIME : READ_NO_TIME;
     RTGPROF_STORE(rtgprof_live.clock_reading, reading);
-    if (caller.clock_reading)
-        RTGPROF_STORE(*caller.clock_reading, (uint8_t)reading);
+    if (caller.stream)
+        RTGPROF_STORE(*clock_reading_of(&caller), (uint8_t)reading);
     return now;
 }

@@ -2,7 +2,7 @@
 #ifndef RTGPROF_CORE_JOBS_H
 #define RTGPROF_CORE_JOBS_H
 
-#include "state.h"
+#include "pool.h"
 
 /* Beside the format's flags: its thread has gone, so another may continue it. */
 #define RTGPROF_JOB_ORPHAN (1U << 8)
@@ -11,9 +11,19 @@
 struct rtgprof_job {
     struct rtgprof_job_record record;
     char name[RTGPROF_NAME_BYTES];
-    uint32_t level;     /* of nesting, among the open runs of its context */
-    uint32_t uncounted; /* runs that are open inside it, and have no record */
+    uint16_t level;       /* of nesting, among the open runs of its context */
+    uint16_t uncounted;   /* runs that are open inside it, and have no record */
+    uint32_t deadline_us; /* from which record.deadline was worked out */
 };
+
+/* The walk of RTGPROF_FOR_EACH, with no call until the end of a page. */
+RTGPROF_INLINE struct rtgprof_job *rtgprof_job_after(struct rtgprof_job *job)
+{
+    size_t offset = (size_t)((char *)job - rtgprof.pages->bytes) % RTGPROF_BLOCK_BYTES;
+    return offset + 2 * sizeof *job <= RTGPROF_BLOCK_BYTES
+               ? job + 1
+               : rtgprof_pool_next(RTGPROF_SECTION_JOBS, job);
+}
 
 RTGPROF_INLINE unsigned rtgprof_job_context(const struct rtgprof_job *job)
 {

@@ -131,40 +131,21 @@ RTGPROF_UNPROFILED void(profile_logf)(const char *format, ...)
 }
 
 /* It takes its arguments as rtgprof_log_2() has them, which then need not keep them anywhere. */
-RTGPROF_RARE static void log_slowly(uintptr_t format, uintptr_t a, uintptr_t b, uint32_t event)
+RTGPROF_RARE static void log_slowly(uintptr_t format, uintptr_t a, uintptr_t b)
 {
-    rtgprof_record_values(RTGPROF_LOG, event, (const uintptr_t[RTGPROF_MOST_VALUES]){format, a, b});
-}
-
-RTGPROF_INLINE void log_words(struct rtgprof_values values)
-{
-    uint32_t event = rtgprof_sized_event(RTGPROF_SIZED_LOG, values.count);
-    if (rtgprof_try_record(RTGPROF_LOG, event, values))
-        return;
-    if (values.count < RTGPROF_MOST_VALUES)
-        log_slowly(values.value[0], values.value[1], values.value[2], event);
-    else
-        rtgprof_record_values(RTGPROF_LOG, event,
-                              (const uintptr_t[]){values.value[0], values.value[1], values.value[2],
-                                                  values.value[3]});
-}
-
-RTGPROF_UNPROFILED void rtgprof_log_0(const char *format)
-{
-    log_words(RTGPROF_VALUES((uintptr_t)format));
-}
-
-RTGPROF_UNPROFILED void rtgprof_log_1(const char *format, uintptr_t a)
-{
-    log_words(RTGPROF_VALUES((uintptr_t)format, a));
+    rtgprof_record_values(RTGPROF_LOG, rtgprof_sized_event(RTGPROF_SIZED_LOG, 3),
+                          (const uintptr_t[RTGPROF_MOST_VALUES]){format, a, b});
 }
 
 RTGPROF_UNPROFILED void rtgprof_log_2(const char *format, uintptr_t a, uintptr_t b)
 {
-    log_words(RTGPROF_VALUES((uintptr_t)format, a, b));
+    if (!rtgprof_try_record(RTGPROF_LOG, rtgprof_sized_event(RTGPROF_SIZED_LOG, 3),
+                            RTGPROF_VALUES((uintptr_t)format, a, b)))
+        log_slowly((uintptr_t)format, a, b);
 }
 
 RTGPROF_UNPROFILED void rtgprof_log_3(const char *format, uintptr_t a, uintptr_t b, uintptr_t c)
 {
-    log_words(RTGPROF_VALUES((uintptr_t)format, a, b, c));
+    rtgprof_record_values(RTGPROF_LOG, rtgprof_sized_event(RTGPROF_SIZED_LOG, 4),
+                          (const uintptr_t[]){(uintptr_t)format, a, b, c});
 }

@@ -5,16 +5,19 @@
 #include "porting.h"
 #include "ring.h"
 
+RTGPROF_RARE static void record_mutex(const void *mutex, uint32_t event)
+{
+    rtgprof_record_inline(RTGPROF_MUTEXES, event, RTGPROF_VALUES((uintptr_t)mutex));
+}
+
 RTGPROF_UNPROFILED void rtgprof_mutex_take(const void *mutex)
 {
-    rtgprof_record_inline(RTGPROF_MUTEXES, RTGPROF_EVENT_MUTEX_TAKE,
-                          RTGPROF_VALUES((uintptr_t)mutex));
+    record_mutex(mutex, RTGPROF_EVENT_MUTEX_TAKE);
 }
 
 RTGPROF_UNPROFILED void rtgprof_mutex_give(const void *mutex)
 {
-    rtgprof_record_inline(RTGPROF_MUTEXES, RTGPROF_EVENT_MUTEX_GIVE,
-                          RTGPROF_VALUES((uintptr_t)mutex));
+    record_mutex(mutex, RTGPROF_EVENT_MUTEX_GIVE);
 }
 
 RTGPROF_UNPROFILED void rtgprof_message_send(const void *channel, rtgprof_thread peer)

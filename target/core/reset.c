@@ -27,7 +27,7 @@ RTGPROF_UNPROFILED static bool clear_page(uint32_t page, uint32_t kind)
     size_t size = rtgprof.layout.record_bytes[owner];
     for (char *record = start; record + size <= start + RTGPROF_BLOCK_BYTES; record += size) {
         if (owner == RTGPROF_SECTION_THREADS)
-            rtgprof_thread_clear((union rtgprof_thread_slot *)record);
+            rtgprof_slot_clear((union rtgprof_thread_slot *)record, 0);
         else
             rtgprof_job_clear((struct rtgprof_job *)record);
     }

@@ -14,8 +14,7 @@ RTGPROF_INLINE void set_limit(struct rtgprof_stream *stream, uintptr_t limit)
     stream->interrupt_limit = stream->gates & PROFILE_INTERRUPTS ? limit : 0;
 }
 
-/* Returns the block, if it had one, for release(). */
-RTGPROF_INLINE struct rtgprof_block *close_block(struct rtgprof_stream *stream)
+RTGPROF_UNPROFILED struct rtgprof_block *rtgprof_close_block(struct rtgprof_stream *stream)
 {
     struct rtgprof_stream_record *record = &stream->record;
     struct rtgprof_block *block = stream->block;
@@ -35,15 +34,10 @@ RTGPROF_INLINE struct rtgprof_block *close_block(struct rtgprof_stream *stream)
     return block;
 }
 
-RTGPROF_INLINE void release(const struct rtgprof_block *block)
+RTGPROF_UNPROFILED void rtgprof_release_block(const struct rtgprof_block *block)
 {
     if (block)
         RTGPROF_STORE(rtgprof.owners[rtgprof_page_of(block)], RTGPROF_SECTION_BLOCKS);
-}
-
-RTGPROF_UNPROFILED void rtgprof_stream_close(struct rtgprof_stream *stream)
-{
-    release(close_block(stream));
 }
 
 /* 0 marks a block that is unused. */
@@ -112,7 +106,7 @@ RTGPROF_INLINE void next_block(void)
     if (stream)
         rtgprof_stream_leave(guard);
     if (!needed)
-        release(block);
+        rtgprof_release_block(block);
 }
 
 /* Brings the stream's `last` to within an event's reach of now. */
@@ -139,9 +133,9 @@ RTGPROF_RARE void rtgprof_make_room(void)
         return;
     bool behind = rtgprof_is_behind(stream);
     bool full = !behind && (stream->record.next >= stream->limit || !skip_time(stream));
-    struct rtgprof_block *closed = full ? close_block(stream) : NULL;
+    struct rtgprof_block *closed = full ? rtgprof_close_block(stream) : NULL;
     rtgprof_stream_leave(guard);
-    release(closed);
+    rtgprof_release_block(closed);
     if (behind)
         rtgprof_stream_follow();
     else if (full)
@@ -175,19 +169,18 @@ RTGPROF_RARE void rtgprof_record(enum rtgprof_class class, uint32_t event, uintp
 
 RTGPROF_UNPROFILED void rtgprof_ring_catch_up(void)
 {
+    if (RTGPROF_STREAMS > 1)
+        rtgprof_stream_follow();
     rtgprof_guard guard;
     struct rtgprof_stream *stream = rtgprof_stream_enter(&guard);
     if (!stream)
         return;
-    bool due = stream->changes != RTGPROF_LOAD(rtgprof_live.changes) ||
-               ((stream->gates & RTGPROF_GATE_TRACE) &&
-                (!stream->block || RTGPROF_CLOCK() - stream->record.last >= LONG_SILENCE));
+    bool due = (stream->gates & RTGPROF_GATE_TRACE) &&
+               (!stream->block || RTGPROF_CLOCK() - stream->record.last >= LONG_SILENCE);
     /* A stream that is dropping events gets no more room there, so that it tries for a block. */
-    if (due && !stream->block && stream->limit)
-        set_limit(stream, stream->record.start);
+    if (!stream->block && stream->limit)
+        stream->limit = stream->record.start;
     rtgprof_stream_leave(guard);
-    if (due && stream->changes != RTGPROF_LOAD(rtgprof_live.changes))
-        rtgprof_stream_follow();
     if (due)
         rtgprof_make_room();
 }
@@ -202,7 +195,7 @@ RTGPROF_INLINE struct rtgprof_block *follow_break(struct rtgprof_stream *stream)
     stream->breaks = breaks;
     stream->gates = 0;
     stream->next_block_flags = RTGPROF_BLOCK_RESUMED;
-    return close_block(stream);
+    return rtgprof_close_block(stream);
 }
 
 RTGPROF_INLINE void follow_gates(struct rtgprof_stream *stream)
@@ -228,7 +221,7 @@ RTGPROF_UNPROFILED void rtgprof_stream_follow(void)
             return;
         struct rtgprof_block *closed = follow_break(stream);
         rtgprof_stream_leave(guard);
-        release(closed);
+        rtgprof_release_block(closed);
 
         if (RTGPROF_OWNS_CORES)
             rtgprof_keep_time();

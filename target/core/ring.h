@@ -177,7 +177,10 @@ void rtgprof_stream_follow(void);
 /* Keeps the caller's stream able to tell the time after a long silence. */
 void rtgprof_ring_catch_up(void);
 
-/* Gives the stream's block back to the ring. Call it between stream_enter and stream_leave. */
-void rtgprof_stream_close(struct rtgprof_stream *stream);
+/* Ends the stream's block, between stream_enter and stream_leave. Returns it, if there was one. */
+struct rtgprof_block *rtgprof_close_block(struct rtgprof_stream *stream);
+
+/* Gives a block, or NULL, back to the ring. */
+void rtgprof_release_block(const struct rtgprof_block *block);
 
 #endif

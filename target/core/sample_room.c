@@ -4,7 +4,7 @@
 #include "porting.h"
 #include "samples.h"
 
-/* About 290 records, which place the hottest functions of a large firmware to half a point. */
+/* About 680 records, which place the hottest functions of a large firmware to half a point. */
 #define AMPLE_PAGES (8192 / RTGPROF_BLOCK_BYTES)
 #define ASKED_RING_PAGES (RTGPROF_RING_BYTES / RTGPROF_BLOCK_BYTES)
 #define ROW_BYTES (RTGPROF_CORES * sizeof(struct rtgprof_sample_set))
@@ -26,11 +26,12 @@ RTGPROF_INLINE struct rtgprof_sample_set *table_end(void)
     return (struct rtgprof_sample_set *)((char *)rtgprof.pages + rtgprof.layout.samples_end);
 }
 
-RTGPROF_UNPROFILED struct rtgprof_sample_set *rtgprof_sample_set_at(uint32_t index)
+RTGPROF_UNPROFILED struct rtgprof_sample_record *rtgprof_sample_at(uint32_t index)
 {
     uint32_t bytes = rtgprof.layout.samples_end - RTGPROF_LOAD(rtgprof.layout.samples_start);
-    return (index + 1) * sizeof(struct rtgprof_sample_set) <= bytes ? table_end() - 1 - index
-                                                                    : NULL;
+    return (index + 1) * sizeof(struct rtgprof_sample_record) <= bytes
+               ? (struct rtgprof_sample_record *)table_end() - 1 - index
+               : NULL;
 }
 
 RTGPROF_INLINE uint32_t share_of(uint32_t spare)
@@ -68,24 +69,31 @@ RTGPROF_UNPROFILED void rtgprof_samples_take_share(void)
     }
 }
 
-/* The two weakest of the five become one, which is either with a chance that follows its count. */
-RTGPROF_INLINE void merge(struct rtgprof_sample_table *table, struct rtgprof_sample_record *from)
+/* The two weakest of the three become one, which is either with a chance that follows its count. */
+RTGPROF_INLINE void merge(struct rtgprof_sample_table *table, struct rtgprof_sample_record *extra)
 {
-    struct rtgprof_sample_set *set = rtgprof_set_of(table, from->address, from->context);
-    struct rtgprof_sample_record extra = *from, *weakest = rtgprof_weakest(set);
-    if (weakest->count < extra.count) {
-        extra = *weakest;
-        *weakest = *from;
-        weakest = rtgprof_weakest(set);
+    struct rtgprof_sample_record *ways = rtgprof_region_set(table, extra->address)->ways;
+    struct rtgprof_sample_record *weakest = extra, *second = NULL;
+    for (struct rtgprof_sample_record *way = ways; way < ways + RTGPROF_SAMPLE_WAYS; way++) {
+        if (way->count < weakest->count) {
+            second = weakest;
+            weakest = way;
+        } else if (!second || way->count < second->count) {
+            second = way;
+        }
     }
-    uint32_t count = weakest->count + extra.count;
-    if (count < extra.count) {
-        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, extra.count);
-        return;
+    uint32_t count = weakest->count + second->count;
+    if (count < weakest->count) {
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, weakest->count);
+        count = second->count;
     }
-    if ((uint64_t)rtgprof_random(&table->seed) * count >> 32 < extra.count)
-        *weakest = extra;
-    weakest->count = count;
+    bool upset = rtgprof_part_of(rtgprof_random(&table->seed), count) < weakest->count;
+    struct rtgprof_sample_record *winner = upset ? weakest : second;
+    bool mixed = weakest->count;
+    winner->count = count;
+    if (mixed)
+        rtgprof_lend_to(winner);
+    *(upset ? second : weakest) = *extra;
 }
 
 /* True if that freed a page. */

@@ -3,19 +3,29 @@
 #include "sampler.h"
 
 #include "control.h"
+#include "ring.h"
+#include "schedule.h"
 #include "threads.h"
 
-/* With the slowest interval that counts as quick, this is under a second, and so under one wrap of
- * any clock. */
-#define SAMPLES_BETWEEN_CHORES 64
+#include <rtgprof/board.h>
+
+/* A board that calls rtgprof_sample() reloads its timer itself. */
+#pragma weak rtgprof_timer_reload
+
+/* Well under one wrap of any clock. The first chores come sooner, for the sake of short runs. */
+#define NS_BETWEEN_CHORES 200000000U
+#define FIRST_SAMPLES_BETWEEN_CHORES 32
 #define HURRIED_INTERVAL_NS 100000U
 #define COST_SMOOTHING 16
 
-/* What it costs to get into the handler and reload the timer, which the sampler cannot time. It is
- * in eighths of the time that the chores take; a test compares the sum with the truth. */
+/* Two costs that the sampler cannot time, in eighths of the time that rtgprof_keep_time() takes.
+ * Tests compare the sums with the truth. One is getting into the handler and reloading the timer.
+ * The other is a mean event, with its call and its share of changing blocks. */
 #ifndef RTGPROF_ENTRY_EIGHTHS
-#define RTGPROF_ENTRY_EIGHTHS 2
+#define RTGPROF_ENTRY_EIGHTHS 4
 #endif
+#define EVENT_EIGHTHS 6
+#define CHORE_EIGHTHS 32 /* all of them, where every sample does them */
 
 RTGPROF_UNPROFILED static void set_interval(struct rtgprof_sample_table *sampler, uint32_t ticks)
 {
@@ -42,10 +52,10 @@ RTGPROF_INLINE void go_on_resetting(struct rtgprof_sample_table *sampler)
 }
 
 /* Two boots of one firmware soon differ in where and when they are sampled. */
-RTGPROF_INLINE void extend_trail(uintptr_t pc, uint64_t now)
+RTGPROF_INLINE void extend_trail(uintptr_t pc, uint32_t now)
 {
     uint32_t chores = ++rtgprof_live.chores, mark = 0;
-    rtgprof_live.history += (uint32_t)pc + (uint32_t)now + (uint32_t)rtgprof.streams->record.next;
+    rtgprof_live.history += (uint32_t)pc + now + (uint32_t)rtgprof.streams->record.next;
     rtgprof_random(&rtgprof_live.history);
     if (chores & (chores - 1))
         return;
@@ -55,19 +65,24 @@ RTGPROF_INLINE void extend_trail(uintptr_t pc, uint64_t now)
         RTGPROF_STORE(rtgprof.run.trail[mark], (uint16_t)(rtgprof_live.history >> 16 | 1));
 }
 
-/* The sampler cannot sample itself, so it times itself now and then. */
-RTGPROF_INLINE void note_cost(uint32_t sample_ticks, uint32_t chore_ticks, uint32_t samples)
+RTGPROF_UNPROFILED static void smooth(uint32_t *mean, uint32_t value)
 {
-    uint32_t cost = sample_ticks * RTGPROF_COST_UNITS +
-                    chore_ticks * (RTGPROF_COST_UNITS / 8 * RTGPROF_ENTRY_EIGHTHS +
-                                   RTGPROF_COST_UNITS / samples);
-    uint32_t weight =
-        rtgprof_live.chores - 1 < COST_SMOOTHING ? rtgprof_live.chores : COST_SMOOTHING;
-    int32_t step = (int32_t)(cost - rtgprof.run.sample_cost) / (int32_t)weight;
-    RTGPROF_STORE(rtgprof.run.sample_cost, rtgprof.run.sample_cost + (uint32_t)step);
+    uint32_t chores = rtgprof_live.chores;
+    int32_t weight = chores - 1 < COST_SMOOTHING ? (int32_t)chores : COST_SMOOTHING;
+    RTGPROF_STORE(*mean, *mean + (uint32_t)((int32_t)(value - *mean) / weight));
 }
 
-RTGPROF_RARE void rtgprof_sample_and_do_chores(uintptr_t pc, unsigned in_handler)
+/* The sampler cannot sample itself, so it times itself now and then. */
+RTGPROF_INLINE void note_costs(uint32_t sample_ticks, uint32_t keeping_ticks, bool every_sample)
+{
+    uint32_t eighth = keeping_ticks * (RTGPROF_COST_UNITS / 8);
+    smooth(&rtgprof.run.sample_cost,
+           sample_ticks * RTGPROF_COST_UNITS +
+               eighth * (RTGPROF_ENTRY_EIGHTHS + every_sample * CHORE_EIGHTHS));
+    smooth(&rtgprof.run.event_cost, eighth * EVENT_EIGHTHS);
+}
+
+RTGPROF_RARE static void sample_and_do_chores(uintptr_t pc, unsigned in_handler)
 {
     struct rtgprof_sample_table *sampler = &rtgprof_sample_tables[rtgprof_core()];
     bool leads = rtgprof_core() == 0;
@@ -79,32 +94,58 @@ RTGPROF_RARE void rtgprof_sample_and_do_chores(uintptr_t pc, unsigned in_handler
             go_on_resetting(sampler);
         return;
     }
-    uintptr_t began = rtgprof_read_clock();
+    uint32_t before = (uint32_t)rtgprof_keep_time(), began = (uint32_t)rtgprof_keep_time();
     sampler->until_chores = 2;
-    rtgprof_take_sample(pc, in_handler);
-    uintptr_t sampled = rtgprof_read_clock();
+    rtgprof_take_sample(pc, in_handler, false);
+    uint32_t now = (uint32_t)rtgprof_keep_time(), keeping = began - before;
 
-    uint64_t now = rtgprof_keep_time();
     rtgprof_ring_catch_up();
     if (rtgprof_samples_yield_step() || (leads && rtgprof_fold_step(RTGPROF_KEPT_ENDED)))
         return;
     /* With several cores every sample keeps time, since only a core itself may charge it. */
     bool every_sample = RTGPROF_CORES > 1 || rtgprof.run.interval_ns > RTGPROF_SLOW_INTERVAL_NS;
-    sampler->until_chores = every_sample ? 1 : SAMPLES_BETWEEN_CHORES;
+    uint32_t usual = every_sample ? 1 : NS_BETWEEN_CHORES / rtgprof.run.interval_ns;
+    uint32_t early =
+        RTGPROF_CORES > 1 ? 1 : (rtgprof_live.chores + 1) * FIRST_SAMPLES_BETWEEN_CHORES;
+    sampler->until_chores = early - 1 < usual ? early : usual;
     if (leads && rtgprof_gate_open(RTGPROF_GATE_TABLES)) {
         extend_trail(pc, now);
-        note_cost((uint32_t)(sampled - began), (uint32_t)(rtgprof_read_clock() - sampled),
-                  sampler->until_chores);
+        note_costs(now - began - keeping, keeping, every_sample);
     }
 }
 
-RTGPROF_RARE void rtgprof_take_sample(uintptr_t pc, unsigned in_handler)
+/* In timer ticks. */
+RTGPROF_INLINE uint32_t next_interval(struct rtgprof_sample_table *sampler)
 {
-    rtgprof_take_sample_inline(pc, in_handler);
+    uint32_t shortest, spread;
+    RTGPROF_LOAD_PAIR(shortest, spread, sampler->shortest, sampler->spread);
+    return shortest + rtgprof_part_of(rtgprof_random(&sampler->seed), spread);
+}
+
+RTGPROF_RARE void rtgprof_take_sample(uintptr_t pc, unsigned in_handler, bool reload)
+{
+    struct rtgprof_sample_table *sampler = &rtgprof_sample_tables[rtgprof_core()];
+    /* This comes first, so that the sample's own time does not stretch the interval. */
+    if (RTGPROF_OWNS_CORES && RTGPROF_LIKELY(reload))
+        rtgprof_timer_reload(next_interval(sampler));
+    const struct rtgprof_stream *stream = &rtgprof.streams[rtgprof_core()];
+    unsigned context, resetting = RTGPROF_LOAD(rtgprof.run.reset_requested);
+    if (RTGPROF_LIKELY(--sampler->until_chores &&
+                       !(resetting | in_handler | stream->record.depth))) {
+        rtgprof_record_inline(RTGPROF_SAMPLES, RTGPROF_EVENT_SAMPLE, RTGPROF_VALUES(pc));
+        context = stream->record.thread;
+    } else if (resetting || !sampler->until_chores) {
+        sample_and_do_chores(pc, in_handler);
+        return;
+    } else {
+        rtgprof_record(RTGPROF_SAMPLES, rtgprof_event(RTGPROF_EVENT_SAMPLE, in_handler), pc, 0);
+        context = in_handler ? RTGPROF_CONTEXT_INTERRUPT + in_handler - 1 : rtgprof_context(stream);
+    }
+    rtgprof_count_sample(pc, context);
 }
 
 RTGPROF_UNPROFILED uint32_t rtgprof_sample(uintptr_t pc, unsigned interrupt)
 {
-    rtgprof_take_sample(pc, rtgprof_in_handler(interrupt));
-    return rtgprof_next_interval();
+    rtgprof_take_sample(pc, rtgprof_in_handler(interrupt), false);
+    return next_interval(&rtgprof_sample_tables[rtgprof_core()]);
 }

@@ -1,11 +1,15 @@
 /*
  * PC samples by address and context, in a table whose size does not depend on the code's.
  *
- * A record covers a few bytes of code, with a count for each place where an instruction can start.
- * A sample that finds no record is added to the weakest of its set, and takes that record over with
- * a chance of one in its count (Ting's "unbiased space saving"). So the total is exact, each
- * function's sum is right on average, and no address is made up. Where even the weakest of a set is
- * hot, the sample goes to a second set, since blurring two hot records would cost the most.
+ * A record is an address that was sampled, a context and a count. A sample that has no record is
+ * added to another, and takes that over with a chance of one in its count (Ting's "unbiased space
+ * saving"). So the total is exact, every sum is right on average, and no address is made up.
+ *
+ * The other record is a small one of the same region of code if there is one, so that counts mostly
+ * move within a function. If not, the sample is a stray, and goes to the weakest of its set. What
+ * counts as small rises with the number of strays, so a table with room for all stays exact.
+ *
+ * A record lies in the set of its region or, if that is crowded, in a set chosen by its own key.
  */
 #ifndef RTGPROF_CORE_SAMPLES_H
 #define RTGPROF_CORE_SAMPLES_H
@@ -13,15 +17,19 @@
 #include "state.h"
 
 /* An x86 instruction may start at any byte. */
-#ifndef RTGPROF_CELL_BYTES
+#ifndef RTGPROF_CODE_ALIGNMENT
 #if defined(__i386__) || defined(__x86_64__)
-#define RTGPROF_CELL_BYTES 1
+#define RTGPROF_CODE_ALIGNMENT 1
 #else
-#define RTGPROF_CELL_BYTES 2
+#define RTGPROF_CODE_ALIGNMENT 2
 #endif
 #endif
-#define RTGPROF_KEY_BYTES (RTGPROF_SAMPLE_CELLS * RTGPROF_CELL_BYTES)
-#define RTGPROF_SAMPLE_WAYS 4 /* the searches below are written out for four */
+#define RTGPROF_SAMPLE_WAYS 2 /* the searches below are written out for two */
+
+/* The sharing limit rises by the first for as many strays as the table has sets. Both were chosen
+ * by replaying the gateway's samples: a higher limit blurs threads, and a lower one functions. */
+#define RTGPROF_SHARING_RATE 32
+#define RTGPROF_CROWDED_PART 8
 
 struct rtgprof_sample_set {
     struct rtgprof_sample_record ways[RTGPROF_SAMPLE_WAYS];
@@ -37,8 +45,8 @@ struct rtgprof_sample_table {
     uint32_t hash_mask;
     uint32_t sets;
     struct rtgprof_sample_set *top;
-    uint32_t usual_weakest; /* the count that the last sample without a record was added to */
-    uint32_t shrinking;     /* a thread is moving its records */
+    uint32_t shrinking; /* a thread is moving its records */
+    uint32_t strays;    /* times RTGPROF_SHARING_RATE, and not yet in the sharing limit */
 
     /* The sampler's own, kept here so that one address reaches all that a sample needs. */
     uint32_t seed;
@@ -56,74 +64,108 @@ RTGPROF_INLINE uint32_t rtgprof_random(uint32_t *seed)
 }
 
 RTGPROF_INLINE struct rtgprof_sample_set *rtgprof_set_of(const struct rtgprof_sample_table *table,
-                                                         uintptr_t key, unsigned context)
+                                                         uint32_t key)
 {
-    uint32_t hash = ((uint32_t)key + (context << 20)) * RTGPROF_HASH_MULTIPLIER;
-    uint32_t mask, sets;
-    RTGPROF_LOAD_PAIR(mask, sets, table->hash_mask, table->sets);
-    uint32_t index = hash >> 16 & mask;
-    if (index >= sets)
-        index &= mask >> 1;
+    uint32_t hash = key * RTGPROF_HASH_MULTIPLIER;
+    uint32_t index = hash >> 16 & table->hash_mask;
+    if (index >= table->sets)
+        index &= table->hash_mask >> 1;
     return table->top - (size_t)index * RTGPROF_CORES;
 }
 
-RTGPROF_INLINE struct rtgprof_sample_record *rtgprof_weakest(struct rtgprof_sample_set *set)
+RTGPROF_INLINE struct rtgprof_sample_set *
+rtgprof_region_set(const struct rtgprof_sample_table *table, uintptr_t pc)
 {
-    struct rtgprof_sample_record *ways = set->ways;
-    uint32_t a = ways[0].count, b = ways[1].count, c = ways[2].count, d = ways[3].count;
-    if (b < a)
-        return d < c ? (d < b ? &ways[3] : &ways[1]) : (c < b ? &ways[2] : &ways[1]);
-    return d < c ? (d < a ? &ways[3] : &ways[0]) : (c < a ? &ways[2] : &ways[0]);
+    return rtgprof_set_of(table, (uint32_t)(pc / RTGPROF_REGION_BYTES));
 }
 
-/* Counts a sample under one of the format's special addresses. */
-void rtgprof_count_special(enum rtgprof_special_sample address, unsigned context);
+RTGPROF_INLINE uint32_t rtgprof_own_key(uintptr_t pc, unsigned context)
+{
+    return (uint32_t)pc + (context << 16);
+}
 
-/* For a sample that has no record, and for one whose record has had a full cell. */
-void rtgprof_sample_new(struct rtgprof_sample_set *set, uintptr_t key, unsigned context,
-                        unsigned cell);
-void rtgprof_sample_thinly(struct rtgprof_sample_record *record, unsigned cell);
+/* For a stray whose region's set is crowded: its record in a later set of its own, or the weakest.
+ */
+struct rtgprof_sample_record *rtgprof_sample_further(uintptr_t pc, unsigned context,
+                                                     struct rtgprof_sample_record *own,
+                                                     struct rtgprof_sample_record *weakest);
 
-RTGPROF_INLINE bool rtgprof_is_for(const struct rtgprof_sample_record *record, uintptr_t key,
+/* Gives a record to the sample that it has just taken in. `count` is 0 if it was full. */
+void rtgprof_sample_take_over(struct rtgprof_sample_record *record, uintptr_t pc, unsigned context,
+                              uint32_t count);
+
+RTGPROF_INLINE bool rtgprof_is_for(const struct rtgprof_sample_record *record, uintptr_t pc,
                                    unsigned context)
 {
-    return RTGPROF_LOAD(record->address) == key && RTGPROF_LOAD(record->context) == context;
+    return RTGPROF_LOAD(record->address) == pc && RTGPROF_LOAD(record->context) == context;
 }
 
-/* False if the set has no record for the sample. */
-RTGPROF_INLINE bool rtgprof_count_in_set(struct rtgprof_sample_set *set, uintptr_t key,
-                                         unsigned context, unsigned cell)
+RTGPROF_INLINE bool rtgprof_accepts(const struct rtgprof_sample_record *record, uintptr_t pc,
+                                    unsigned context)
 {
-    struct rtgprof_sample_record *record = set->ways;
-    if (!rtgprof_is_for(record, key, context) && !rtgprof_is_for(++record, key, context) &&
-        !rtgprof_is_for(++record, key, context) && !rtgprof_is_for(++record, key, context))
-        return false;
-    uint32_t count = record->count + 1, in_cell = record->cells[cell] + 1U;
-    if (RTGPROF_LIKELY(count && !(in_cell >> 16 | record->halvings))) {
-        RTGPROF_STORE(record->count, count);
-        RTGPROF_STORE(record->cells[cell], (uint16_t)in_cell);
-    } else {
-        rtgprof_sample_thinly(record, cell);
+    return (RTGPROF_LOAD(record->address) ^ pc) < RTGPROF_REGION_BYTES &&
+           (record->count <= RTGPROF_LOAD(rtgprof.losses.sharing_limit) ||
+            rtgprof_is_for(record, pc, context));
+}
+
+RTGPROF_INLINE struct rtgprof_sample_record *rtgprof_weaker(struct rtgprof_sample_record *a,
+                                                            struct rtgprof_sample_record *b)
+{
+    return b->count < a->count ? b : a;
+}
+
+/* Whether a set in which this is the weakest record has no good place for a stray. */
+RTGPROF_INLINE bool rtgprof_is_crowded(const struct rtgprof_sample_record *weakest)
+{
+    return weakest->count > RTGPROF_LOAD(rtgprof.losses.sharing_limit) / RTGPROF_CROWDED_PART;
+}
+
+/* Notes that none of the record's count is sure to be its own. */
+RTGPROF_INLINE struct rtgprof_sample_record *rtgprof_lend_to(struct rtgprof_sample_record *record)
+{
+    RTGPROF_STORE(record->borrowed, (uint16_t)(record->count >> 16 ? UINT16_MAX : record->count));
+    return record;
+}
+
+RTGPROF_INLINE void rtgprof_count_in_table(struct rtgprof_sample_table *table, uintptr_t pc,
+                                           unsigned context)
+{
+    struct rtgprof_sample_record *own = rtgprof_set_of(table, rtgprof_own_key(pc, context))->ways;
+    struct rtgprof_sample_record *record = own;
+    if ((rtgprof_is_for(record, pc, context) || rtgprof_is_for(++record, pc, context)) &&
+        RTGPROF_LIKELY(record->count + 1)) {
+        RTGPROF_STORE(record->count, record->count + 1);
+        return;
     }
-    return true;
-}
-
-RTGPROF_INLINE void rtgprof_count_in_table(const struct rtgprof_sample_table *table, uintptr_t key,
-                                           unsigned context, unsigned cell)
-{
-    struct rtgprof_sample_set *set = rtgprof_set_of(table, key, context);
-    if (!rtgprof_count_in_set(set, key, context, cell))
-        rtgprof_sample_new(set, key, context, cell);
+    record = rtgprof_region_set(table, pc)->ways;
+    if (!rtgprof_accepts(record, pc, context) && !rtgprof_accepts(++record, pc, context)) {
+        record = rtgprof_weaker(record - 1, record);
+        record = rtgprof_is_crowded(record) ? rtgprof_sample_further(pc, context, own, record)
+                                            : rtgprof_lend_to(record);
+    }
+    /* A sampler has just drawn its next interval, which has nothing to do with this sample. */
+    uint32_t chance = RTGPROF_OWNS_CORES ? table->seed : rtgprof_random(&table->seed);
+    uint32_t count = record->count + 1;
+    if (RTGPROF_LIKELY(rtgprof_part_of(chance, count)))
+        RTGPROF_STORE(record->count, count);
+    else
+        rtgprof_sample_take_over(record, pc, context, count);
 }
 
 RTGPROF_INLINE void rtgprof_count_sample(uintptr_t pc, unsigned context)
 {
-    const struct rtgprof_sample_table *table = &rtgprof_sample_tables[rtgprof_core()];
-    if (RTGPROF_LIKELY(pc - table->start < RTGPROF_LOAD(table->size)))
-        rtgprof_count_in_table(table, pc / RTGPROF_KEY_BYTES * RTGPROF_KEY_BYTES, context,
-                               pc % RTGPROF_KEY_BYTES / RTGPROF_CELL_BYTES);
-    else
-        rtgprof_count_special(RTGPROF_SAMPLE_OUTSIDE, context);
+    struct rtgprof_sample_table *table = &rtgprof_sample_tables[rtgprof_core()];
+    uintptr_t size = RTGPROF_LOAD(table->size);
+    bool in_kernel = !RTGPROF_OWNS_CORES && pc == RTGPROF_SAMPLE_KERNEL && size;
+    if (!RTGPROF_LIKELY(pc - table->start < size) && !in_kernel) {
+        pc = RTGPROF_SAMPLE_OUTSIDE;
+        if (!size) {
+            if (table->shrinking && rtgprof_gate_open(RTGPROF_GATE_TABLES))
+                rtgprof_count_loss(&rtgprof.losses.unplaced_samples, 1);
+            return;
+        }
+    }
+    rtgprof_count_in_table(table, pc, context);
 }
 
 /*
@@ -136,8 +178,8 @@ void rtgprof_samples_follow(void);
 /* Gives the table its share of the pool. The gates are shut, and the table will be cleared. */
 void rtgprof_samples_take_share(void);
 
-/* Every core's sets in turn. NULL after the last. */
-struct rtgprof_sample_set *rtgprof_sample_set_at(uint32_t index);
+/* The records of every core, used or not. NULL after the last. */
+struct rtgprof_sample_record *rtgprof_sample_at(uint32_t index);
 
 /* For the sampler: gives up one set if the ring has too little. True if it did. */
 bool rtgprof_samples_yield_step(void);

@@ -119,15 +119,7 @@ RTGPROF_UNPROFILED void rtgprof_interrupt_exit(void)
     rtgprof_stream_leave(guard);
 }
 
-RTGPROF_INLINE union rtgprof_thread_slot *slot_at_hand(rtgprof_thread thread)
-{
-    union rtgprof_thread_slot *slot = rtgprof_slot(thread);
-    /* Hiding where this address came from keeps the compiler from working it out for each field. */
-    __asm__("" : "+r"(slot));
-    return slot;
-}
-
-RTGPROF_INLINE void end_wait(rtgprof_thread thread, union rtgprof_thread_slot *slot)
+RTGPROF_RARE static void end_wait(rtgprof_thread thread, union rtgprof_thread_slot *slot)
 {
     RTGPROF_STORE(slot->record.waiting, 0);
     if (is_off())
@@ -148,7 +140,7 @@ RTGPROF_INLINE void end_wait(rtgprof_thread thread, union rtgprof_thread_slot *s
 
 RTGPROF_UNPROFILED void rtgprof_thread_ready(rtgprof_thread thread)
 {
-    end_wait(thread, slot_at_hand(thread));
+    end_wait(thread, rtgprof_slot(thread));
 }
 
 /* The shared slot cannot say whether this one of its threads waits. */
@@ -162,7 +154,7 @@ RTGPROF_RARE static void wake_otherwise(rtgprof_thread thread, int priority)
 
 RTGPROF_UNPROFILED void rtgprof_thread_wake(rtgprof_thread thread, int priority)
 {
-    union rtgprof_thread_slot *slot = slot_at_hand(thread);
+    union rtgprof_thread_slot *slot = rtgprof_slot(thread);
     if (!RTGPROF_LIKELY(RTGPROF_LOAD(slot->record.priority) == priority))
         wake_otherwise(thread, priority);
     else if (RTGPROF_LOAD(slot->record.waiting))

@@ -23,7 +23,7 @@ RTGPROF_INLINE uint64_t rtgprof_time_in_era(uintptr_t era, uintptr_t reading)
 RTGPROF_INLINE unsigned rtgprof_context(const struct rtgprof_stream *stream)
 {
     unsigned depth = stream->record.depth;
-    if (!depth)
+    if (RTGPROF_LIKELY(!depth))
         return stream->record.thread;
     return RTGPROF_CONTEXT_INTERRUPT |
            (RTGPROF_KNOWS_HANDLER || depth > RTGPROF_NESTING ? RTGPROF_CONTEXT_UNKNOWN

@@ -55,7 +55,7 @@ RTGPROF_UNPROFILED void rtgprof_describe_state(void)
     rtgprof.run.profile_on_address = (uintptr_t)profile_on;
     rtgprof.run.ram_bytes = RTGPROF_RAM_BYTES;
     rtgprof.run.name_bytes = RTGPROF_NAME_BYTES;
-    rtgprof.run.cell_bytes = RTGPROF_CELL_BYTES;
+    rtgprof.run.code_alignment = RTGPROF_CODE_ALIGNMENT;
     for (unsigned core = 0; RTGPROF_OWNS_CORES && core < RTGPROF_CORES; core++) {
         rtgprof.streams[core].record.kind = RTGPROF_STREAM_CORE;
         rtgprof.streams[core].record.cpu = (uint16_t)core;

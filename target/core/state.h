@@ -195,10 +195,24 @@ void rtgprof_clear(void *start, size_t size);
 
 void rtgprof_copy_name(char *to, const char *name);
 
+/* `fraction`, in 2^-32, of `whole`. A CPU with no long multiplication has a quicker way than C's.
+ */
+RTGPROF_INLINE uint32_t rtgprof_part_of(uint32_t fraction, uint32_t whole)
+{
+#ifdef RTGPROF_SHORT_MULTIPLY
+    uint32_t low = fraction & 0xffff, high = fraction >> 16;
+    uint32_t middle = high * (whole & 0xffff) + (low * (whole & 0xffff) >> 16);
+    return high * (whole >> 16) + (middle >> 16) +
+           ((low * (whole >> 16) + (middle & 0xffff)) >> 16);
+#else
+    return (uint32_t)((uint64_t)fraction * whole >> 32);
+#endif
+}
+
 /* Maps a key evenly onto [0, homes). */
 RTGPROF_INLINE uint32_t rtgprof_home(uint32_t key, uint32_t homes)
 {
-    return (uint32_t)((uint64_t)(key * (uint32_t)RTGPROF_HASH_MULTIPLIER) * homes >> 32);
+    return rtgprof_part_of(key * (uint32_t)RTGPROF_HASH_MULTIPLIER, homes);
 }
 
 /* A port that owns its cores buffers nothing. */

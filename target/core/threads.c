@@ -11,14 +11,6 @@
 #define SLOTS_IN_POOL (sizeof rtgprof.threads / sizeof *rtgprof.threads)
 #define SLOTS (SLOTS_IN_POOL < RTGPROF_THREAD_SLOTS ? SLOTS_IN_POOL : RTGPROF_THREAD_SLOTS)
 
-/* The first slot from `thread` on, used or not, or RTGPROF_NO_THREAD. */
-RTGPROF_UNPROFILED static rtgprof_thread slot_from(rtgprof_thread thread)
-{
-    while (thread < SLOTS && rtgprof_owner(thread / SLOTS_IN_PAGE) != RTGPROF_SECTION_THREADS)
-        thread = (thread / SLOTS_IN_PAGE + 1) * SLOTS_IN_PAGE;
-    return thread < SLOTS ? thread : RTGPROF_NO_THREAD;
-}
-
 RTGPROF_UNPROFILED bool rtgprof_thread_exists(rtgprof_thread thread)
 {
     return thread < SLOTS && rtgprof_owner(thread / SLOTS_IN_PAGE) == RTGPROF_SECTION_THREADS &&
@@ -27,10 +19,13 @@ RTGPROF_UNPROFILED bool rtgprof_thread_exists(rtgprof_thread thread)
 
 RTGPROF_UNPROFILED rtgprof_thread rtgprof_thread_after(rtgprof_thread thread)
 {
-    do
-        thread = slot_from(thread + 1);
-    while (thread && !RTGPROF_LOAD(rtgprof_slot(thread)->record.flags));
-    return thread;
+    while (++thread < SLOTS) {
+        if (rtgprof_thread_exists(thread))
+            return thread;
+        if (rtgprof_owner(thread / SLOTS_IN_PAGE) != RTGPROF_SECTION_THREADS)
+            thread |= SLOTS_IN_PAGE - 1;
+    }
+    return RTGPROF_NO_THREAD;
 }
 
 RTGPROF_UNPROFILED bool rtgprof_same_name(const union rtgprof_thread_slot *slot, const char *name)
@@ -43,47 +38,34 @@ RTGPROF_UNPROFILED bool rtgprof_same_name(const union rtgprof_thread_slot *slot,
     return true;
 }
 
-RTGPROF_UNPROFILED bool rtgprof_thread_is_current(rtgprof_thread thread)
+RTGPROF_INLINE void clear_description(union rtgprof_thread_slot *slot)
 {
-    for (unsigned core = 0; RTGPROF_OWNS_CORES && core < RTGPROF_CORES; core++) {
-        if (RTGPROF_LOAD(rtgprof.streams[core].record.thread) == thread)
-            return true;
-    }
-    return false;
-}
-
-RTGPROF_UNPROFILED static rtgprof_thread claim_from(rtgprof_thread thread, uintptr_t id,
-                                                    uint32_t flags)
-{
-    rtgprof_describe_state();
-    for (; (thread = slot_from(thread)); thread++) {
-        union rtgprof_thread_slot *slot = rtgprof_slot(thread);
-        if (RTGPROF_LOAD(slot->record.flags) ||
-            !rtgprof_replace(&slot->record.flags, 0, RTGPROF_THREAD_USED | flags))
-            continue;
-        /* Freeing a slot leaves a time here, if events of this run may refer to it. */
-        uint64_t born = RTGPROF_LOAD(slot->record.born);
-        rtgprof_clear(&slot->record.switches, sizeof *slot - sizeof slot->record.flags);
-        RTGPROF_STORE(slot->record.born, born);
-        RTGPROF_STORE(slot->record.id, id);
-        break;
-    }
-    return thread;
+    rtgprof_clear(&slot->record.priority,
+                  sizeof *slot - offsetof(struct rtgprof_thread_record, priority));
 }
 
 RTGPROF_UNPROFILED rtgprof_thread rtgprof_slot_claim(uintptr_t id, uint32_t flags)
 {
     /* Other processes leave the lower half of the slots to this one. */
-    rtgprof_thread first = flags & RTGPROF_THREAD_FOREIGN ? SLOTS / 2
-                           : flags & RTGPROF_THREAD_IDLE  ? FIRST_OWN_SLOT
-                                                          : FIRST_OWN_SLOT + IDLE_SLOTS;
-    rtgprof_thread thread = claim_from(first, id, flags);
-    /* Threads that end faster than they can be folded must not take all the RAM. */
-    if (!thread && RTGPROF_OWNS_CORES &&
-        RTGPROF_LOAD(rtgprof_live.ended_threads) < 4 * RTGPROF_KEPT_ENDED &&
-        rtgprof_pool_grow(RTGPROF_SECTION_THREADS))
-        thread = claim_from(first, id, flags);
-    return thread;
+    rtgprof_thread first = !RTGPROF_OWNS_CORES && (flags & RTGPROF_THREAD_FOREIGN) ? SLOTS / 2
+                           : flags & RTGPROF_THREAD_IDLE                           ? FIRST_OWN_SLOT
+                                                         : FIRST_OWN_SLOT + IDLE_SLOTS;
+    rtgprof_describe_state();
+    do {
+        RTGPROF_FOR_EACH (union rtgprof_thread_slot, slot, RTGPROF_SECTION_THREADS) {
+            if (RTGPROF_LOAD(slot->record.flags) || rtgprof_number_of(slot) < first ||
+                !rtgprof_replace(&slot->record.flags, 0, RTGPROF_THREAD_USED | flags))
+                continue;
+            RTGPROF_STORE(slot->record.id, id);
+            if (!RTGPROF_OWNS_CORES)
+                clear_description(slot);
+            return rtgprof_number_of(slot);
+        }
+        /* Threads that end faster than they can be folded must not take all the RAM. */
+    } while (RTGPROF_OWNS_CORES &&
+             RTGPROF_LOAD(rtgprof_live.ended_threads) < 4 * RTGPROF_KEPT_ENDED &&
+             rtgprof_pool_grow(RTGPROF_SECTION_THREADS));
+    return RTGPROF_NO_THREAD;
 }
 
 RTGPROF_UNPROFILED void rtgprof_slot_retire(rtgprof_thread thread)
@@ -97,43 +79,34 @@ RTGPROF_UNPROFILED void rtgprof_slot_retire(rtgprof_thread thread)
                         RTGPROF_THREAD_EXITED | RTGPROF_THREAD_GONE);
 }
 
-RTGPROF_UNPROFILED void rtgprof_slot_free(rtgprof_thread thread)
+RTGPROF_UNPROFILED void rtgprof_slot_clear(union rtgprof_thread_slot *slot, uint64_t born)
 {
-    struct rtgprof_thread_record *record = &rtgprof_slot(thread)->record;
-    uint32_t flags = RTGPROF_LOAD(record->flags);
-    if (rtgprof_replace(&record->flags, flags, 0) && (flags & RTGPROF_THREAD_GONE))
-        rtgprof_add(&rtgprof_live.ended_threads, -1U);
-}
-
-RTGPROF_UNPROFILED void rtgprof_thread_clear(union rtgprof_thread_slot *slot)
-{
-    rtgprof_thread thread = (rtgprof_thread)(slot - rtgprof.threads);
     RTGPROF_STORE(slot->record.switches, 0);
     RTGPROF_STORE(slot->record.running, 0);
-    RTGPROF_STORE(slot->record.born, 0);
+    RTGPROF_STORE(slot->record.born, born);
     RTGPROF_STORE(slot->ready_era, 0);
-    if ((RTGPROF_LOAD(slot->record.flags) & RTGPROF_THREAD_GONE) &&
-        !rtgprof_thread_is_current(thread))
-        rtgprof_slot_free(thread);
+    uint32_t flags = RTGPROF_LOAD(slot->record.flags);
+    if ((flags & RTGPROF_THREAD_GONE) && !rtgprof_is_current(slot) &&
+        rtgprof_replace(&slot->record.flags, flags, 0))
+        rtgprof_add(&rtgprof_live.ended_threads, -1U);
 }
 
 RTGPROF_INLINE rtgprof_thread continue_namesake(const char *name)
 {
     const uint32_t gone = RTGPROF_THREAD_USED | RTGPROF_THREAD_EXITED | RTGPROF_THREAD_GONE;
-    if (!name || !RTGPROF_LOAD(rtgprof_live.ended_threads))
-        return RTGPROF_NO_THREAD;
-    RTGPROF_FOR_EACH_THREAD (thread) {
-        union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+    RTGPROF_FOR_EACH (union rtgprof_thread_slot, slot, RTGPROF_SECTION_THREADS) {
+        if (!RTGPROF_LOAD(rtgprof_live.ended_threads))
+            break;
         if (RTGPROF_LOAD(slot->record.flags) != gone)
             continue;
-        if (rtgprof_same_name(slot, name) &&
+        if (name && rtgprof_same_name(slot, name) &&
             rtgprof_replace(&slot->record.flags, gone, RTGPROF_THREAD_USED)) {
             rtgprof_add(&rtgprof_live.ended_threads, -1U);
-            return thread;
+            return rtgprof_number_of(slot);
         }
         /* With profiling off there are no totals to keep, and no sampler to fold it. */
         if (RTGPROF_LOAD(rtgprof.run.state) == RTGPROF_OFF)
-            rtgprof_thread_clear(slot);
+            rtgprof_slot_clear(slot, 0);
     }
     return RTGPROF_NO_THREAD;
 }
@@ -143,14 +116,12 @@ RTGPROF_UNPROFILED static rtgprof_thread create(uintptr_t id, const char *name, 
 {
     rtgprof_thread thread = flags ? RTGPROF_NO_THREAD : continue_namesake(name);
     if (!thread && !(thread = rtgprof_slot_claim(id, flags)))
-        return RTGPROF_NO_THREAD;
+        return RTGPROF_OTHER_THREADS;
     union rtgprof_thread_slot *slot = rtgprof_slot(thread);
+    clear_description(slot);
     rtgprof_copy_name(slot->name, name);
     RTGPROF_STORE(slot->record.priority, (int16_t)priority);
     RTGPROF_STORE(slot->record.waiting, RTGPROF_WAIT_UNKNOWN + 1);
-    RTGPROF_STORE(slot->record.spare, 0);
-    RTGPROF_STORE(slot->ready_era, 0);
-    RTGPROF_STORE(slot->port_detail, 0);
     rtgprof_record(RTGPROF_WAITS, rtgprof_event(RTGPROF_EVENT_THREAD_CREATE, thread), 0, 0);
     return thread;
 }
@@ -169,18 +140,16 @@ RTGPROF_UNPROFILED rtgprof_thread rtgprof_thread_create(uintptr_t id, const char
 {
     rtgprof_thread thread = create(id, name, priority, 0);
     /* rtgprof_thread_idle() would come too late to give it one of the slots kept for that. */
-    if (!thread && is_called_idle(name) &&
-        (thread = create(id, name, priority, RTGPROF_THREAD_IDLE)))
-        rtgprof_change_bits(&rtgprof_slot(thread)->record.flags, ~RTGPROF_THREAD_IDLE, 0);
-    if (!thread)
+    if (thread == RTGPROF_OTHER_THREADS && is_called_idle(name))
+        thread = rtgprof_idle_create(id, name, priority);
+    if (thread == RTGPROF_OTHER_THREADS)
         rtgprof_count_loss(&rtgprof.losses.threads, 1);
-    return thread ? thread : RTGPROF_OTHER_THREADS;
+    return thread;
 }
 
 RTGPROF_UNPROFILED rtgprof_thread rtgprof_idle_create(uintptr_t id, const char *name, int priority)
 {
-    rtgprof_thread thread = create(id, name, priority, RTGPROF_THREAD_IDLE);
-    return thread ? thread : RTGPROF_OTHER_THREADS;
+    return create(id, name, priority, RTGPROF_THREAD_IDLE);
 }
 
 RTGPROF_UNPROFILED void rtgprof_thread_name(rtgprof_thread thread, const char *name)

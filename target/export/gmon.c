@@ -40,29 +40,20 @@ RTGPROF_INLINE bool in_program(uintptr_t address)
     return address - PROGRAM(start) <= PROGRAM(size) - 1;
 }
 
-/* Adds the record's part of the page to `totals`, and returns its first bucket after that page. */
+/* Adds the record to `totals` if it is in the page, and returns its bucket if that is later. */
 RTGPROF_INLINE uintptr_t add_record(const struct rtgprof_sample_record *live, uintptr_t page,
                                     bin_total *totals)
 {
     uintptr_t address = RTGPROF_LOAD(live->address);
-    if (!RTGPROF_LOAD(live->count) || address % 2 || !in_program(address))
+    uint32_t count = RTGPROF_LOAD(live->count);
+    if (!count || address == RTGPROF_SAMPLE_OUTSIDE || !in_program(address))
         return NO_PAGE;
     /* Pages go by the ELF's addresses, so that every run has the same ones, and none is below 0. */
     unsigned shift = RTGPROF_LOAD(rtgprof.run.bucket_shift);
     uintptr_t first = (address - PROGRAM(bias)) >> shift;
     if (first - page >= PAGE_BINS)
         return first > page ? first : NO_PAGE;
-    struct rtgprof_sample_record record;
-    rtgprof_copy_record(&record, live, sizeof record);
-    if (record.address != address || !record.count)
-        return NO_PAGE;
-    uint32_t rest = record.count;
-    for (unsigned cell = 0; cell < RTGPROF_SAMPLE_CELLS; cell++) {
-        uint32_t count = (uint32_t)record.cells[cell] << record.halvings;
-        totals[first - page + (cell * RTGPROF_CELL_BYTES >> shift)] += count;
-        rest -= count;
-    }
-    totals[first - page + (record.heir * RTGPROF_CELL_BYTES >> shift)] += rest;
+    totals[first - page] += count;
     return NO_PAGE;
 }
 
@@ -71,12 +62,10 @@ RTGPROF_INLINE uintptr_t sum_page(uintptr_t page, bin_total *totals)
 {
     uintptr_t next = NO_PAGE;
     rtgprof_clear(totals, PAGE_BINS * sizeof *totals);
-    const struct rtgprof_sample_set *set;
-    for (uint32_t index = 0; (set = rtgprof_sample_set_at(index)); index++) {
-        for (unsigned way = 0; way < RTGPROF_SAMPLE_WAYS; way++) {
-            uintptr_t bucket = add_record(&set->ways[way], page, totals);
-            next = bucket < next ? bucket : next;
-        }
+    const struct rtgprof_sample_record *record;
+    for (uint32_t index = 0; (record = rtgprof_sample_at(index)); index++) {
+        uintptr_t bucket = add_record(record, page, totals);
+        next = bucket < next ? bucket : next;
     }
     return next;
 }

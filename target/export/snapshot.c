@@ -44,7 +44,6 @@ static const uintptr_t unused_record;
 RTGPROF_INLINE const void *peek(const struct rtgprof_export *file)
 {
     uint32_t index = file->index;
-    const struct rtgprof_sample_set *set;
     if (file->content == RTGPROF_CONTENT_EVENTS && (file->part == SAMPLES || file->part == ARCS))
         return NULL;
     switch (file->part) {
@@ -59,8 +58,7 @@ RTGPROF_INLINE const void *peek(const struct rtgprof_export *file)
             return rtgprof_thread_after(index) ? &unused_record : NULL;
         return rtgprof_slot(index);
     case SAMPLES:
-        set = rtgprof_sample_set_at(index / RTGPROF_SAMPLE_WAYS);
-        return set ? &set->ways[index % RTGPROF_SAMPLE_WAYS] : NULL;
+        return rtgprof_sample_at(index);
     default:
         return rtgprof_pool_next(tables[file->part].type, file->record);
     }

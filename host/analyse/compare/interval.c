@@ -119,6 +119,7 @@ void interval_subtract(struct capture *later, const struct capture *earlier)
     if (counted_on) {
         later->run.sampler_seconds =
             MAX(later->run.sampler_seconds - earlier->run.sampler_seconds, 0);
+        later->run.hook_seconds = MAX(later->run.hook_seconds - earlier->run.hook_seconds, 0);
         subtract(&later->lost.arcs, earlier->lost.arcs);
         subtract_arcs(later, earlier, modules);
     }

@@ -1,9 +1,10 @@
 /* Between two snapshots, counts move: samples from one address to another, and an ended thread's
  * totals to a namesake or to "(other threads)". So each earlier count is a debt, which the later
- * counts of the same function pay: first its own thread's, then its namesakes', then the others'.
- */
+ * counts of the same function pay: first its own thread's, then its namesakes', then the others',
+ * and for samples then any thread's. */
 #include "analyse/compare/interval_counts.h"
 
+#include "analyse/profile/times.h"
 #include "model/symbols.h"
 #include "support/tally.h"
 
@@ -45,7 +46,8 @@ static uint64_t own_count(const struct capture *later, const struct sample_bin *
 {
     bool placeless = bin->kind == SAMPLE_UNPLACED || bin->start.module == NO_INDEX ||
                      (bin->kind == SAMPLE_COARSE && symbols_find_bin(later, bin) == NO_INDEX);
-    return placeless ? 0 : bin->count - MIN(bin->borrowed, bin->count);
+    uint64_t foreign = MAX(bin->borrowed, bin_part_of_region(later, bin) < 1 ? bin->shared : 0);
+    return placeless ? 0 : bin->count - MIN(foreign, bin->count);
 }
 
 /* Leaves only their own counts in the bins. */
@@ -118,6 +120,7 @@ enum payer {
     THE_THREAD,
     ITS_NAMESAKES,
     THE_OTHERS,
+    ANY_THREAD,
 };
 
 /* Returns what is still owed, filed for the next kind of payer. */
@@ -128,6 +131,8 @@ static struct tally *pay(const struct capture *later, const GArray *counts,
         const struct count *count = &g_array_index(counts, struct count, i);
         uint32_t name = name_of(later, count->thread);
         const struct name_growth *growth = tally_find(names, TALLY_KEY(name));
+        if (payer == ANY_THREAD && count->measure != OF_FUNCTION)
+            continue;
         /* Namesakes that have less between them than before have not inherited. */
         if (growth &&
             (payer == THE_OTHERS
@@ -136,7 +141,7 @@ static struct tally *pay(const struct capture *later, const GArray *counts,
             continue;
         struct debt *debt = tally_find(
             debts, TALLY_KEY(payer == THE_THREAD ? count->thread : NO_INDEX,
-                             payer == THE_OTHERS ? NO_INDEX : name, count->measure, count->which));
+                             payer >= THE_OTHERS ? NO_INDEX : name, count->measure, count->which));
         uint64_t paid = debt ? MIN(debt->left, *count->value) : 0;
         *count->value -= paid;
         if (debt)
@@ -162,7 +167,7 @@ static void settle_bins(struct capture *later, const GArray *whole, const struct
         struct sample_bin bin = g_array_index(later->bins, struct sample_bin, i);
         bin.seconds *= bin.count ? (double)bin.count / (double)all->count : 0;
         bin.borrowed = 0;
-        bin.variance = 0;
+        bin.shared = all->count <= all->shared + 1 ? bin.count : 0;
         rest.count += all->count - bin.count;
         rest.seconds += all->seconds - bin.seconds;
         capture_count_bin_loss(later, &bin);
@@ -203,7 +208,7 @@ void interval_subtract_counts(struct capture *later, const struct capture *earli
     g_autoptr(GArray) whole = g_array_copy(later->bins);
     g_autoptr(GArray) counts =
         list_counts(later, later->threads, with_samples ? later->bins : NULL);
-    for (enum payer payer = THE_THREAD; payer <= THE_OTHERS; payer++) {
+    for (enum payer payer = THE_THREAD; payer <= ANY_THREAD; payer++) {
         g_autoptr(Tally) owed = debts;
         debts = pay(later, counts, owed, payer, names);
     }

@@ -27,13 +27,13 @@ void profile_free(struct profile *profile)
     g_free(profile);
 }
 
-static void add_row(struct profile *profile, const struct time_row *row)
+static void add_row(struct profile *profile, const struct time_row *row, bool of_all_threads)
 {
     struct function_cost *cost = profile_cost(profile, row->stack->function);
     cost->self_seconds += row->seconds;
     cost->total_seconds += row->total_seconds;
     cost->samples += row->samples;
-    cost->variance += row->variance;
+    cost->variance += row->variance + (of_all_threads ? 0 : row->thread_variance);
     struct call_arc arc = {row->stack->caller, row->stack->function, row->calls, row->own_seconds,
                            row->total_seconds - row->own_seconds};
     if (profile->has_calls)
@@ -79,7 +79,7 @@ struct profile *profile_of_thread(struct times *times, uint32_t thread)
 {
     struct profile *profile = profile_new(times);
     for (const struct time_row *row = times_of_thread(times, thread)->first; row; row = row->next)
-        add_row(profile, row);
+        add_row(profile, row, false);
     return finish(profile);
 }
 
@@ -91,7 +91,7 @@ struct profile *profile_gather(const struct capture *capture, const struct selec
         return NULL;
     struct profile *profile = profile_new(times);
     for (guint i = 0; i < times->rows->rows->len; i++)
-        add_row(profile, times_at(times, i));
+        add_row(profile, times_at(times, i), selection_is_everything(selection));
     finish(profile);
     if (profile_is_sampled(profile) && selection_is_everything(selection))
         counted_calls_add(profile, selection->doubts);

@@ -1,5 +1,6 @@
 #include "analyse/profile/profiler_code.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/symbols_table.h"
@@ -74,13 +75,19 @@ double profiler_share(const struct capture *capture, const struct profile *whole
     const struct symbol_table *program = symbols_table(capture->symbols, PROGRAM_MODULE);
     if (whole->seconds <= 0 || !program || program->stripped)
         return -1;
-    double seconds = capture->run.sampler_seconds;
+    double seconds = capture->run.sampler_seconds, in_hooks = 0, variance = 0;
     for (guint i = 0; i < whole->times->rows->rows->len; i++) {
         const struct time_row *row = times_at(whole->times, i);
         /* Its threads also spend time in the kernel, the network stack and libraries. */
-        if (is_profiler_thread(capture, row->thread) ||
-            is_profiler_function(capture, whole, row->stack->function))
+        if (is_profiler_thread(capture, row->thread)) {
             seconds += row->seconds;
+        } else if (is_profiler_function(capture, whole, row->stack->function)) {
+            in_hooks += row->seconds;
+            variance += row->variance;
+        }
     }
+    /* Few samples fall in the hooks, so the count of events says more. But it leaves out calls. */
+    double counted = capture->run.hook_seconds;
+    seconds += counted > 0 ? MAX(counted, in_hooks - sqrt(variance)) : in_hooks;
     return MIN(seconds / whole->seconds, 1);
 }

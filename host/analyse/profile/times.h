@@ -17,9 +17,10 @@ struct time_row {
     const struct time_row *next; /* of the same thread */
     uint32_t thread;             /* or NO_INDEX */
     uint32_t index;
-    double seconds;  /* in the innermost frame */
-    double samples;  /* behind `seconds`; 0 when measured */
-    double variance; /* of `seconds`: its standard error, squared */
+    double seconds;         /* in the innermost frame */
+    double samples;         /* behind `seconds`; 0 when measured */
+    double variance;        /* of `seconds`: its standard error, squared */
+    double thread_variance; /* more, which cancels out in a sum over all threads */
     /* Of traced calls. A frame whose function is already on the stack adds no time to these. */
     uint64_t calls;
     double own_seconds;   /* with the frames above that repeat its function */
@@ -111,6 +112,9 @@ uint32_t sampled_function(const struct capture *capture, const struct event *eve
 struct times *times_new(const struct capture *capture, enum time_basis basis);
 struct time_row *times_row(struct times *times, uint32_t thread, const struct stack *stack);
 struct times *times_finish(struct times *times);
+
+/* How much of the region with which a bin shares samples is its own function's, or line's. */
+double bin_part_of_region(const struct capture *capture, const struct sample_bin *bin);
 
 struct times *times_sampled(const struct capture *capture, const struct selection *selection);
 /* NULL if no traced call is selected. */

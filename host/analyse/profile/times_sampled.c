@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "gmon/snapshot_format.h"
 #include "model/symbols_table.h"
 
 /* Bins this small hold an instruction or two: no finer one would help. */
@@ -22,6 +23,7 @@ struct bin {
     double start, end; /* in bytes from the base */
     double samples, seconds;
     double variance; /* of `samples`, beside the chance of sampling */
+    double shared;   /* how many of them may be of any place and thread in its region of code */
     uint32_t thread;
     bool halfwords; /* round the functions' bounds down to even addresses, as gprof does */
     bool coarse;
@@ -43,6 +45,7 @@ static void credit(struct times *times, const struct bin *bin, uint32_t function
     row->samples += bytes * bin->samples / of_bytes;
     row->seconds += bytes * bin->seconds / of_bytes;
     row->variance += bytes * (bin->samples + bin->variance) / of_bytes * each * each;
+    row->thread_variance += bytes / of_bytes * pow(bin->shared * each / 2, 2);
 }
 
 static double bytes_from(uint64_t base, uint64_t address, bool halfwords)
@@ -204,6 +207,28 @@ static void add_histograms(struct filling *filling, GPtrArray *doubts)
     }
 }
 
+double bin_part_of_region(const struct capture *capture, const struct sample_bin *bin)
+{
+    if (!bin->shared || bin->kind != SAMPLE_CODE || bin->start.module == NO_INDEX)
+        return 1;
+    const struct symbol_table *table = symbols_table(capture->symbols, bin->start.module);
+    uint64_t address = symbols_file_address(capture, bin->start);
+    struct overlap code = {table, address - address % RTGPROF_REGION_BYTES,
+                           .first = table ? table_span_after(table, address) : 0};
+    if (!table || code.first >= table->spans->len)
+        return 1;
+    return bytes_in(&(struct bin){.end = RTGPROF_REGION_BYTES}, &code, code.first) /
+           RTGPROF_REGION_BYTES;
+}
+
+/* Ting's estimate for what was borrowed. Shared samples all go to one place in the region, and a
+ * span's part of that is the guess at its odds. */
+static double table_variance(const struct capture *capture, const struct sample_bin *bin)
+{
+    double odds = bin_part_of_region(capture, bin);
+    return pow((double)bin->borrowed, 2) + pow((double)bin->shared, 2) * odds * (1 - odds);
+}
+
 static void add_snapshot_bin(struct filling *filling, const struct sample_bin *given)
 {
     static const char *const rows[] = {[SAMPLE_OUTSIDE] = OUTSIDE_ROW,
@@ -214,7 +239,8 @@ static void add_snapshot_bin(struct filling *filling, const struct sample_bin *g
                       .end = (double)MAX(given->size, 1),
                       .samples = (double)given->count,
                       .seconds = given->seconds,
-                      .variance = given->variance,
+                      .variance = table_variance(filling->capture, given),
+                      .shared = (double)given->shared,
                       .thread = given->thread,
                       .coarse = given->kind == SAMPLE_COARSE};
     if (filling->capture->run.too_many_samples) {

@@ -37,55 +37,36 @@ static void place_bin(const struct run_reader *run, struct sample_bin *bin, uint
     bin->size = size;
 }
 
-static enum sample_kind special_kind(uint64_t address)
+static enum sample_kind kind_of(const struct snapshot *snapshot, uint64_t address)
 {
-    return address == RTGPROF_SAMPLE_KERNEL    ? SAMPLE_KERNEL
-           : address == RTGPROF_SAMPLE_OUTSIDE ? SAMPLE_OUTSIDE
-                                               : SAMPLE_UNPLACED;
+    return address == RTGPROF_SAMPLE_KERNEL        ? SAMPLE_KERNEL
+           : address == RTGPROF_SAMPLE_OUTSIDE     ? SAMPLE_OUTSIDE
+           : snapshot->version == 1 && address % 2 ? SAMPLE_UNPLACED
+                                                   : SAMPLE_CODE;
 }
 
-/* A bin for each place that was really sampled. */
-static void add_cells(struct run_reader *run, struct sample_bin whole, uint64_t address,
-                      unsigned halvings, unsigned heir, struct cursor *record)
+/* One address that was really sampled. No record borrows much above the sharing limit. */
+static void place_address(struct run_reader *run, struct sample_bin *bin, uint64_t address,
+                          uint32_t borrowed, const struct snapshot_losses *lost)
 {
-    uint64_t cells[RTGPROF_SAMPLE_CELLS], seen = 0, weight = (uint64_t)1 << halvings % 32;
-    for (size_t i = 0; i < RTGPROF_SAMPLE_CELLS; i++)
-        seen += cells[i] = cursor_number(record, 2) * weight;
-    heir %= RTGPROF_SAMPLE_CELLS;
-    /* A debugger may have stopped the target half-way through a sample. */
-    if (!cells[heir] || seen - cells[heir] >= whole.count) {
-        whole.kind = SAMPLE_UNPLACED;
-        add_bin(run, whole);
-        return;
-    }
-    uint64_t borrowed = halvings ? 0 : whole.count - MIN(seen, whole.count);
-    run->most_borrowed = MAX(run->most_borrowed, borrowed);
-    for (size_t i = 0; i < RTGPROF_SAMPLE_CELLS; i++) {
-        struct sample_bin bin = {.thread = whole.thread, .count = cells[i], .kind = whole.kind};
-        if (i == heir) {
-            bin.count = whole.count - (seen - cells[i]);
-            bin.borrowed = borrowed;
-        }
-        /* Ting's estimate for what was borrowed, and that of thinning for a cell that was halved.
-         */
-        bin.variance =
-            (double)bin.borrowed * (double)bin.borrowed +
-            (double)(weight - 1) * (double)cells[i] * (1 - (double)cells[i] / (double)seen);
-        if (whole.kind == SAMPLE_CODE) {
-            bin.size = CLAMP(run->counts->cell_bytes, 1, 2);
-            bin.start = bin.count ? run_locate(run, address + i * bin.size) : bin.start;
-        }
-        add_bin(run, bin);
+    if (borrowed == UINT16_MAX)
+        borrowed = MAX(borrowed, lost->sharing_limit);
+    bin->borrowed = MIN(borrowed, bin->count);
+    bin->shared = MIN(lost->sharing_limit, bin->count - 1);
+    run->most_borrowed = MAX(run->most_borrowed, bin->borrowed);
+    if (bin->kind == SAMPLE_CODE) {
+        bin->size = CLAMP(run->counts->code_alignment, 1, 2);
+        bin->start = run_locate(run, address / bin->size * bin->size);
     }
 }
 
-static void read_samples(struct run_reader *run)
+static void read_samples(struct run_reader *run, const struct snapshot_losses *lost)
 {
     FOR_EACH_RECORD (each, run->counts, RTGPROF_SECTION_SAMPLES) {
         struct sample_bin bin = {.count = cursor_number(&each.record, 4)};
         unsigned context = cursor_number(&each.record, 2);
-        unsigned coarseness_or_halvings = cursor_number(&each.record, 1);
-        unsigned heir = cursor_number(&each.record, 1);
+        struct cursor detail = each.record;
+        cursor_take(&each.record, 2);
         uint64_t address = cursor_number(&each.record, run->counts->pointer_bytes);
         if (!bin.count)
             continue;
@@ -93,13 +74,11 @@ static void read_samples(struct run_reader *run)
         bin.thread = run_thread(run, context);
         if (context & RTGPROF_CONTEXT_INTERRUPT)
             run_interrupt(run, context & ~RTGPROF_CONTEXT_INTERRUPT)->samples += bin.count;
-        bin.kind = address % 2 ? special_kind(address) : SAMPLE_CODE;
-        if (run->counts->version > 1) {
-            add_cells(run, bin, address, coarseness_or_halvings, heir, &each.record);
-            continue;
-        }
-        if (bin.kind == SAMPLE_CODE)
-            place_bin(run, &bin, address, coarseness_or_halvings);
+        bin.kind = kind_of(run->counts, address);
+        if (run->counts->version > 1)
+            place_address(run, &bin, address, cursor_number(&detail, 2), lost);
+        else if (bin.kind == SAMPLE_CODE)
+            place_bin(run, &bin, address, cursor_number(&detail, 1));
         add_bin(run, bin);
     }
 }
@@ -143,7 +122,9 @@ static void warn_of_sampling(const struct run_reader *run)
 
 static double seconds_a_sample(const struct snapshot *snapshot)
 {
-    bool on_timeline = snapshot->tracing && !(snapshot->shut_classes & PROFILE_SAMPLES);
+    /* In format 1 a sample's event is timed apart. */
+    bool on_timeline =
+        snapshot->version == 1 && snapshot->tracing && !(snapshot->shut_classes & PROFILE_SAMPLES);
     double cost = (double)snapshot->sample_cost + (on_timeline ? snapshot->event_cost : 0);
     return snapshot->clock_hz ? cost / RTGPROF_COST_UNITS / snapshot->clock_hz : 0;
 }
@@ -169,7 +150,7 @@ static void read_tables(struct run_reader *run)
     capture_count_loss(&capture->lost.samples, 0);
     capture_count_loss(&capture->lost.coarsened, 0);
     capture_count_loss(&capture->lost.arcs, lost.calls);
-    read_samples(run);
+    read_samples(run, &lost);
     read_arcs(run, &lost);
     add_bin(run,
             (struct sample_bin){.count = lost.outside, .thread = NO_INDEX, .kind = SAMPLE_OUTSIDE});
@@ -180,10 +161,32 @@ static void read_tables(struct run_reader *run)
     warn_of_missed_samples(run);
 }
 
+/* The target times a mean event. Beside its two events, a job's run costs about as much as these.
+ */
+#define EVENTS_A_JOB_RUN 8
+
+static double hook_seconds(const struct run_reader *run)
+{
+    const struct snapshot *snapshot = run->counts;
+    if (snapshot->version == 1 || snapshot->counts_cleared || !snapshot->clock_hz)
+        return 0;
+    double events = snapshot->shut_classes & PROFILE_SAMPLES ? 0 : -(double)run->samples;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_STREAMS)
+        events += (double)snapshot_stream(snapshot, each.record).events;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_JOBS) {
+        struct snapshot_job job;
+        if (snapshot_job(snapshot, &each, &job))
+            events += EVENTS_A_JOB_RUN * (double)job.runs;
+    }
+    return MAX(events, 0) * snapshot->event_cost / RTGPROF_COST_UNITS / snapshot->clock_hz;
+}
+
 void run_read_counts(struct run_reader *run)
 {
-    if (run->counts)
+    if (run->counts) {
         read_tables(run);
+        run->capture->run.hook_seconds += hook_seconds(run);
+    }
     struct snapshot_losses lost = snapshot_losses(run->latest);
     capture_count_loss(&run->capture->lost.events, lost.events);
     capture_count_loss(&run->capture->lost.job_runs, lost.job_runs);

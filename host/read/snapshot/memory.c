@@ -87,8 +87,7 @@ static bool add_samples(const struct pool *pool)
     if (!size || pool->samples_start > pool->samples_end ||
         pool->samples_end > (size_t)(all.data + all.size - start))
         return false;
-    /* The table is made of whole sets of four, counted from its end. */
-    size_t count = (pool->samples_end - pool->samples_start) / (4 * size) * 4;
+    size_t count = (pool->samples_end - pool->samples_start) / size;
     add_section(pool, RTGPROF_SECTION_SAMPLES, start + pool->samples_end - count * size, size,
                 count);
     return true;

@@ -34,7 +34,7 @@ static const struct {
         [RTGPROF_SECTION_OBJECTS] = {0, 1},
         [RTGPROF_SECTION_JOBS] = {64, 2},
         [RTGPROF_SECTION_BLOCKS] = {48, 0},
-        [RTGPROF_SECTION_SAMPLES] = {24, 1},
+        [RTGPROF_SECTION_SAMPLES] = {8, 1},
         [RTGPROF_SECTION_ARCS] = {0, 3},
         [RTGPROF_SECTION_LOSSES] = {132, 0},
         [RTGPROF_SECTION_MODULES] = {48, 0},
@@ -156,7 +156,7 @@ static void read_run(struct cursor *record, struct snapshot *snapshot)
         return;
     snapshot->ram_bytes = cursor_number(record, 4);
     snapshot->name_bytes = cursor_number(record, 2);
-    snapshot->cell_bytes = cursor_number(record, 2);
+    snapshot->code_alignment = cursor_number(record, 2);
     for (size_t i = 0; i < RTGPROF_TRAIL_MARKS; i++)
         snapshot->identity.trail[i] = cursor_number(record, 2);
 }

@@ -186,6 +186,7 @@ static void read_losses_2(struct cursor *record, struct snapshot_losses *lost)
 {
     lost->spare_bytes = cursor_number(record, 4);
     lost->unplaced = read_count(record, lost);
+    lost->sharing_limit = cursor_number(record, 4);
     lost->calls = read_count(record, lost);
     for (size_t i = 0; i < G_N_ELEMENTS(lost->callees); i++)
         lost->callees[i] = cursor_number(record, 4);

@@ -26,7 +26,7 @@ struct snapshot {
     uint32_t hook_pair_cost, sample_cost, event_cost;
     char build_id[BUILD_ID_TEXT]; /* empty if there is none */
     uint64_t range_start, range_size, state_address, profile_on_address;
-    uint32_t ram_bytes, name_bytes, cell_bytes; /* from format 2 */
+    uint32_t ram_bytes, name_bytes, code_alignment; /* from format 2 */
     struct run_identity identity;
 
     GBytes *owner; /* of `sections`; snapshot_parse() sets it only if they are not the input's */

@@ -74,10 +74,16 @@ static uint32_t *slot_at(struct run_reader *run, unsigned slot)
 /* The two shared slots become threads only when something is charged to them. */
 static uint32_t shared_thread(struct run_reader *run, unsigned slot)
 {
-    if (slot == OTHER_THREADS_SLOT)
-        return named_thread(run, "other", "(other threads)", 0);
     bool has_kernel = run->threads->len > OTHER_THREADS_SLOT + 1;
-    return named_thread(run, "0", has_kernel ? "(no thread)" : "main", 0);
+    if (slot != OTHER_THREADS_SLOT)
+        return named_thread(run, "0", has_kernel ? "(no thread)" : "main", 0);
+    uint32_t index = named_thread(run, "other", "(other threads)", 0);
+    /* It gets the events of folded threads, whose totals a namesake may have. */
+    if (run->latest->version > 1 && run->latest->clock_hz) {
+        run_add_time(&capture_thread_at(run->capture, index)->running_ns, 0);
+        capture_count_loss(&capture_thread_at(run->capture, index)->switches, 0);
+    }
+    return index;
 }
 
 uint32_t run_thread(struct run_reader *run, unsigned context)

@@ -16,8 +16,8 @@ static int64_t in_ns(double seconds)
 /* `times` may be NULL, for an empty table. */
 static void add_times(struct page *page, const char *name, const struct times *times)
 {
-    struct page_table *table =
-        page_table(page, name, "parent thread function caller self own total calls samples error");
+    struct page_table *table = page_table(
+        page, name, "parent thread function caller self own total calls samples error threadError");
     for (guint i = 0; times && i < times->rows->rows->len; i++) {
         const struct time_row *row = times_at(times, i);
         const struct time_row *parent = times_find(times, row->thread, row->stack->parent);
@@ -25,7 +25,8 @@ static void add_times(struct page *page, const char *name, const struct times *t
         PAGE_ROW(table, parent ? (int64_t)parent->index : -1, page_index(row->thread), function,
                  page_function(page, row->stack->caller), in_ns(row->seconds),
                  in_ns(row->own_seconds), in_ns(row->total_seconds), (int64_t)row->calls,
-                 page_amount(row->samples * 1e6), in_ns(sqrt(row->variance)));
+                 page_amount(row->samples * 1e6), in_ns(sqrt(row->variance)),
+                 in_ns(sqrt(row->thread_variance)));
     }
 }
 

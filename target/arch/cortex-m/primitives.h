@@ -12,7 +12,7 @@
 
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
 #define RTGPROF_KNOWS_HANDLER 1
-#define RTGPROF_ENTRY_EIGHTHS (__ARM_ARCH_ISA_THUMB == 2 ? 1 : 3)
+#define RTGPROF_ENTRY_EIGHTHS (__ARM_ARCH_ISA_THUMB == 2 ? 4 : 8)
 
 /* mcount's assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the C. */
 #if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1
@@ -52,6 +52,10 @@ typedef uint64_t rtgprof_pair __attribute__((may_alias, aligned(4)));
                 : "r"((uint32_t)(amount))                                         \
                 : "cc");                                                          \
     } while (0)
+#endif
+
+#if __ARM_ARCH_ISA_THUMB == 1
+#define RTGPROF_SHORT_MULTIPLY
 #endif
 
 RTGPROF_INLINE unsigned rtgprof_active_interrupt(void)

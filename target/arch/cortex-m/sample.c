@@ -14,23 +14,27 @@ struct exception_frame {
     uint32_t r0_to_r3[4], ip, lr, pc, xpsr;
 };
 
-/* Reloading comes first, so that the handler's own time does not stretch the interval. */
 RTGPROF_UNPROFILED static void sample_frame(const struct exception_frame *frame)
 {
-    rtgprof_timer_reload(rtgprof_next_interval());
-    rtgprof_take_sample_inline(frame->pc, rtgprof_in_exception(frame->xpsr & EXCEPTION_MASK));
+    rtgprof_take_sample(frame->pc, rtgprof_in_exception(frame->xpsr & EXCEPTION_MASK), true);
 }
 
 RTGPROF_NAKED void RTGPROF_SAMPLE_HANDLER(void)
 {
 #if __ARM_ARCH_ISA_THUMB == 2
-    __asm__ volatile("    mov     r0, sp                       \n"
-                     "    tst     lr, #4                       \n"
-                     "    beq     %c[sample]                   \n"
+    /* What runs on the process stack is no handler. */
+    __asm__ volatile("    tst     lr, #4                       \n"
+                     "    beq     0f                           \n"
                      "    mrs     r0, psp                      \n"
+                     "    ldr     r0, [r0, %[pc]]              \n"
+                     "    movs    r1, #0                       \n"
+                     "    movs    r2, #1                       \n"
+                     "    b       %c[take]                     \n"
+                     "0:  mov     r0, sp                       \n"
                      "    b       %c[sample]"
                      :
-                     : [sample] "i"(sample_frame));
+                     : [sample] "i"(sample_frame), [take] "i"(rtgprof_take_sample),
+                       [pc] "i"(offsetof(struct exception_frame, pc)));
 #else
     __asm__ volatile("    .syntax unified                      \n"
                      "    mov     r0, sp                       \n"

@@ -11,8 +11,7 @@
 extern "C" {
 #endif
 
-void rtgprof_log_0(const char *format);
-void rtgprof_log_1(const char *format, uintptr_t a);
+/* Integers that the format does not use are 0. */
 void rtgprof_log_2(const char *format, uintptr_t a, uintptr_t b);
 void rtgprof_log_3(const char *format, uintptr_t a, uintptr_t b, uintptr_t c);
 
@@ -39,8 +38,6 @@ struct rtgprof_no_argument;
     (!(__builtin_constant_p(format) && RTGPROF_FITS(a) && RTGPROF_FITS(b) && RTGPROF_FITS(c) && \
        RTGPROF_IS_MISSING(d))                                                                   \
          ? in_full                                                                              \
-     : RTGPROF_IS_MISSING(a) ? rtgprof_log_0(format)                                            \
-     : RTGPROF_IS_MISSING(b) ? rtgprof_log_1(format, RTGPROF_WORD(a))                           \
      : RTGPROF_IS_MISSING(c)                                                                    \
          ? rtgprof_log_2(format, RTGPROF_WORD(a), RTGPROF_WORD(b))                              \
          : rtgprof_log_3(format, RTGPROF_WORD(a), RTGPROF_WORD(b), RTGPROF_WORD(c)))
@@ -65,12 +62,12 @@ template <typename... More> RTGPROF_LOG_OVERLOAD rtgprof_log(bool, const char *f
 
 RTGPROF_LOG_OVERLOAD rtgprof_log(bool literal, const char *format)
 {
-    literal ? rtgprof_log_0(format) : rtgprof_log_in_full(format);
+    literal ? rtgprof_log_2(format, 0, 0) : rtgprof_log_in_full(format);
 }
 
 template <typename A> RTGPROF_LOG_OVERLOAD rtgprof_log(bool literal, const char *format, A a)
 {
-    (literal && RTGPROF_IS_SMALL(a)) ? rtgprof_log_1(format, uintptr_t(a))
+    (literal && RTGPROF_IS_SMALL(a)) ? rtgprof_log_2(format, uintptr_t(a), 0)
                                      : rtgprof_log_in_full(format, a);
 }
 

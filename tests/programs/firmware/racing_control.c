@@ -79,8 +79,8 @@ RTGPROF_UNPROFILED static void check_run(uint32_t true_calls)
         CHECK(!arc->caller == !arc->callee && (arc->caller || !arc->count));
         most_calls = arc->count > most_calls ? arc->count : most_calls;
     }
-    for (uint32_t i = 0; sample_record(i); i++)
-        samples += sample_record(i)->count;
+    for (uint32_t i = 0; rtgprof_sample_at(i); i++)
+        samples += rtgprof_sample_at(i)->count;
     RTGPROF_FOR_EACH_THREAD (thread)
         charged += rtgprof_slot(thread)->record.running;
     RTGPROF_FOR_EACH (struct rtgprof_job_record, job, RTGPROF_SECTION_JOBS) {

@@ -33,9 +33,9 @@ RTGPROF_UNPROFILED int main(void)
         arc->count = arc->count ? NEARLY_FULL : 0;
     fill_arcs();
     rtgprof.losses.calls = NEARLY_FULL;
-    for (uint32_t i = 0; sample_record(i); i++) {
-        if (sample_record(i)->count > 20)
-            sample_record(i)->count = NEARLY_FULL;
+    for (uint32_t i = 0; rtgprof_sample_at(i); i++) {
+        if (rtgprof_sample_at(i)->count > 20)
+            rtgprof_sample_at(i)->count = NEARLY_FULL;
     }
     call_popular(10);
     for (int i = 0; i < 10; i++)

@@ -9,13 +9,6 @@
 
 #define FOR_EACH_ARC(arc) RTGPROF_FOR_EACH (struct rtgprof_arc_record, arc, RTGPROF_SECTION_ARCS)
 
-/* NULL after the last. */
-RTGPROF_INLINE struct rtgprof_sample_record *sample_record(uint32_t index)
-{
-    struct rtgprof_sample_set *set = rtgprof_sample_set_at(index / RTGPROF_SAMPLE_WAYS);
-    return set ? &set->ways[index % RTGPROF_SAMPLE_WAYS] : NULL;
-}
-
 /* Adds arcs from and to no function, until one is lost. */
 RTGPROF_INLINE void fill_arcs(void)
 {

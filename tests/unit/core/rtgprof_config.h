@@ -3,7 +3,7 @@
 #define RTGPROF_RAM_BYTES 20480
 #endif
 
-#define RTGPROF_CELL_BYTES 2
+#define RTGPROF_CODE_ALIGNMENT 2
 
 #include <assert.h>
 #define RTGPROF_ASSERT assert

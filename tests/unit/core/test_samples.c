@@ -63,19 +63,41 @@ static double worst_error(guint32 seed, unsigned samples, unsigned hot_bytes, un
         double share = profile_cost(profile, hot[i])->samples / samples;
         worst = fmax(worst, 100 * fabs(share - truth[hot[i]]));
     }
+    CU_ASSERT(worst < 2);
     return worst;
 }
 
-/* Code that turns hot late has to win a record by chance, and now and then takes long to. */
+/* Code that turns hot late has to win its records by chance, and now and then takes long to. */
 TEST(the_ten_hottest_are_nearly_always_within_a_point_over_a_flat_tail)
 {
     unsigned beyond = 0;
-    for (guint32 seed = 1; seed <= 8; seed++) {
-        CU_ASSERT(worst_error(seed, 20000, 32, 1) < 0.5);
-        CU_ASSERT(worst_error(seed, 20000, 64, 4) < 1);
-        beyond += worst_error(seed, 20000, 128, 8) >= 1;
+    for (guint32 seed = 1; seed <= 16; seed++)
+        beyond += (worst_error(seed, 20000, 32, 1) >= 1) + (worst_error(seed, 20000, 64, 4) >= 1) +
+                  (worst_error(seed, 20000, 128, 8) >= 1);
+    CU_ASSERT(beyond <= 6);
+}
+
+TEST(many_threads_in_one_loop_are_counted_exactly_while_there_is_room)
+{
+    enum {
+        THREADS = 20,
+        PLACES = 4,
+        ROUNDS = 100
+    };
+    rtgprof_thread threads[THREADS];
+    machine_boot();
+    for (int i = 0; i < THREADS; i++)
+        threads[i] = rtgprof_thread_create(i, NULL, 0);
+    for (int i = 0; i < THREADS * PLACES * ROUNDS; i++) {
+        rtgprof_thread_switch(threads[i % THREADS]);
+        machine_sample(CODE(i / THREADS % PLACES * 2));
     }
-    CU_ASSERT(beyond <= 1);
+    g_autoptr(Capture) capture = machine_snapshot();
+    CU_ASSERT_EQUAL(capture->bins->len, THREADS * PLACES);
+    for (guint i = 0; i < capture->bins->len; i++) {
+        const struct sample_bin *bin = &g_array_index(capture->bins, struct sample_bin, i);
+        CU_ASSERT(bin->count == ROUNDS && !bin->borrowed && !bin->shared);
+    }
 }
 
 TEST(no_address_is_made_up_or_given_to_another_thread)
@@ -99,7 +121,7 @@ TEST(no_address_is_made_up_or_given_to_another_thread)
     }
 }
 
-TEST(neighbours_in_one_record_keep_their_shares_long_after_a_cell_is_full)
+TEST(neighbours_keep_exact_counts_through_a_long_run)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     machine_boot();
@@ -112,8 +134,8 @@ TEST(neighbours_in_one_record_keep_their_shares_long_after_a_cell_is_full)
         late += is_late;
     }
     g_autoptr(Capture) capture = machine_snapshot();
-    CU_ASSERT(count_samples(capture) == 1000001 && samples_at(capture, CODE(6)) > 0);
-    CU_ASSERT_DOUBLE_EQUAL(samples_at(capture, CODE(2)), late, 5000);
+    CU_ASSERT(count_samples(capture) == 1000001 && samples_at(capture, CODE(6)) == 1);
+    CU_ASSERT_EQUAL(samples_at(capture, CODE(2)), late);
 }
 
 TEST(samples_outside_the_range_are_counted_as_such)

@@ -44,7 +44,6 @@ static void add_bin(struct capture *capture, uint32_t thread, uint64_t address, 
                              .size = 2,
                              .count = count,
                              .borrowed = borrowed,
-                             .variance = (double)(borrowed * borrowed),
                              .seconds = (double)count * INTERVAL,
                              .thread = thread};
     g_array_append_val(capture->bins, bin);

@@ -125,9 +125,8 @@ TEST(block_numbers_wrap_to_zero)
 {
     start_target();
     /* gmon.out repeats a record for each 65535 of a count. */
-    for (uint32_t i = 0; rtgprof_sample_set_at(i / RTGPROF_SAMPLE_WAYS); i++)
-        rtgprof_sample_set_at(i / RTGPROF_SAMPLE_WAYS)->ways[i % RTGPROF_SAMPLE_WAYS].count *=
-            5000000;
+    for (uint32_t i = 0; rtgprof_sample_at(i); i++)
+        rtgprof_sample_at(i)->count *= 5000000;
     g_autoptr(GByteArray) expected = expected_file(RTGPROF_CONTENT_GMON);
     CU_ASSERT(expected->len > 8 * 65536);
     check_fetch(request(FIRST, RRQ, "gmon.out octet blksize 8"), 8, RTGPROF_CONTENT_GMON);
