@@ -124,7 +124,7 @@ struct rtgprof_block_header {
 struct rtgprof_sample_record {
     uint32_t count;
     uint16_t context;
-    uint16_t borrowed; /* its count when it last took in a stray; stops at its maximum */
+    uint16_t borrowed; /* of `count`, from strays, one of them its own; stops at its maximum */
     uintptr_t address;
 };
 

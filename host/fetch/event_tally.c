@@ -23,7 +23,7 @@ void event_tally_add(struct event_tally *tally, GBytes *bytes)
     struct snapshot snapshot;
     if (!snapshot_parse(data, size, 0, &snapshot, NULL))
         return;
-    g_autoptr(GBytes) sections = snapshot.owner;
+    G_GNUC_UNUSED g_autoptr(GBytes) sections = snapshot.owner;
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct snapshot_block));
     FOR_EACH_RECORD (each, &snapshot, RTGPROF_SECTION_BLOCKS) {
         struct snapshot_block block;

@@ -69,31 +69,24 @@ RTGPROF_UNPROFILED void rtgprof_samples_take_share(void)
     }
 }
 
-/* The two weakest of the three become one, which is either with a chance that follows its count. */
-RTGPROF_INLINE void merge(struct rtgprof_sample_table *table, struct rtgprof_sample_record *extra)
+/* The record goes where a stray would. Either of the two is kept, with a chance that follows its
+ * count. */
+RTGPROF_INLINE void merge(struct rtgprof_sample_table *table, struct rtgprof_sample_record extra)
 {
-    struct rtgprof_sample_record *ways = rtgprof_region_set(table, extra->address)->ways;
-    struct rtgprof_sample_record *weakest = extra, *second = NULL;
-    for (struct rtgprof_sample_record *way = ways; way < ways + RTGPROF_SAMPLE_WAYS; way++) {
-        if (way->count < weakest->count) {
-            second = weakest;
-            weakest = way;
-        } else if (!second || way->count < second->count) {
-            second = way;
-        }
+    struct rtgprof_sample_record *near = rtgprof_region_set(table, extra.address)->ways;
+    struct rtgprof_sample_record *own =
+        rtgprof_set_of(table, rtgprof_own_key(extra.address, extra.context))->ways;
+    struct rtgprof_sample_record *home =
+        rtgprof_sample_further(extra.address, extra.context, own, rtgprof_weaker(near, near + 1));
+    uint32_t count = home->count + extra.count;
+    if (count < extra.count) {
+        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, extra.count);
+        return;
     }
-    uint32_t count = weakest->count + second->count;
-    if (count < weakest->count) {
-        rtgprof_count_loss(&rtgprof.losses.unplaced_samples, weakest->count);
-        count = second->count;
-    }
-    bool upset = rtgprof_part_of(rtgprof_random(&table->seed), count) < weakest->count;
-    struct rtgprof_sample_record *winner = upset ? weakest : second;
-    bool mixed = weakest->count;
-    winner->count = count;
-    if (mixed)
-        rtgprof_lend_to(winner);
-    *(upset ? second : weakest) = *extra;
+    if (rtgprof_part_of(rtgprof_random(&table->seed), count) < extra.count)
+        *home = extra;
+    rtgprof_set_borrowed(home, home->borrowed + count - home->count);
+    home->count = count;
 }
 
 /* True if that freed a page. */
@@ -103,7 +96,7 @@ RTGPROF_UNPROFILED static bool give_up_set(struct rtgprof_sample_table *table)
     set_size(table, table->sets - 1);
     for (unsigned way = 0; way < RTGPROF_SAMPLE_WAYS; way++) {
         if (last->ways[way].count)
-            merge(table, &last->ways[way]);
+            merge(table, last->ways[way]);
         RTGPROF_STORE(last->ways[way].count, 0);
     }
     uint32_t start = RTGPROF_LOAD(rtgprof.layout.samples_start);

@@ -40,8 +40,10 @@ RTGPROF_RARE void rtgprof_sample_take_over(struct rtgprof_sample_record *record,
         rtgprof_count_loss(&rtgprof.losses.unplaced_samples, 1);
         return;
     }
-    if (count > 1 && (record->address ^ pc) >= RTGPROF_REGION_BYTES)
+    if (count > 1 && !rtgprof_accepts(record, pc, context)) {
+        rtgprof_set_borrowed(record, count);
         count_strays(count);
+    }
     /* While its count is 0, nobody reads a record that is half old and half new. */
     RTGPROF_STORE(record->count, 0);
     __atomic_signal_fence(__ATOMIC_RELEASE);

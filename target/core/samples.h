@@ -120,10 +120,14 @@ RTGPROF_INLINE bool rtgprof_is_crowded(const struct rtgprof_sample_record *weake
     return weakest->count > RTGPROF_LOAD(rtgprof.losses.sharing_limit) / RTGPROF_CROWDED_PART;
 }
 
-/* Notes that none of the record's count is sure to be its own. */
+RTGPROF_INLINE void rtgprof_set_borrowed(struct rtgprof_sample_record *record, uint32_t samples)
+{
+    RTGPROF_STORE(record->borrowed, (uint16_t)(samples >> 16 ? UINT16_MAX : samples));
+}
+
 RTGPROF_INLINE struct rtgprof_sample_record *rtgprof_lend_to(struct rtgprof_sample_record *record)
 {
-    RTGPROF_STORE(record->borrowed, (uint16_t)(record->count >> 16 ? UINT16_MAX : record->count));
+    rtgprof_set_borrowed(record, record->borrowed + 1U);
     return record;
 }
 

@@ -51,7 +51,7 @@ static void place_address(struct run_reader *run, struct sample_bin *bin, uint64
 {
     if (borrowed == UINT16_MAX)
         borrowed = MAX(borrowed, lost->sharing_limit);
-    bin->borrowed = MIN(borrowed, bin->count);
+    bin->borrowed = CLAMP(borrowed, 1, bin->count) - 1;
     bin->shared = MIN(lost->sharing_limit, bin->count - 1);
     run->most_borrowed = MAX(run->most_borrowed, bin->borrowed);
     if (bin->kind == SAMPLE_CODE) {

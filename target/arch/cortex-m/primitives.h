@@ -12,7 +12,7 @@
 
 #define RTGPROF_CPU_FLAGS RTGPROF_RUN_THUMB
 #define RTGPROF_KNOWS_HANDLER 1
-#define RTGPROF_ENTRY_EIGHTHS (__ARM_ARCH_ISA_THUMB == 2 ? 4 : 8)
+#define RTGPROF_ENTRY_EIGHTHS (__ARM_ARCH_ISA_THUMB == 2 ? 3 : 5)
 
 /* mcount's assembler serves one Thumb-2 core; Cortex-M0, M23 and multi-core parts use the C. */
 #if __ARM_ARCH_ISA_THUMB == 2 && RTGPROF_CORES == 1

@@ -5,7 +5,7 @@
 #include <rtgprof/port.h>
 
 #define RTGPROF_CPU_FLAGS 0
-#define RTGPROF_ENTRY_EIGHTHS 14 /* a trap handler saves the registers itself */
+#define RTGPROF_ENTRY_EIGHTHS 18 /* a trap handler saves the registers itself */
 
 /* Spelled as encodings, which assemble whether or not -march names Zicsr. */
 #define RTGPROF_CSRRS(result, csr, bits) ".insn i 0x73, 2, " result ", " bits ", " csr
