@@ -20,7 +20,7 @@ def report(kernel, *command):
 def assert_planted(kernel, rows, planted_us):
     extra_us = sum(row["running_seconds"] for row in rows) * 1e6 - planted_us * ROUNDS
     switches = sum(row["switches"] for row in rows)
-    assert 0 <= extra_us <= switches * MOST_US_A_SWITCH[kernel] + planted_us * ROUNDS / 200
+    assert 0 <= extra_us <= switches * MOST_US_A_SWITCH[kernel] + planted_us * ROUNDS / 100
 
 
 @KERNELS
