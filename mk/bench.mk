@@ -31,9 +31,8 @@ bench-scaling: $(RTGPROF) $(BUILD)/tests/worker
 bench-trace: $(RTGPROF)
 	PYTHONPATH=tests/support $(PYTHON) tests/bench/trace_speed.py $(RTGPROF)
 
-# 12,480 bytes of arcs.
-$(eval $(call firmware_variant,mps2-an385-arcs,mps2-an385,-DRTGPROF_RAM_BYTES=24576 \
-    -DRTGPROF_ARCS=1040))
+# The default RAM holds about 480 arcs, and the workload has 501.
+$(eval $(call firmware_variant,mps2-an385-arcs,mps2-an385,-DRTGPROF_RAM_BYTES=24576))
 $(eval $(call firmware_variant,mps2-an385-small,mps2-an385,-Os))
 
 OPERATION_VARIANTS := mps2-an385 mps2-an385-small mps2-an385-clock-call microbit riscv-virt

@@ -20,8 +20,8 @@ def gateway_image(name, ram_bytes=None):
     return image(name, "mps2-an385-gateway" + (f"-{ram_bytes}" if ram_bytes else ""))
 
 
-def start_gateway(elf, folder, *arguments, options=()):
-    return Board(elf, folder, *arguments, shift=4, options=options)
+def start_gateway(elf, folder, *arguments, **options):
+    return Board(elf, folder, *arguments, shift=4, **options)
 
 
 def parse_truth(console):
@@ -49,16 +49,22 @@ def fetch_with_tftp_hpa(board):
 
 
 class Measurement:
-    """A run whose profile and truth stop at the same moment. The snapshot is fetched after that."""
+    """A run whose profile and truth stop at the same moment. The snapshot is fetched after that.
 
-    def __init__(self, elf, folder, seconds):
-        self.elf, self.folder = elf, folder
-        with start_gateway(elf, folder, "late", f"seconds={seconds}",
+    A `repeatable` run has no network, so it takes the same samples every time, and saves its own.
+    """
+
+    def __init__(self, elf, folder, seconds, repeatable=False):
+        self.elf, self.folder, self.snapshot = elf, folder, folder / "snapshot"
+        ending = ["save", "exit"] if repeatable else []
+        with start_gateway(elf, folder, "late", f"seconds={seconds}", *ending, live=not repeatable,
                            options=["-d", "in_asm", "-D", "executed.log"]) as board:
-            # Serving is part of the load.
-            fetch_with_tftp_hpa(board.wait_for("serving"))
-            board.wait_for("truth\trun")
-            self.snapshot = fetch_with_tftp_hpa(board)
+            if repeatable:
+                board.wait_for_exit()
+            else:
+                # Serving is part of the load.
+                fetch_with_tftp_hpa(board.wait_for("serving"))
+                fetch_with_tftp_hpa(board.wait_for("truth\trun"))
             self.truth = parse_truth(board.console())
         self.report = rtgprof_json("--by-thread", elf, self.snapshot)
         self.schedule = rtgprof_json("threads", elf, self.snapshot)

@@ -29,6 +29,7 @@ int main(void)
     start_without_timer();
     board_print_value("call_hot", cost_of(hot, CALLS));
     board_print_value("call_500_arcs", cost_of(many, CALLS / WORKLOAD_ARCS));
+    board_save_snapshot("snapshot");
     board_print_value("call_worst", cost_with_table_full());
     return 0;
 }

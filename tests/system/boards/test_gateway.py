@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from gateway import (INSTRUCTION_SECONDS, Measurement, ask_for_truth, fetch_with_tftp_hpa,
                      gateway_image, start_gateway)
-from product import BUILD, OUTSIDE_MAKE, ROOT, by_name, rtgprof_json, run
+from product import BUILD, OUTSIDE_MAKE, ROOT, by_name, rtgprof, rtgprof_json, run
 
 pytestmark = pytest.mark.heavy
 
@@ -159,6 +159,16 @@ def test_no_function_is_under_a_thread_that_was_never_seen_in_it(build, request)
     assert reported - set(measured.witnessed_samples()) == set()
 
 
+def test_the_ten_hottest_are_those_of_an_unlimited_table(tmp_path):
+    measured = Measurement(gateway_image("witnessed"), tmp_path, 9, repeatable=True)
+    for left_out, points in (None, 0.5), ("idle", 1):
+        true = percentages(measured.witnessed_samples(), left_out)
+        reported = percentages(reported_samples(measured.report), left_out)
+        hottest = [function for table in (true, reported) for function, _ in table.most_common(10)]
+        assert {function: reported[function] for function in hottest} == pytest.approx(
+            {function: true[function] for function in hottest}, abs=points)
+
+
 @pytest.mark.parametrize("build", ["default", "small"])
 def test_the_ten_hottest_are_within_their_stated_errors(build, request):
     measured = request.getfixturevalue(build)
@@ -226,6 +236,20 @@ def test_the_rows_that_fit_in_4_kb_are_true(small):
     seconds = sum(seconds for _, seconds in thread_totals(small.report).values())
     seconds += small.schedule["run_interrupt_seconds"]
     assert seconds == pytest.approx(small.truth["run"]["all"].seconds, rel=0.001)
+
+
+def test_jobs_in_4_kb_are_true_or_said_not_to_fit(small):
+    late = rtgprof("late", small.elf, small.snapshot, status=None)
+    if late.returncode == 0:
+        check_jobs(small)
+    if late.returncode != 0 or len(small.jobs) < len(small.truth["job"]):
+        assert "RTGPROF_RAM_BYTES" in late.stderr
+
+
+def test_the_profiler_s_share_does_not_shrink_with_its_ram(default, small):
+    """The benchmark checks the default's against running without it. The same hooks run here."""
+    share = small.report["run"]["profiler_share"]
+    assert share is None or share == pytest.approx(default.report["run"]["profiler_share"], rel=0.4)
 
 
 def test_call_counts_are_exact_or_marked(counted, counted_small):

@@ -38,8 +38,9 @@ def test_the_whole_library_needs_no_libc_and_no_floating_point(board):
 
 
 def test_every_cost_is_within_its_budget():
-    table = run(sys.executable, ROOT / "tests/bench/target.py", BUILD, timeout=600, status=None)
-    assert re.findall(r"^(?:call|flash|stack|ram)_.*OVER", table.stdout, re.MULTILINE) == []
+    run(sys.executable, ROOT / "tests/bench/target.py", BUILD, timeout=600)
     rows = dict(map(str.split, (BUILD / "bench/target.tsv").read_text().splitlines()))
     # An empty stub costs 5, so anything less was not measured.
     assert float(rows["call_worst"]) > float(rows["call_hot"]) > float(rows["call_off"]) > 5
+    # Nor was an operation that seems free.
+    assert min(float(rows[name]) for name in ("switch", "log", "sample", "gateway_event")) > 10
