@@ -71,6 +71,8 @@ enum sample_kind {
     SAMPLE_UNPLACED, /* counted, with no room to say where */
 };
 
+#define SAMPLE_REGION_BYTES 32
+
 /* A sparse histogram bin, from a snapshot. */
 struct sample_bin {
     struct location start;

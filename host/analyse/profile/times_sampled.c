@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "gmon/snapshot_format.h"
 #include "model/symbols_table.h"
 
 /* Bins this small hold an instruction or two: no finer one would help. */
@@ -213,12 +212,12 @@ double bin_part_of_region(const struct capture *capture, const struct sample_bin
         return 1;
     const struct symbol_table *table = symbols_table(capture->symbols, bin->start.module);
     uint64_t address = symbols_file_address(capture, bin->start);
-    struct overlap code = {table, address - address % RTGPROF_REGION_BYTES,
+    struct overlap code = {table, address - address % SAMPLE_REGION_BYTES,
                            .first = table ? table_span_after(table, address) : 0};
     if (!table || code.first >= table->spans->len)
         return 1;
-    return bytes_in(&(struct bin){.end = RTGPROF_REGION_BYTES}, &code, code.first) /
-           RTGPROF_REGION_BYTES;
+    return bytes_in(&(struct bin){.end = SAMPLE_REGION_BYTES}, &code, code.first) /
+           SAMPLE_REGION_BYTES;
 }
 
 /* Ting's estimate for what was borrowed. Shared samples all go to one place in the region, and a

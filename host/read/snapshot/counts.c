@@ -9,6 +9,8 @@
 #define ENOUGH_SAMPLES 500
 #define MISSED_SHARE 0.05
 
+G_STATIC_ASSERT(SAMPLE_REGION_BYTES == RTGPROF_REGION_BYTES);
+
 static void add_bin(struct run_reader *run, struct sample_bin bin)
 {
     if (!bin.count)

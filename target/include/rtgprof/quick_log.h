@@ -22,7 +22,7 @@ void rtgprof_log_3(const char *format, uintptr_t a, uintptr_t b, uintptr_t c);
 /* The classes from 1 to 4 are integers, characters, enumerations and truth values. The comma makes
  * a value of a bit-field or an array. */
 #define RTGPROF_IS_SMALL(value) \
-    (__builtin_classify_type(value) - 1U < 4U && sizeof((void)0, (value)) <= sizeof(int))
+    (__builtin_classify_type(value) - 1U < 4U && sizeof(__typeof__((void)0, (value))) <= sizeof(int))
 
 #ifndef __cplusplus
 /* No caller passes an argument of this type, so it marks one that is missing. */
