@@ -147,3 +147,21 @@ def test_a_threads_own_stream_is_joined_with_the_kernels_switches(planted_elf, t
     second.until(800)
     second.switch(system.control)
     assert us(by_name(system.json()["functions"])["parse"]["self_seconds"]) == 500
+
+
+def test_calls_in_a_window_where_a_thread_lost_events_are_not_exact(system):
+    losing, whole = (system.own_stream(thread) for thread in (system.control, system.logger))
+    for time in range(0, 1000, 100):
+        if time == 500:
+            losing.stream.lose(20)
+        for thread, function in (losing, "parse"), (whole, "copy"):
+            thread.until(time)
+            thread.call(function, 50)
+
+    def counts(name, *words):
+        row = by_name(system.json("--from=90us", *words)["functions"])[name]
+        return row["calls"], row["calls_exact"]
+
+    assert counts("parse", "--to=390us") == (3, True)
+    assert counts("parse", "--to=690us") == (6, False)
+    assert counts("copy", "--to=690us", "--thread=logger") == (6, True)
