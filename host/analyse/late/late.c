@@ -16,10 +16,13 @@ static guint most_kept(const struct late *late, guint jobs)
     return late->keeps_every_run ? G_MAXUINT : MIN(MAX_KEPT_RUNS, MAX_KEPT_IN_ALL / jobs);
 }
 
+/* A window has the runs released in it, and a miss that is under way when it begins. */
 static void add_run(const struct late *late, struct late_job *job,
                     const struct selection *selection, struct late_run run)
 {
-    if (run.release >= selection->from && run.release < selection->to && run.end >= run.release)
+    bool reaches =
+        run.release >= selection->from || (late_missed(&run) && run.end > selection->from);
+    if (reaches && run.release < selection->to && run.end >= run.release)
         job_add_run(job, run, !gaps_touch(late->gaps, run.thread, late_window(&run)));
 }
 

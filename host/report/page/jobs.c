@@ -61,34 +61,6 @@ static GArray *list_runs(const struct late *late, int64_t from)
     return rows;
 }
 
-/* late_analyse() takes the runs that are released in a window. The page must also show a miss that
- * was under way when its window begins. */
-static int64_t first_release(struct capture *capture, struct selection selection,
-                             int64_t deadline_ns)
-{
-    int64_t first = selection.from;
-    if (first == INT64_MIN)
-        return first;
-    selection.to = first;
-    selection.from = -MAX_TIME;
-    g_autoptr(Late) counts = late_analyse(capture, &selection, deadline_ns);
-    selection.from = first; /* every run is listed only as far back as the longest could reach */
-    for (guint i = 0; i < counts->jobs->len; i++) {
-        const struct late_job *job = late_job_at(counts, i);
-        if (job->missed)
-            selection.from = MIN(selection.from, first - job->worst_ns);
-        if (late_run_exists(&job->overdue))
-            selection.from = MIN(selection.from, job->overdue.release);
-    }
-    g_autoptr(Late) late = late_analyse_every_run(capture, &selection, deadline_ns);
-    g_autoptr(GArray) rows = list_runs(late, first);
-    for (guint i = 0; i < rows->len; i++) {
-        const struct late_run *run = g_array_index(rows, struct job_run_row, i).run;
-        first = late_missed(run) ? MIN(first, run->release) : first;
-    }
-    return first;
-}
-
 static uint64_t count_misses(const struct late_job *job)
 {
     return job->missed + late_run_exists(&job->overdue);
@@ -123,9 +95,8 @@ static void add_runs(struct page *page, struct late *late)
 
 void page_add_jobs(struct page *page, const struct selection *selection, int64_t deadline_ns)
 {
-    struct selection chosen = deadline_ns ? *selection : page->shown;
-    chosen.from = first_release(page->capture, chosen, deadline_ns);
-    g_autoptr(Late) late = late_analyse_every_run(page->capture, &chosen, deadline_ns);
+    const struct selection *chosen = deadline_ns ? selection : &page->shown;
+    g_autoptr(Late) late = late_analyse_every_run(page->capture, chosen, deadline_ns);
     if (deadline_ns && !late->jobs->len)
         doubts_add(selection->doubts, "--deadline: no chosen thread both wakes and waits again");
     struct page_table *jobs = page_table(page, "jobs", "name whole_run missed");

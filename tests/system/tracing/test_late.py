@@ -440,6 +440,14 @@ def test_a_window_chooses_runs_by_their_release(system):
     assert only_job(system, "--from", f"{later}us")["worst"]["cause"]["kind"] == "interrupts"
 
 
+@pytest.mark.parametrize("words", [[], ["--thread=control", "--deadline=1ms"]])
+def test_a_window_inside_a_miss_counts_it(system, words):
+    plant(system, preemption)
+    release = round(only_job(system)["worst"]["release_seconds"] * 1e6)
+    job = only_job(system, f"--from={release + 300}us", f"--to={release + 600}us", *words)
+    assert (job["runs"], job["missed"], job["worst"]["cause"]["kind"]) == (1, 1, "preemption")
+
+
 def test_a_threads_stretches_are_runs_and_keep_their_mutex_waits(system):
     plant(system, inversion)
     job = only_job(system, "--thread", "control", "--deadline", "1ms")
