@@ -50,6 +50,7 @@ struct thread {
     int64_t process_id;       /* or UNKNOWN_COUNT */
     const char *process_name; /* or NULL */
     bool foreign;             /* of a process that does not run the ELF */
+    bool unidentified;        /* stands for any handler whose entry was not recorded */
     /* Kept by the target for the whole run, which the events may cover only in part. */
     int64_t running_ns, preempted_ns, blocked_ns; /* or UNKNOWN_TIME */
     int64_t switches;                             /* or UNKNOWN_COUNT, as the next two */
@@ -137,8 +138,6 @@ struct run {
     uint64_t events_written;
     int64_t interrupt_ns; /* in hooked handlers, or UNKNOWN_TIME */
     uint32_t cpus;
-    uint32_t bucket_bytes;
-    double sample_seconds;
     bool too_many_samples;  /* for its length, so what time they stand for is unknown */
     double sampler_seconds; /* estimated cost of taking the samples, which they cannot show */
     double hook_seconds;    /* estimated from the number of events; 0 if unknown */

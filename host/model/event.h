@@ -61,6 +61,8 @@ enum wait_reason {
 
 /* The true exit was lost, and this one follows the entry at once. */
 #define EXIT_MADE_UP 1
+/* The `detail` of an EVENT_IRQ_ENTER where the events begin inside a handler. */
+#define ENTERED_EARLIER 1
 
 enum gap_cause {
     GAP_LOST,

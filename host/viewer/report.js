@@ -10,6 +10,7 @@ import { find } from "./dom.js";
  * @property {"thread" | "idle" | "interrupt"} kind
  * @property {number} [priority]
  * @property {string} [process]
+ * @property {boolean} [unidentified] stands for any handler whose entry was not recorded
  *
  * @typedef {"cpu" | "elapsed" | "sampled"} Basis
  * @typedef {{from_events: boolean, recorded: number, share: number, lossy: boolean,

@@ -12,6 +12,7 @@ import { Table } from "./table.js";
 
 // In the order of the bits of report.usage.whole_run.
 const FIGURES = /** @type {const} */ (["running", "preempted", "blocked", "switches"]);
+const NEGLIGIBLE_SHARE = 0.01; // as in host/analyse/schedule/usage.c
 
 /**
  * @template Row
@@ -87,11 +88,18 @@ export function startThreads(session) {
   ];
   if (usage.stack_free.some((bytes) => bytes >= 0))
     columns.push(figure("Stack free", ({ row }) => usage.stack_free[row], formatCount));
+  /** @param {Usage} figures */
+  const deservesRow = ({ row, thread, share }) =>
+    !threads[thread].unidentified ||
+    share >= NEGLIGIBLE_SHARE ||
+    (!session.range && usage.running[row] < 0) ||
+    (session.thread !== null && session.hasThread(thread));
   new Table(session, {
     frame: "#threads",
     columns,
     order: { column: 2, descending: true },
-    list: () => Array.from(usage.thread, (_, row) => usageOf(session, switchesOf, row)),
+    list: () =>
+      Array.from(usage.thread, (_, row) => usageOf(session, switchesOf, row)).filter(deservesRow),
     whenEmpty: "",
     choose: ({ thread }) => session.chooseThread(session.threadWords[thread]),
     isChosen: ({ thread }) => session.thread !== null && session.hasThread(thread),

@@ -141,7 +141,8 @@ static void enter_interrupt(struct schedule *schedule, struct cpu_track *cpu,
 static void count_handled(const struct schedule *schedule, const struct event *entry)
 {
     const struct schedule_visitor *visitor = schedule->visitor;
-    if (visitor->handled && entry->thread != NO_INDEX && entry->time >= schedule->window.begin)
+    if (visitor->handled && entry->thread != NO_INDEX && entry->detail != ENTERED_EARLIER &&
+        entry->time >= schedule->window.begin)
         visitor->handled(visitor->context, entry->thread, entry->time, schedule->now);
 }
 

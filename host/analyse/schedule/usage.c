@@ -1,5 +1,8 @@
 #include "analyse/schedule/usage.h"
 
+/* As in host/viewer/threads.js. */
+#define NEGLIGIBLE_SHARE 0.01
+
 static struct usage_figure figure(int64_t kept, bool use_kept, int64_t seen, bool was_seen)
 {
     if (use_kept && kept >= 0)
@@ -64,7 +67,7 @@ static void doubt_contradictions(const struct capture *capture, const struct usa
                    first, count);
 }
 
-struct usage *usage_new(const struct capture *capture, const struct selection *selection)
+struct usage *usage_with_every_row(const struct capture *capture, const struct selection *selection)
 {
     struct usage *usage = g_new0(struct usage, 1);
     usage->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_usage));
@@ -83,6 +86,19 @@ struct usage *usage_new(const struct capture *capture, const struct selection *s
     usage->partial = (double)usage->recorded_ns < FULL_COVERAGE * (double)usage->run_ns;
     doubt_waits(capture, selection->doubts);
     doubt_contradictions(capture, usage, selection->doubts);
+    return usage;
+}
+
+struct usage *usage_new(const struct capture *capture, const struct selection *selection)
+{
+    struct usage *usage = usage_with_every_row(capture, selection);
+    for (guint i = usage->threads->len; !selection_narrows_threads(selection) && i-- > 0;) {
+        const struct thread_usage *row = &g_array_index(usage->threads, struct thread_usage, i);
+        bool only_sampled = row->cpu_share < 0 && !selection_has_window(selection);
+        if (capture_thread_at(capture, row->thread)->unidentified && !only_sampled &&
+            row->cpu_share < NEGLIGIBLE_SHARE)
+            g_array_remove_index(usage->threads, i);
+    }
     return usage;
 }
 

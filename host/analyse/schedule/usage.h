@@ -25,7 +25,10 @@ struct usage {
     bool between;        /* the "run" is the time between two snapshots */
 };
 
+/* Leaves out the unidentified handler if it took next to no time. The second does not. */
 struct usage *usage_new(const struct capture *capture, const struct selection *selection);
+struct usage *usage_with_every_row(const struct capture *capture,
+                                   const struct selection *selection);
 void usage_free(struct usage *usage);
 
 typedef struct usage Usage;

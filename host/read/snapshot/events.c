@@ -35,10 +35,12 @@ static void resume(struct ring *ring, struct stream *stream, int64_t time)
     if (stream->cpu != NO_CPU || thread != NO_INDEX)
         capture_add_event(run->capture, event_make(EVENT_RESUME, time, stream->cpu, thread));
     bool sees_exits = stream->cpu != NO_CPU && !(run->latest->shut_classes & PROFILE_INTERRUPTS);
-    for (unsigned depth = sees_exits ? stream->block.depth : 0; depth; depth--)
-        capture_add_event(run->capture,
-                          event_make(EVENT_IRQ_ENTER, time, stream->cpu,
-                                     run_interrupt(run, RTGPROF_CONTEXT_UNKNOWN)->thread));
+    for (unsigned depth = sees_exits ? stream->block.depth : 0; depth; depth--) {
+        struct event entry = event_make(EVENT_IRQ_ENTER, time, stream->cpu,
+                                        run_interrupt(run, RTGPROF_CONTEXT_UNKNOWN)->thread);
+        entry.detail = ENTERED_EARLIER;
+        capture_add_event(run->capture, entry);
+    }
     stream->in_gap = false;
 }
 

@@ -170,8 +170,6 @@ static void describe(const struct run_reader *run, const struct run_reader *lead
     about->counts_cleared = snapshot->counts_cleared;
     about->started = snapshot_ns(snapshot, snapshot->started);
     about->ended = snapshot_ns(snapshot, snapshot->now);
-    about->bucket_bytes = 1U << snapshot->bucket_shift;
-    about->sample_seconds = (double)snapshot->interval_ns / NS_PER_SECOND;
     about->cpus = MAX(about->cpus, cores);
 }
 

@@ -60,6 +60,7 @@ struct interrupt_use *run_interrupt(struct run_reader *run, unsigned number)
     if (handler)
         capture_thread_at(run->capture, use->thread)->alias = capture_text(run->capture, name, -1);
     capture_thread_at(run->capture, use->thread)->kind = THREAD_INTERRUPT;
+    capture_thread_at(run->capture, use->thread)->unidentified = number == RTGPROF_CONTEXT_UNKNOWN;
     g_hash_table_insert(run->interrupts, GUINT_TO_POINTER(number), use);
     return use;
 }

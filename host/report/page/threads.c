@@ -14,17 +14,18 @@ static void add_threads(struct page *page)
         const struct thread *thread = capture_thread_at(page->capture, i);
         json_t *priority =
             thread->priority == UNKNOWN_PRIORITY ? NULL : json_integer(thread->priority);
-        json_array_append_new(threads, json_pack("{ss ss ss so* ss* ss*}", "name", thread->name,
-                                                 "id", thread->id, "kind", kinds[thread->kind],
-                                                 "priority", priority, "process",
-                                                 thread->process_name, "alias", thread->alias));
+        json_array_append_new(
+            threads, json_pack("{ss ss ss so* ss* ss* so*}", "name", thread->name, "id", thread->id,
+                               "kind", kinds[thread->kind], "priority", priority, "process",
+                               thread->process_name, "alias", thread->alias, "unidentified",
+                               thread->unidentified ? json_true() : NULL));
     }
     json_object_set_new(page->summary, "threads", threads);
 }
 
 static void add_usage(struct page *page)
 {
-    g_autoptr(Usage) usage = usage_new(page->capture, &page->shown);
+    g_autoptr(Usage) usage = usage_with_every_row(page->capture, &page->shown);
     struct selection quiet = {.from = page->shown.from, .to = page->shown.to};
     g_autoptr(Times) sampled = times_sampled(page->capture, &quiet);
     double run_seconds =

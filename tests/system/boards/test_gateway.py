@@ -191,8 +191,6 @@ def test_every_handler_s_row_agrees_with_the_truth(default):
     """A row may be of the ring alone, so compare rates and means."""
     rows = by_name(row for row in default.schedule["threads"]
                    if row["kind"] == "interrupt" and row["switches"])
-    # The ring may begin in the middle of a handler, and so may what is kept of the worst miss.
-    assert rows.pop("(unknown interrupt)", {}).get("running_seconds", 0) < 100e-6
     assert len(rows) >= 2
     run_seconds = default.truth["run"]["all"].seconds
     for row in rows.values():

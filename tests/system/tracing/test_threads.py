@@ -145,3 +145,20 @@ def test_a_hot_function_with_few_samples_is_marked(system):
     assert "parse 90%, copy 10%?" in system.text("threads").stdout
     hottest = by_name(system.json("threads")["threads"])["control"]["hottest"]
     assert [us(row["error_seconds"]) for row in hottest] == [300, 100]
+
+
+@pytest.mark.parametrize("rest_us, has_row", [(5, False), (500, True)])
+def test_the_end_of_a_handler_whose_entry_was_lost_has_a_row_only_if_long(system, rest_us, has_row):
+    core = system.core()
+    core.add(Event.INTERRUPT_ENTER, 21)
+    core.stream.lose(10)
+    core.until(1000)
+    core.add(Event.READY, system.control)
+    core.work(rest_us)
+    core.add(Event.INTERRUPT_EXIT)
+    core.switch(system.control)
+    core.until(5000)
+    core.interrupt(21, 20)
+    report = system.json("threads")
+    assert ("(unknown interrupt)" in by_name(report["threads"])) == has_row
+    assert [(row["name"], row["count"]) for row in report["interrupts"]] == [("IRQ 21", 1)]

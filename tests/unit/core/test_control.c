@@ -40,8 +40,7 @@ TEST(the_bucket_size_rounds_up_and_profile_on_starts_afresh)
     machine_boot();
     work();
     CU_ASSERT_EQUAL(profile_on(NULL, NULL, 17, 1000), 0);
-    g_autoptr(Capture) capture = machine_snapshot();
-    CU_ASSERT_EQUAL(capture->run.bucket_bytes, 32);
+    CU_ASSERT_EQUAL(rtgprof.run.bucket_shift, 5);
     check_work(0, 0);
 }
 
