@@ -3,6 +3,7 @@
 #define HOST_ANALYSE_LATE_LATE_H
 
 #include "analyse/late/job.h"
+#include "analyse/schedule/coverage.h"
 
 struct late {
     const struct capture *capture;

@@ -3,7 +3,7 @@
 #ifndef HOST_ANALYSE_PROFILE_TIMES_H
 #define HOST_ANALYSE_PROFILE_TIMES_H
 
-#include "analyse/schedule/schedule.h"
+#include "analyse/schedule/coverage.h"
 #include "model/gmon_data.h"
 #include "model/stacks.h"
 

@@ -87,22 +87,6 @@ GArray *schedule_gaps(const struct capture *capture);
 /* How much of `window` lies in none of them. */
 int64_t schedule_recorded_ns(const struct capture *capture, struct window window);
 
-/* How much of the time that a selection asks about is in the events. */
-struct coverage {
-    int64_t asked_ns; /* the window; without one, the whole run */
-    int64_t recorded_ns;
-    double share;  /* less than those two say if some threads lost more events than others */
-    bool partial;  /* too little to stand for all that was asked */
-    bool lossy;    /* some events are missing, if only a few */
-    bool windowed; /* less than the whole run was asked */
-};
-struct coverage schedule_coverage(const struct capture *capture, const struct selection *selection);
-
-/* Events that cover this share of the run can stand beside its totals without a mark. */
-#define FULL_COVERAGE 0.99
-/* Starting and ending a run can take this long, and leave no events. */
-#define UNRECORDED_ANYWAY_NS 10000000
-
 /* For use in `event` and `finish`. The clocks stand still outside the window. */
 int64_t schedule_now(const struct schedule *schedule);
 enum thread_state schedule_state(const struct schedule *schedule, uint32_t thread);

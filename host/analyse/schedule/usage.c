@@ -1,5 +1,7 @@
 #include "analyse/schedule/usage.h"
 
+#include "analyse/schedule/coverage.h"
+
 /* As in host/viewer/threads.js. */
 #define NEGLIGIBLE_SHARE 0.01
 

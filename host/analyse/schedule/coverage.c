@@ -1,0 +1,51 @@
+#include "analyse/schedule/coverage.h"
+
+#include "analyse/schedule/landmarks.h"
+
+/* At most how many events the chosen threads' own streams lost in the window. */
+static double lost_by_threads(const struct capture *capture, const struct selection *selection,
+                              struct window window)
+{
+    if (!schedule_has_event(capture, EVENT_GAP))
+        return 0;
+    double lost = 0;
+    g_autoptr(GArray) gaps = landmarks_gaps(capture, selection);
+    for (guint i = 0; i < gaps->len; i++) {
+        const struct gap *gap = &g_array_index(gaps, struct gap, i);
+        if (gap->cpu == NO_CPU && gap->cause != GAP_STOPPED && gap->begin < window.end &&
+            gap->end > window.begin && selection_has_thread(selection, capture, gap->thread))
+            lost += (double)MAX(gap->lost, 1);
+    }
+    return lost;
+}
+
+static double events_in(const struct capture *capture, struct window window)
+{
+    double count = 0;
+    FOR_EVENTS_IN (event, capture->events, ALL_EVENTS, window.begin, window.end)
+        count++;
+    return count;
+}
+
+struct coverage schedule_coverage(const struct capture *capture, const struct selection *selection)
+{
+    struct window window = schedule_window(capture, selection);
+    bool whole_run = !selection_has_window(selection);
+    int64_t length = window.end - window.begin;
+    struct coverage span = {whole_run && capture->run.active_ns ? capture->run.active_ns : length,
+                            schedule_recorded_ns(capture, window), .share = 1,
+                            .windowed = !whole_run};
+    if (span.recorded_ns < span.asked_ns)
+        span.share = (double)span.recorded_ns / (double)span.asked_ns;
+    double lost =
+        whole_run ? (double)capture->lost.events : lost_by_threads(capture, selection, window);
+    span.lossy = lost > 0 || (!whole_run && span.share < 1);
+    if (lost > 0) {
+        double kept = whole_run ? capture->events->len : events_in(capture, window);
+        span.share = MIN(span.share, kept / (lost + kept));
+    }
+    span.partial = span.share < FULL_COVERAGE &&
+                   (span.lossy || span.asked_ns - span.recorded_ns >= UNRECORDED_ANYWAY_NS);
+    span.lossy |= span.partial;
+    return span;
+}
