@@ -39,7 +39,7 @@ static void take_table(struct hottest *all, struct times *taken)
         for (const struct time_row *row = own->first; named && row; row = row->next) {
             struct share *share = tally_row(shares, TALLY_KEY(i, row->stack->function));
             share->seconds += row->seconds;
-            share->variance += row->variance;
+            share->variance += row->variance + row->thread_variance;
         }
     }
     for (guint i = 0; i < shares->rows->len; i++) {

@@ -187,6 +187,16 @@ def test_the_time_in_handlers_agrees_with_the_truth(build, request):
     assert 0 <= beyond <= sum(row.count for row in handlers) * HANDLER_EDGES_SECONDS
 
 
+def test_a_thread_s_hottest_functions_have_the_errors_of_its_own_profile(default):
+    """Threads that run the same code share records, which is most of a small thread's error."""
+    profiles = {row["id"]: by_name(row["functions"]) for row in default.report["by_thread"]}
+    errors = [(hot["error_seconds"], profiles[row["id"]][hot["function"]]["self_error_seconds"])
+              for row in default.schedule["threads"] for hot in row["hottest"]
+              if hot["function"] in profiles.get(row["id"], ()) and hot["seconds"] > 0.005]
+    assert len(errors) > 20
+    assert [hottest for hottest, _ in errors] == pytest.approx([own for _, own in errors], rel=0.01)
+
+
 def test_every_handler_s_row_agrees_with_the_truth(default):
     """A row may be of the ring alone, so compare rates and means."""
     rows = by_name(row for row in default.schedule["threads"]
