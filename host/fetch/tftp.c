@@ -154,10 +154,12 @@ static void explain(const struct tftp *tftp, const char *name, CURLcode code, GE
         g_set_error(error, TARGET_ERROR, TARGET_SILENT, "the target fell silent after %u bytes",
                     tftp->received->len);
     else if (is_silence(code))
-        g_set_error(error, TARGET_ERROR, TARGET_SILENT,
-                    "no answer in %s; has the program called profile_on(), and is the port right "
-                    "(69 in firmware, 6969 on Linux)?",
-                    text_duration(tftp->options->timeout_ns).text);
+        g_set_error(
+            error, TARGET_ERROR, TARGET_SILENT,
+            "no answer in %s; has the program called profile_on(), and is the port right "
+            "(69 in firmware, 6969 on Linux)? On loopback a Linux program answers only its own "
+            "user and root",
+            text_duration(tftp->options->timeout_ns).text);
     else if (g_str_has_prefix(tftp->refusal, "busy"))
         g_set_error(error, TARGET_ERROR, TARGET_BUSY, "the target is busy with another client");
     else if (g_str_has_prefix(tftp->refusal, "profiler off"))

@@ -78,7 +78,8 @@ def test_a_failed_fetch_says_why_and_leaves_no_file(worker, tmp_path):
         return rtgprof("fetch", *words, cwd=tmp_path, status=1).stderr
 
     assert "No space left" in complaint(worker.target, "-o", "/dev/full")
-    assert "no answer" in complaint(f"tftp://127.0.0.1:{free_port()}", "--timeout", "0.2")
+    silence = complaint(f"tftp://127.0.0.1:{free_port()}", "--timeout", "0.2")
+    assert "no answer" in silence and "only its own user" in silence
     assert "not a target" in complaint("127.0.0.1")
     assert "nothing after it" in complaint(worker.target + "/gmon.out")
     assert "only the program's ELF" in complaint(worker.target, "output")
