@@ -1,16 +1,19 @@
 #include "analyse/compare/budget.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "analyse/late/late.h"
 #include "analyse/profile/diagnose.h"
 #include "analyse/profile/profile.h"
+#include "analyse/profile/profiler_code.h"
 #include "analyse/schedule/calls.h"
 #include "analyse/schedule/usage.h"
 #include "model/symbols.h"
 #include "support/error.h"
 #include "support/text.h"
 
+#define MOSTLY_PROFILER 0.5
 #define RECORD_IT \
     "record all of it with `rtgprof record`, or choose a recorded part with --from and --to"
 
@@ -139,6 +142,15 @@ static const struct profile *profile_for(const struct budget *budget, struct evi
     return NULL;
 }
 
+/* Where the profiler took most of the time, every share is small for that reason alone. */
+static double diluting_share(const struct evidence *evidence, const struct profile *profile)
+{
+    double share = profile_is_sampled(profile) && selection_is_everything(evidence->selection)
+                       ? profiler_share(evidence->capture, profile)
+                       : 0;
+    return share > MOSTLY_PROFILER ? share : 0;
+}
+
 static bool measure_share(struct budget *budget, struct evidence *evidence, GError **error)
 {
     const struct profile *profile = profile_for(budget, evidence, error);
@@ -158,9 +170,15 @@ static bool measure_share(struct budget *budget, struct evidence *evidence, GErr
                                                held.samples, held.variance));
     budget->value = held.seconds / all;
     budget->within_noise = fabs(budget->value - budget->limit) < NOISE_ERRORS * noise;
-    set_bounds(budget, times->span, (unplaced + held.in_ranges + held.outside) / all);
+    double hidden = (unplaced + held.in_ranges + held.outside) / all;
+    double profiler = diluting_share(evidence, profile);
+    double diluted = (budget->value + hidden) * profiler / fmax(1 - profiler, DBL_EPSILON);
+    set_bounds(budget, times->span, hidden + diluted);
     if (is_decided(budget) || budget->most - budget->least <= noise)
         return true;
+    if (diluted > hidden)
+        return fail_undecided(budget, profiler, "is the profiler's own",
+                              "instrument fewer functions, or give --traced", error);
     if (times->span.partial)
         return fail_undecided(budget, 1 - times->span.share, "is not in the events", RECORD_IT,
                               error);

@@ -166,6 +166,17 @@ def test_a_function_that_never_ran_keeps_its_budget_beside_time_that_cannot_be_i
     system.text("check", "--max-share=compress=0")
 
 
+def test_a_share_that_is_small_only_beside_the_profilers_own_time_is_no_pass(system):
+    system.snapshot.now = 1_000_000
+    system.snapshot.sample(ADDRESS["parse"], 400, system.control)
+    system.snapshot.sample(ADDRESS["main"], 600, system.control)
+    system.snapshot.sample(ADDRESS["copy"], 9000, system.snapshot.thread("rtgprof-tftp"))
+    error = system.text("check", "--max-share=parse=5", status=1).stderr
+    assert "from 4.00% to 40.00%" in error and "the profiler's own" in error
+    system.text("check", "--max-share=parse=41")
+    system.text("check", "--max-share=parse=3", status=2)
+
+
 def test_a_little_unplaced_time_is_only_noise(busy):
     busy.snapshot.losses["unplaced"] = 5
     assert "within sampling noise" in busy.text("check", "--max-share", "parse=25").stdout
