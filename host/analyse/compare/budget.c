@@ -172,7 +172,9 @@ static bool measure_share(struct budget *budget, struct evidence *evidence, GErr
     budget->within_noise = fabs(budget->value - budget->limit) < NOISE_ERRORS * noise;
     double hidden = (unplaced + held.in_ranges + held.outside) / all;
     double profiler = diluting_share(evidence, profile);
-    double diluted = (budget->value + hidden) * profiler / fmax(1 - profiler, DBL_EPSILON);
+    double one_sample = 1 / fmax(profile->samples, 1); /* less than that may go unseen */
+    double diluted =
+        fmax(budget->value + hidden, one_sample) * profiler / fmax(1 - profiler, DBL_EPSILON);
     set_bounds(budget, times->span, hidden + diluted);
     if (is_decided(budget) || budget->most - budget->least <= noise)
         return true;

@@ -174,6 +174,7 @@ def test_a_share_that_is_small_only_beside_the_profilers_own_time_is_no_pass(sys
     error = system.text("check", "--max-share=parse=5", status=1).stderr
     assert "from 4.00% to 40.00%" in error and "the profiler's own" in error
     system.text("check", "--max-share=parse=41")
+    system.text("check", "--max-share=compress=0.05", status=1)  # no sample; one would be 0.1%
     system.text("check", "--max-share=parse=3", status=2)
 
 
