@@ -54,21 +54,23 @@ RTGPROF_INLINE bool may_take(uint32_t owner)
     return owner == RTGPROF_SECTION_BLOCKS || owner == 0;
 }
 
+/* With interrupts masked. */
 RTGPROF_INLINE bool take(uint32_t page, uint32_t owner)
 {
-    rtgprof_guard guard = rtgprof_mask();
     bool ours =
         RTGPROF_REPLACE(rtgprof.owners[page], owner, RTGPROF_SECTION_BLOCKS | RTGPROF_OWNER_BUSY);
     if (ours)
         RTGPROF_STORE(rtgprof.pages[page].block.header.sequence, 0);
-    rtgprof_unmask(guard);
     return ours;
 }
 
 RTGPROF_UNPROFILED bool rtgprof_pool_take(uint32_t page)
 {
+    rtgprof_guard guard = rtgprof_mask();
     uint32_t owner = RTGPROF_LOAD(rtgprof.owners[page]);
-    return may_take(owner) && take(page, owner);
+    bool ours = may_take(owner) && take(page, owner);
+    rtgprof_unmask(guard);
+    return ours;
 }
 
 /* The ring runs downwards, away from the low pages that threads need. */
@@ -85,7 +87,7 @@ RTGPROF_INLINE bool is_kept(const struct rtgprof_block_header *block)
 
 RTGPROF_UNPROFILED uint32_t rtgprof_pool_take_block(void)
 {
-    uint32_t page = RTGPROF_LOAD(rtgprof_live.ring_cursor);
+    uint32_t cursor = RTGPROF_LOAD(rtgprof_live.ring_cursor), page = cursor;
     for (uint32_t left = RTGPROF_PAGES; left; left--) {
         page = page_after(page);
         uint32_t owner = RTGPROF_LOAD(rtgprof.owners[page]);
@@ -95,9 +97,18 @@ RTGPROF_UNPROFILED uint32_t rtgprof_pool_take_block(void)
         /* A transfer goes through the pages in the same order, so those after it are held too. */
         if (rtgprof_is_held(block))
             break;
-        if (take(page, owner)) {
+        /* If the ring has moved on while this was pre-empted, the page has its newest events. */
+        rtgprof_guard guard = rtgprof_mask();
+        uint32_t latest = RTGPROF_LOAD(rtgprof_live.ring_cursor);
+        bool ours = latest == cursor && take(page, owner);
+        if (ours)
             RTGPROF_STORE(rtgprof_live.ring_cursor, page);
+        rtgprof_unmask(guard);
+        if (ours)
             return page;
+        if (latest != cursor) {
+            page = cursor = latest;
+            left = RTGPROF_PAGES + 1;
         }
     }
     return RTGPROF_NO_PAGE;
