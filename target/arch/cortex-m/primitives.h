@@ -44,13 +44,13 @@ typedef uint64_t rtgprof_pair __attribute__((may_alias, aligned(4)));
     __asm__("ldrd %0, %1, %2" : "=r"(first), "=r"(second) : "m"(*(const rtgprof_pair *)&(from)))
 #define RTGPROF_STORE_PAIR(to, neighbour, first, second) \
     __asm__("strd %1, %2, %0" : "=m"(*(rtgprof_pair *)&(to)) : "r"(first), "r"(second))
-#define RTGPROF_ADD_WIDE(total, amount)                                           \
-    do {                                                                          \
-        uint32_t low, high;                                                       \
-        __asm__("ldrd %0, %1, %2\n\tadds %0, %3\n\tadc %1, #0\n\tstrd %0, %1, %2" \
-                : "=&r"(low), "=&r"(high), "+m"(total)                            \
-                : "r"((uint32_t)(amount))                                         \
-                : "cc");                                                          \
+#define RTGPROF_ADD_WIDE(total, amount)                                                   \
+    do {                                                                                  \
+        uint32_t low, high;                                                               \
+        __asm__("ldrd %0, %1, %2\n\tadds %0, %0, %3\n\tadc %1, %1, #0\n\tstrd %0, %1, %2" \
+                : "=&r"(low), "=&r"(high), "+m"(total)                                    \
+                : "r"((uint32_t)(amount))                                                 \
+                : "cc");                                                                  \
     } while (0)
 #endif
 

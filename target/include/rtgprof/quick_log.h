@@ -21,8 +21,9 @@ void rtgprof_log_3(const char *format, uintptr_t a, uintptr_t b, uintptr_t c);
 
 /* The classes from 1 to 4 are integers, characters, enumerations and truth values. The comma makes
  * a value of a bit-field or an array. */
-#define RTGPROF_IS_SMALL(value) \
-    (__builtin_classify_type(value) - 1U < 4U && sizeof(__typeof__((void)0, (value))) <= sizeof(int))
+#define RTGPROF_IS_SMALL(value)                  \
+    (__builtin_classify_type(value) - 1U < 4U && \
+     sizeof(__typeof__((void)0, (value))) <= sizeof(int))
 
 #ifndef __cplusplus
 /* No caller passes an argument of this type, so it marks one that is missing. */
@@ -90,10 +91,9 @@ RTGPROF_LOG_OVERLOAD rtgprof_log(bool literal, const char *format, A a, B b, C c
 
 /* The call that is never made is there to have its format checked. */
 #define RTGPROF_IS_LITERAL(format, ...) __builtin_constant_p(format)
-#define profile_logf(...)                                                                    \
-    rtgprof_log(                                                                             \
-        (false ? (profile_logf)(__VA_ARGS__) : (void)0, RTGPROF_IS_LITERAL(__VA_ARGS__, 0)), \
-        __VA_ARGS__)
+#define profile_logf(...)                \
+    (false ? (profile_logf)(__VA_ARGS__) \
+           : rtgprof_log(RTGPROF_IS_LITERAL(__VA_ARGS__, 0), __VA_ARGS__))
 #endif
 
 #endif
