@@ -106,6 +106,7 @@ enum rtgprof_fact_kind {
     RTGPROF_FACT_PROCESS_NAME,   /* the text follows the value */
     RTGPROF_FACT_INTERRUPT_NAME, /* likewise */
     RTGPROF_FACT_CPUS,
+    RTGPROF_FACT_COUNTED_TICKS, /* the run's `active` once its samples and arcs were sent */
 };
 
 enum rtgprof_module_flag {

@@ -133,8 +133,9 @@ struct run {
     struct run_identity identity;
     uint32_t counts_cleared; /* how often samples and arcs were cleared within the run */
     int64_t started, ended;
-    int64_t active_ns; /* between the two, pauses left out */
-    bool between;      /* the totals are for the time between two snapshots */
+    int64_t active_ns;  /* between the two, pauses left out */
+    int64_t sending_ns; /* samples and calls went on for up to this much longer, while being sent */
+    bool between;       /* the totals are for the time between two snapshots */
     uint64_t events_written;
     int64_t interrupt_ns; /* in hooked handlers, or UNKNOWN_TIME */
     uint32_t cpus;

@@ -15,7 +15,8 @@ static double most_cpu_ns(const struct capture *capture)
     double running_ns = 0;
     for (uint32_t i = 0; i < capture->threads->len; i++)
         running_ns += (double)MAX(capture_thread_at(capture, i)->running_ns, 0);
-    return fmax(running_ns, (double)capture->run.active_ns * MAX(capture->run.cpus, 1));
+    double sampled_ns = (double)capture->run.active_ns + (double)capture->run.sending_ns;
+    return fmax(running_ns, sampled_ns * MAX(capture->run.cpus, 1));
 }
 
 static void check_samples(struct capture *capture)

@@ -1,6 +1,7 @@
 /* Streams the records that are in use, then the port's own records and a checksum. */
 #include "../../gmon/crc32.h"
 #include "../core/arcs.h"
+#include "../core/control.h"
 #include "../core/jobs.h"
 #include "../core/objects.h"
 #include "../core/pool.h"
@@ -20,6 +21,7 @@ enum part {
     SAMPLES,
     ARCS,
     LOSSES,
+    COUNTED,
     PORT,
     END,
 };
@@ -86,10 +88,26 @@ RTGPROF_INLINE bool next_section(struct rtgprof_export *file, struct rtgprof_sec
     return out->count;
 }
 
+/* Over a slow link, samples and arcs are of a much longer run than the one that was sent first. */
+RTGPROF_INLINE bool time_counted(struct rtgprof_export *file, struct rtgprof_section *out)
+{
+    if (!RTGPROF_OWNS_CORES || file->index++)
+        return false;
+    struct rtgprof_fact *fact = (struct rtgprof_fact *)(out + 1);
+    *out = (struct rtgprof_section){RTGPROF_SECTION_FACTS, sizeof *fact, 1};
+    fact->kind = RTGPROF_FACT_COUNTED_TICKS;
+    fact->context = 0;
+    rtgprof_update_run();
+    rtgprof_copy_record(&fact->value, &rtgprof.run.active, sizeof fact->value);
+    return true;
+}
+
 RTGPROF_INLINE bool next_piece(struct rtgprof_export *file, struct rtgprof_section *out)
 {
     if (file->part == BLOCKS)
         return rtgprof_next_block_section(file, out);
+    if (file->part == COUNTED)
+        return time_counted(file, out);
     __auto_type write_port_record = RTGPROF_LOAD(rtgprof_live.port_record);
     if (file->part == PORT)
         return write_port_record && write_port_record(file->index++, out, out + 1);

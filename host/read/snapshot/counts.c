@@ -8,6 +8,9 @@
 #define MAX_BIN_SHIFT 32
 #define ENOUGH_SAMPLES 500
 #define MISSED_SHARE 0.05
+/* A snapshot that took less than either of these to send is as good as one of a moment. */
+#define SLOW_SENDING_SHARE 0.1
+#define SLOW_SENDING_NS 250000000
 
 G_STATIC_ASSERT(SAMPLE_REGION_BYTES == RTGPROF_REGION_BYTES);
 
@@ -145,6 +148,29 @@ static void warn_of_missed_samples(const struct run_reader *run)
                      100 * (double)run->samples / due);
 }
 
+/* The share of the samples and calls that fell within the run's stated length. */
+static double allow_for_sending(const struct run_reader *run)
+{
+    const struct snapshot *snapshot = run->counts;
+    uint64_t counted = snapshot->active;
+    FOR_EACH_RECORD (each, snapshot, RTGPROF_SECTION_FACTS) {
+        if (cursor_number(&each.record, 4) != RTGPROF_FACT_COUNTED_TICKS)
+            continue;
+        cursor_take(&each.record, 4);
+        uint64_t ticks = cursor_number(&each.record, 8);
+        counted = MAX(counted, ticks);
+    }
+    int64_t length = MIN(snapshot_ns(snapshot, snapshot->active), MAX_TIME);
+    int64_t sending = MIN(snapshot_ns(snapshot, counted - snapshot->active), MAX_TIME);
+    run_add_time(&run->capture->run.sending_ns, sending);
+    if (sending > SLOW_SENDING_NS && (double)sending > SLOW_SENDING_SHARE * (double)length)
+        capture_warn(run->capture,
+                     "the snapshot took %s to send, so samples and calls cover up to that much "
+                     "more than the run of %s; profile for longer, or call profile_pause() first",
+                     text_duration(sending).text, text_duration(length).text);
+    return sending ? (double)snapshot->active / (double)counted : 1;
+}
+
 static void read_tables(struct run_reader *run)
 {
     struct capture *capture = run->capture;
@@ -158,7 +184,8 @@ static void read_tables(struct run_reader *run)
             (struct sample_bin){.count = lost.outside, .thread = NO_INDEX, .kind = SAMPLE_OUTSIDE});
     add_bin(run, (struct sample_bin){
                      .count = lost.unplaced, .thread = NO_INDEX, .kind = SAMPLE_UNPLACED});
-    capture->run.sampler_seconds += (double)run->samples * seconds_a_sample(run->counts);
+    capture->run.sampler_seconds +=
+        allow_for_sending(run) * (double)run->samples * seconds_a_sample(run->counts);
     warn_of_sampling(run);
     warn_of_missed_samples(run);
 }

@@ -185,6 +185,8 @@ static void apply_fact(struct run_reader *run, struct cursor record)
         run->capture->run.cpus = MIN(value, MAX_CPUS);
         return;
     }
+    if (kind == RTGPROF_FACT_COUNTED_TICKS)
+        return;
     if (kind == RTGPROF_FACT_INTERRUPT_NAME)
         context |= RTGPROF_CONTEXT_INTERRUPT;
     uint32_t index = run_thread(run, context);
