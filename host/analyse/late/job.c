@@ -132,6 +132,8 @@ static void spread_survivors(struct late_job *job)
 
 static void take_counts(struct late_job *job, const struct job *counts)
 {
+    /* The target knows of a first run that has not ended, and so that there was no other. */
+    job->whole_run = !counts->runs && !job->runs && counts->open_release != UNKNOWN_TIME;
     if (!counts->runs || counts->runs < job->runs)
         return;
     job->whole_run = true;
