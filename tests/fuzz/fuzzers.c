@@ -21,6 +21,7 @@ static const struct fuzzer {
     bool needs_elf;
 } fuzzers[] = {
     {"snapshot", &snapshot_reader, true},
+    {"firmware", &snapshot_reader, false}, /* the fuzzers' ELF is not for a 32-bit target */
     {"tftpd", NULL, false},
     {"console", &console_log_reader, true},
     {"gmon", &gmon_reader, true},

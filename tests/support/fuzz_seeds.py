@@ -13,6 +13,8 @@ import gmon_cases
 from snapshot_writer import IDLE, INTERRUPT, Event, Snapshot, Wait
 
 SOURCE = "void leaf(void) {} void work(void) { leaf(); } int main(void) { work(); return 0; }"
+# In format 2, from a short run of nested_hooks.c with -pg and 8 KB.
+CAPTURES = Path(__file__).resolve().parents[1] / "fuzz" / "seeds"
 
 
 @dataclass
@@ -174,6 +176,8 @@ def seeds(program: Path) -> dict[str, list[Seed]]:
     return {
         "tftpd": tftpd_seeds(),
         "snapshot": snapshot_seeds(at),
+        "firmware": [Seed((CAPTURES / f"{name}.snapshot").read_bytes())
+                     for name in ("streamed", "memory")],
         "console": console_seeds(at),
         **gmon_seeds(at),
         **qnx_seeds(),

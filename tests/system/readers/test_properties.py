@@ -11,7 +11,7 @@ import fuzz_seeds
 from product import BUILD, ROOT, run
 from reading import running_us, write
 
-READERS = ["snapshot", "console", "gmon", "bsd-gmon", "ptrace", "kev", "traceprinter",
+READERS = ["snapshot", "firmware", "console", "gmon", "bsd-gmon", "ptrace", "kev", "traceprinter",
            "systemview", "tracex", "ftrace"]
 MUTANTS = 60
 
