@@ -48,6 +48,36 @@ $(call test_firmware,ecos-hal,mps2-an385,$(TEST_FIRMWARE)/ecos_hal.pg.c,%-profil
 $(call test_firmware,late-causes,mps2-an385,$(TEST_FIRMWARE)/late_causes.c \
     $(call scheduler_sources,mps2-an385))
 
+# Room for every event of a run. Only MPS2 has the RAM, so the code for Cortex-M0 runs there too.
+ROOMY := -DRTGPROF_RAM_BYTES=2097152
+$(eval $(call firmware_variant,mps2-an385-roomy,mps2-an385,$(ROOMY)))
+$(eval $(call firmware_variant,mps2-an385-roomy-m0,mps2-an385,$(ROOMY) -mcpu=cortex-m0))
+$(eval $(call firmware_variant,riscv-virt-roomy,riscv-virt,$(ROOMY)))
+$(foreach variant,mps2-an385-roomy mps2-an385-roomy-m0 riscv-virt-roomy, \
+    $(call test_firmware,nested-hooks,$(variant),$(TEST_FIRMWARE)/nested_hooks.c \
+        $(call scheduler_sources,$($(variant).board))))
+
+$(call test_firmware,job-times,mps2-an385,$(TEST_FIRMWARE)/job_times.c)
+$(call test_firmware,slow-link,mps2-an385,$(TEST_FIRMWARE)/slow_link.c)
+$(call test_firmware,boots,mps2-an385,$(TEST_FIRMWARE)/boots.c)
+$(call test_firmware,boots-identity,mps2-an385,$(TEST_FIRMWARE)/boots.c $(TEST_FIRMWARE)/boot_identity.c)
+$(call test_firmware,boots-retained,mps2-an385,$(TEST_FIRMWARE)/boots.c)
+$(FIRMWARE)/%/boots-retained.elf: FIRMWARE_LDFLAGS += -Wl,--defsym=rtgprof_retained=0x20200008
+
+$(call test_firmware,logging,mps2-an385,$(TEST_FIRMWARE)/logging.c $(TEST_FIRMWARE)/log_lines.c)
+$(FIRMWARE)/%/log_lines.o: FIRMWARE_CFLAGS += -std=c99 -Wpedantic
+$(call test_firmware,logging-c++,mps2-an385,$(TEST_FIRMWARE)/logging.c $(TEST_FIRMWARE)/log_lines.c++.c)
+$(FIRMWARE)/mps2-an385/%.c++.o: FIRMWARE_CPPFLAGS := $(filter-out -std=%,$(FIRMWARE_CPPFLAGS))
+$(FIRMWARE)/mps2-an385/%.c++.o: %.c
+	$(call compile_firmware,mps2-an385,-xc++ -std=c++11 -fno-exceptions -Wpedantic \
+	    $(filter-out %-prototypes,$(WARNINGS)))
+
+# As in a debug build, the library included.
+$(foreach board,mps2-an385 microbit riscv-virt, \
+    $(eval $(call firmware_variant,$(board)-O0,$(board),-O0)) \
+    $(call test_firmware,logging,$(board)-O0,$(TEST_FIRMWARE)/logging.c $(TEST_FIRMWARE)/log_lines.c) \
+    $(call test_firmware,places,$(board)-O0,$(TEST_FIRMWARE)/places.pg.c))
+
 # A board for one test: STM32F405, with the library's own timer.
 STM32_STAND_IN := -isystem $(STAND_INS)/stm32 -DRTGPROF_TIMER_STM32='<stm32_device.h>'
 netduinoplus2.tools := $(mps2-an386.tools)
