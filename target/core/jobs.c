@@ -7,6 +7,7 @@
 #include "threads.h"
 
 #define MOST_JOBS 4096
+#define REMEMBERED_CONTEXTS 8
 
 /* For a port that does not see every wait. */
 #ifndef RTGPROF_WAKE_UP_IS_LATEST
@@ -65,8 +66,15 @@ RTGPROF_INLINE uint32_t flags_of(unsigned context)
     return RTGPROF_JOB_USED | context << RTGPROF_JOB_CONTEXT_SHIFT;
 }
 
-/* The run that began last, which is most often the next to end. */
-static struct rtgprof_job *latest;
+/* The job that a context began last, unless another context has its place here. It is most often
+ * the next to end, and then the next to begin. */
+static struct rtgprof_job *latest[REMEMBERED_CONTEXTS];
+
+RTGPROF_INLINE struct rtgprof_job *latest_with(unsigned context, uint32_t flags)
+{
+    struct rtgprof_job *job = RTGPROF_LOAD(latest[context % REMEMBERED_CONTEXTS]);
+    return job && RTGPROF_LOAD(job->record.flags) == flags ? job : NULL;
+}
 
 struct found {
     struct rtgprof_job *named;     /* the caller's record for the name, if any */
@@ -76,8 +84,7 @@ struct found {
 RTGPROF_UNPROFILED static struct found find(unsigned context, const char *name)
 {
     struct found found = {NULL, NULL};
-    for (struct rtgprof_job *job = rtgprof_pool_next(RTGPROF_SECTION_JOBS, NULL); job;
-         job = rtgprof_job_after(job)) {
+    RTGPROF_FOR_EACH (struct rtgprof_job, job, RTGPROF_SECTION_JOBS) {
         uint32_t flags = RTGPROF_LOAD(job->record.flags);
         if (!flags)
             break;
@@ -154,7 +161,11 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
                                      uint64_t release, uint32_t deadline_us, bool timed)
 {
     bool counting = rtgprof_gate_open(RTGPROF_GATE_COUNT);
-    struct found found = find(caller->context, name);
+    struct found found = {latest_with(caller->context, flags_of(caller->context)), NULL};
+    /* If the latest run was inside no other and has ended, none is open. */
+    if (!found.named || found.named->level ||
+        RTGPROF_LOAD(found.named->record.key) != (uintptr_t)name)
+        found = find(caller->context, name);
     struct rtgprof_job *job = counting && timed ? found.named : NULL;
     /* Threads without a slot of their own cannot be told apart, and would end each other's runs. */
     if (!job && counting && timed && caller->context != RTGPROF_OTHER_THREADS)
@@ -182,7 +193,7 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
         RTGPROF_STORE(job->record.deadline, deadline);
         RTGPROF_STORE(job->record.release, release);
         RTGPROF_STORE(job->record.flags, flags_of(caller->context) | RTGPROF_JOB_OPEN);
-        RTGPROF_STORE(latest, job);
+        RTGPROF_STORE(latest[caller->context % REMEMBERED_CONTEXTS], job);
     }
     rtgprof_unmask(guard);
     if (ours)
@@ -224,7 +235,7 @@ RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
           reading != READ_NO_TIME);
 }
 
-RTGPROF_INLINE void count_run(struct rtgprof_job_record *job, uint32_t open, uint64_t response)
+RTGPROF_INLINE void note_extremes(struct rtgprof_job_record *job, uint32_t open, uint64_t response)
 {
     rtgprof_guard guard = rtgprof_mask();
     if (RTGPROF_LOAD(job->flags) == open) {
@@ -236,15 +247,24 @@ RTGPROF_INLINE void count_run(struct rtgprof_job_record *job, uint32_t open, uin
         }
     }
     rtgprof_unmask(guard);
+}
 
-    guard = rtgprof_mask();
-    if (RTGPROF_LOAD(job->flags) == open) {
+/* False if a reset came first. */
+RTGPROF_INLINE bool end_run(struct rtgprof_job_record *job, uint32_t open, uint64_t response)
+{
+    bool counting = rtgprof_gate_open(RTGPROF_GATE_COUNT);
+    if (counting)
+        note_extremes(job, open, response);
+    rtgprof_guard guard = rtgprof_mask();
+    bool ours = RTGPROF_REPLACE(job->flags, open, open & ~(uint32_t)RTGPROF_JOB_OPEN);
+    if (ours && counting) {
         RTGPROF_STORE(job->runs, job->runs + 1);
         RTGPROF_STORE(job->total, job->total + response);
         if (response > job->deadline && job->missed != UINT32_MAX)
             RTGPROF_STORE(job->missed, job->missed + 1);
     }
     rtgprof_unmask(guard);
+    return ours;
 }
 
 RTGPROF_UNPROFILED void profile_job_end(void)
@@ -255,20 +275,16 @@ RTGPROF_UNPROFILED void profile_job_end(void)
     /* A wake-up inside this run is not the release of the next. */
     if (thread_of(&caller))
         RTGPROF_STORE(thread_of(&caller)->ready_era, 0);
-    uint32_t closed = flags_of(caller.context), open = closed | RTGPROF_JOB_OPEN;
-    struct rtgprof_job *job = RTGPROF_LOAD(latest);
-    if (RTGPROF_STREAMS > 1 || !job || RTGPROF_LOAD(job->record.flags) != open)
-        job = find(caller.context, NULL).innermost;
-    if (!job)
+    uint32_t open = flags_of(caller.context) | RTGPROF_JOB_OPEN;
+    struct rtgprof_job *job = latest_with(caller.context, open);
+    if (!job && !(job = find(caller.context, NULL).innermost))
         return;
     if (job->uncounted) {
         job->uncounted--;
         return;
     }
     uint64_t release = RTGPROF_LOAD(job->record.release);
-    if (rtgprof_gate_open(RTGPROF_GATE_COUNT))
-        count_run(&job->record, open, caller.now - release);
-    if (rtgprof_replace(&job->record.flags, open, closed))
+    if (end_run(&job->record, open, caller.now - release))
         record(RTGPROF_SIZED_JOB_END, job, release, (uint32_t)caller.now);
 }
 

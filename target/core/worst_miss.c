@@ -24,7 +24,8 @@ RTGPROF_INLINE bool is_overdue_since(const struct rtgprof_block_header *block,
 
 RTGPROF_INLINE bool explains(const struct rtgprof_block_header *block)
 {
-    RTGPROF_FOR_EACH (struct rtgprof_job, each, RTGPROF_SECTION_JOBS) {
+    for (struct rtgprof_job *each = rtgprof_pool_next(RTGPROF_SECTION_JOBS, NULL); each;
+         each = rtgprof_job_after(each)) {
         const struct rtgprof_job_record *job = &each->record;
         uint32_t flags = RTGPROF_LOAD(job->flags);
         if (!flags)

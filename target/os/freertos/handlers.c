@@ -54,22 +54,28 @@ RTGPROF_RARE static void unwrap_systick(void)
     rtgprof_interrupt_exit();
 }
 
+/* A device's handler, the usual case, takes one test. */
+RTGPROF_INLINE bool is_plain_handler(unsigned number)
+{
+    return RTGPROF_LIKELY(number > SYSTICK) || (number && number != SYSTICK);
+}
+
 RTGPROF_UNPROFILED void rtgprof_freertos_enter(void)
 {
     unsigned number = rtgprof_freertos_exception();
-    if (number == SYSTICK)
-        wrap_systick();
-    else if (number)
+    if (is_plain_handler(number))
         rtgprof_interrupt_enter(number);
+    else if (number)
+        wrap_systick();
 }
 
 RTGPROF_UNPROFILED void rtgprof_freertos_leave(void)
 {
     unsigned number = rtgprof_freertos_exception();
-    if (number == SYSTICK)
-        unwrap_systick();
-    else if (number)
+    if (is_plain_handler(number))
         rtgprof_interrupt_exit();
+    else if (number)
+        unwrap_systick();
 }
 
 RTGPROF_UNPROFILED void rtgprof_freertos_from_interrupt(void)
