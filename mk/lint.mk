@@ -81,7 +81,7 @@ $(GATEWAY_TIDY): FIRMWARE_CPPFLAGS := $(GATEWAY_CPPFLAGS) $(FIRMWARE_CPPFLAGS)
 $(GATEWAY_TIDY): | $(LWIP) $(MBEDTLS) $(CJSON)
 
 kernel_files = $(call tidy,target/os/$(1)/% tests/unit/kernels/test_$(1).c)
-$(call tidy,tests/unit/kernels/%): TIDY_FLAGS = $(STAND_IN_FLAGS)
+$(call tidy,tests/unit/kernels/%): TIDY_FLAGS = $(STAND_IN_FLAGS) $(PRETEND_CPU)
 $(call kernel_files,ecos): TIDY_FLAGS = $(STAND_IN_FLAGS) $(ECOS_STAND_IN)
 $(call kernel_files,freertos): TIDY_FLAGS = $(STAND_IN_FLAGS) $(FREERTOS_STAND_IN)
 $(call kernel_files,threadx): TIDY_FLAGS = $(STAND_IN_FLAGS) $(THREADX_STAND_IN)

@@ -89,6 +89,7 @@ RTGPROF_INLINE bool rtgprof_append(struct rtgprof_stream *stream, enum rtgprof_c
         limit = class == RTGPROF_INTERRUPTS ? stream->interrupt_limit : stream->limit;
     if (!RTGPROF_LIKELY(next < limit && !rtgprof_is_behind(stream)))
         return false;
+    /* NOLINTNEXTLINE(bugprone-branch-clone): most ports have one clock for both */
     *now = class == RTGPROF_FUNCTIONS ? RTGPROF_CALL_CLOCK(last) : RTGPROF_CLOCK();
     if (!RTGPROF_LIKELY(*now - last < RTGPROF_DELTA_LIMIT))
         return false;
@@ -143,7 +144,7 @@ RTGPROF_INLINE struct rtgprof_stream *rtgprof_hook(rtgprof_guard *guard, enum rt
 
 /* Records an event that changes nothing else, if its class is open. It reads RTGPROF_MOST_VALUES
  * values, and uses as many as the event has. */
-void rtgprof_record_values(enum rtgprof_class class, uint32_t event, const uintptr_t *values);
+void rtgprof_record_values(enum rtgprof_class class, uint32_t event, const uintptr_t *given);
 
 /* The same for an event of up to two values. */
 void rtgprof_record(enum rtgprof_class class, uint32_t event, uintptr_t first, uintptr_t second);

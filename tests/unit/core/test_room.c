@@ -118,7 +118,7 @@ TEST(threads_of_ever_new_names_take_bounded_room_and_lose_no_time)
         const struct thread *thread = capture_thread_at(capture, i);
         int64_t running = MAX(thread->running_ns, 0);
         all += running;
-        CU_ASSERT_DOUBLE_EQUAL(samples_of(capture, thread->name), running / 1000000, 50);
+        CU_ASSERT_DOUBLE_EQUAL(samples_of(capture, thread->name), (double)running / 1e6, 50);
     }
     CU_ASSERT_EQUAL(all, (int64_t)(500 * 21 + 99) * 1000000);
     CU_ASSERT(capture->jobs->len == 1 && g_array_index(capture->jobs, struct job, 0).runs == 500);
