@@ -93,7 +93,8 @@ RTGPROF_UNPROFILED static struct found find(unsigned context, const char *name)
         if (RTGPROF_LOAD(job->record.key) == (uintptr_t)name)
             found.named = job;
         else if ((flags & RTGPROF_JOB_OPEN) &&
-                 (!found.innermost || job->level > found.innermost->level))
+                 (!found.innermost ||
+                  RTGPROF_LOAD(job->level) > RTGPROF_LOAD(found.innermost->level)))
             found.innermost = job;
     }
     return found;
@@ -122,6 +123,9 @@ RTGPROF_RARE static struct rtgprof_job *claim(unsigned context, const char *name
             !rtgprof_replace(&job->record.flags, flags,
                              flags_of(context) | (flags & RTGPROF_JOB_OPEN)))
             continue;
+        /* On another core, a run may have been counted while the reset was clearing it. */
+        if (RTGPROF_STREAMS > 1 && (flags & RTGPROF_JOB_STALE))
+            rtgprof_job_clear_totals(job);
         RTGPROF_STORE(job->record.number, number - 1);
         RTGPROF_STORE(job->record.key, (uintptr_t)name);
         rtgprof_copy_name(job->name, name);
@@ -156,6 +160,11 @@ RTGPROF_RARE static void record(enum rtgprof_sized_kind kind, const struct rtgpr
                                                   values.value[3]});
 }
 
+RTGPROF_INLINE void add_uncounted(struct rtgprof_job *job, int runs)
+{
+    RTGPROF_STORE(job->uncounted, (uint16_t)(RTGPROF_LOAD(job->uncounted) + runs));
+}
+
 /* A run that cannot be counted must still be matched with its profile_job_end(). */
 RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *name,
                                      uint64_t release, uint32_t deadline_us, bool timed)
@@ -163,7 +172,7 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
     bool counting = rtgprof_gate_open(RTGPROF_GATE_COUNT);
     struct found found = {latest_with(caller->context, flags_of(caller->context)), NULL};
     /* If the latest run was inside no other and has ended, none is open. */
-    if (!found.named || found.named->level ||
+    if (!found.named || RTGPROF_LOAD(found.named->level) ||
         RTGPROF_LOAD(found.named->record.key) != (uintptr_t)name)
         found = find(caller->context, name);
     struct rtgprof_job *job = counting && timed ? found.named : NULL;
@@ -176,16 +185,19 @@ RTGPROF_UNPROFILED static void begin(const struct caller *caller, const char *na
         rtgprof_count_loss(&rtgprof.losses.job_runs, !job + unended);
     if (unended)
         rtgprof_change_bits(&earlier->record.flags, ~(uint32_t)RTGPROF_JOB_OPEN, 0);
-    if (found.innermost)
-        found.innermost->uncounted += !job + (unended && earlier->level > found.innermost->level);
+    unsigned level = found.innermost ? RTGPROF_LOAD(found.innermost->level) + 1U : 0;
+    if (level)
+        add_uncounted(found.innermost, !job + (unended && RTGPROF_LOAD(earlier->level) >= level));
     if (!job)
         return;
 
-    job->level = found.innermost ? found.innermost->level + 1 : 0;
-    job->uncounted = 0;
+    RTGPROF_STORE(job->level, (uint16_t)level);
+    RTGPROF_STORE(job->uncounted, 0);
     uint64_t deadline = RTGPROF_LOAD(job->record.deadline);
-    if (!deadline || job->deadline_us != deadline_us)
-        deadline = rtgprof_us_to_ticks(job->deadline_us = deadline_us);
+    if (!deadline || RTGPROF_LOAD(job->deadline_us) != deadline_us) {
+        RTGPROF_STORE(job->deadline_us, deadline_us);
+        deadline = rtgprof_us_to_ticks(deadline_us);
+    }
     rtgprof_guard guard = rtgprof_mask();
     /* Unless a reset came between. */
     bool ours = RTGPROF_LOAD(job->record.flags) == flags_of(caller->context);
@@ -239,11 +251,11 @@ RTGPROF_INLINE void note_extremes(struct rtgprof_job_record *job, uint32_t open,
 {
     rtgprof_guard guard = rtgprof_mask();
     if (RTGPROF_LOAD(job->flags) == open) {
-        if (response < job->best || !job->runs)
+        if (response < RTGPROF_LOAD(job->best) || !RTGPROF_LOAD(job->runs))
             RTGPROF_STORE(job->best, response);
-        if (response > job->worst) {
+        if (response > RTGPROF_LOAD(job->worst)) {
             RTGPROF_STORE(job->worst, response);
-            RTGPROF_STORE(job->worst_release, job->release);
+            RTGPROF_STORE(job->worst_release, RTGPROF_LOAD(job->release));
         }
     }
     rtgprof_unmask(guard);
@@ -258,10 +270,10 @@ RTGPROF_INLINE bool end_run(struct rtgprof_job_record *job, uint32_t open, uint6
     rtgprof_guard guard = rtgprof_mask();
     bool ours = RTGPROF_REPLACE(job->flags, open, open & ~(uint32_t)RTGPROF_JOB_OPEN);
     if (ours && counting) {
-        RTGPROF_STORE(job->runs, job->runs + 1);
-        RTGPROF_STORE(job->total, job->total + response);
-        if (response > job->deadline && job->missed != UINT32_MAX)
-            RTGPROF_STORE(job->missed, job->missed + 1);
+        RTGPROF_STORE(job->runs, RTGPROF_LOAD(job->runs) + 1);
+        RTGPROF_STORE(job->total, RTGPROF_LOAD(job->total) + response);
+        if (response > RTGPROF_LOAD(job->deadline) && RTGPROF_LOAD(job->missed) != UINT32_MAX)
+            RTGPROF_STORE(job->missed, RTGPROF_LOAD(job->missed) + 1);
     }
     rtgprof_unmask(guard);
     return ours;
@@ -279,8 +291,8 @@ RTGPROF_UNPROFILED void profile_job_end(void)
     struct rtgprof_job *job = latest_with(caller.context, open);
     if (!job && !(job = find(caller.context, NULL).innermost))
         return;
-    if (job->uncounted) {
-        job->uncounted--;
+    if (RTGPROF_LOAD(job->uncounted)) {
+        add_uncounted(job, -1);
         return;
     }
     uint64_t release = RTGPROF_LOAD(job->record.release);

@@ -30,6 +30,12 @@ RTGPROF_INLINE unsigned rtgprof_job_context(const struct rtgprof_job *job)
     return RTGPROF_LOAD(job->record.flags) >> RTGPROF_JOB_CONTEXT_SHIFT;
 }
 
+RTGPROF_INLINE void rtgprof_job_clear_totals(struct rtgprof_job *job)
+{
+    rtgprof_clear(&job->record.missed,
+                  offsetof(struct rtgprof_job_record, key) - sizeof job->record.flags);
+}
+
 /* For a reset. */
 RTGPROF_INLINE void rtgprof_job_clear(struct rtgprof_job *job)
 {
@@ -37,8 +43,7 @@ RTGPROF_INLINE void rtgprof_job_clear(struct rtgprof_job *job)
         return;
     rtgprof_change_bits(&job->record.flags, 0,
                         RTGPROF_JOB_USED | RTGPROF_JOB_STALE | RTGPROF_JOB_ORPHAN);
-    rtgprof_clear(&job->record.missed,
-                  offsetof(struct rtgprof_job_record, key) - sizeof job->record.flags);
+    rtgprof_job_clear_totals(job);
 }
 
 /* Its thread's slot is being freed. */

@@ -78,7 +78,7 @@ static uint32_t weigh(struct rtgprof_task *task, int overrun)
 {
     if (!RTGPROF_REPLACE(task->awaits_tick, true, false))
         return 1 + (uint32_t)(overrun > 0 ? overrun : 0);
-    uint32_t interval = task->timer_interval_ns;
+    uint32_t interval = RTGPROF_LOAD(task->timer_interval_ns);
     set_timer(task, 1 + scatter(interval), interval);
     uint32_t tick = rtgprof_system_tick_ns();
     if (RTGPROF_LOAD(unsampled_ns) < -MOST_TICKS_OWED * (int64_t)tick)
@@ -188,7 +188,7 @@ static void arm(struct rtgprof_task *task, const uint32_t *setting)
     }
     if (setting == &stand_in_interval_ns)
         RTGPROF_STORE(task->timed_until, UINT64_MAX);
-    task->timer_interval_ns = interval;
+    RTGPROF_STORE(task->timer_interval_ns, interval);
     bool has_tick = rtgprof_system_tick_ns();
     RTGPROF_STORE(task->awaits_tick, has_tick);
     /* Without ticks, a scattered start gives a thread that runs briefly its fair chance. */
