@@ -133,6 +133,7 @@ RTGPROF_UNPROFILED void(profile_logf)(const char *format, ...)
 /* It takes its arguments as rtgprof_log_2() has them, which then need not keep them anywhere. */
 RTGPROF_RARE static void log_slowly(uintptr_t format, uintptr_t a, uintptr_t b)
 {
+    rtgprof_make_room();
     rtgprof_record_values(RTGPROF_LOG, rtgprof_sized_event(RTGPROF_SIZED_LOG, 3),
                           (const uintptr_t[RTGPROF_MOST_VALUES]){format, a, b});
 }

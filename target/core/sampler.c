@@ -132,7 +132,8 @@ RTGPROF_RARE void rtgprof_take_sample(uintptr_t pc, unsigned in_handler, bool re
     unsigned context, resetting = RTGPROF_LOAD(rtgprof.run.reset_requested);
     if (RTGPROF_LIKELY(--sampler->until_chores &&
                        !(resetting | in_handler | stream->record.depth))) {
-        rtgprof_record_inline(RTGPROF_SAMPLES, RTGPROF_EVENT_SAMPLE, RTGPROF_VALUES(pc));
+        while (!rtgprof_try_record(RTGPROF_SAMPLES, RTGPROF_EVENT_SAMPLE, RTGPROF_VALUES(pc)))
+            rtgprof_make_room();
         context = stream->record.thread;
     } else if (resetting || !sampler->until_chores) {
         sample_and_do_chores(pc, in_handler);

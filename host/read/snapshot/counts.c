@@ -192,7 +192,7 @@ static void read_tables(struct run_reader *run)
 
 /* The target times a mean event. Beside its two events, a job's run costs about as much as these.
  */
-#define EVENTS_A_JOB_RUN 8
+#define EVENTS_A_JOB_RUN 6
 
 static double hook_seconds(const struct run_reader *run)
 {

@@ -199,7 +199,7 @@ def test_a_busy_port_costs_only_tftp(tmp_path, program):
     assert "in use" in found.stderr and found.calls("leaf") == 10
 
 
-@pytest.mark.parametrize("name, cause", [("no/such", "No such file"), ("/dev/full", "No space")])
+@pytest.mark.parametrize("name, cause", [("no/such", "No such file"), (".", "Is a directory")])
 def test_a_file_that_cannot_be_written(tmp_path, program, name, cause):
     result = run(program, "briefly", cwd=tmp_path, env=environment(PROFILE_FILE=name))
     assert name in result.stderr and cause in result.stderr

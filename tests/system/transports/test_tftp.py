@@ -3,6 +3,7 @@ import gzip
 import itertools
 import random
 import re
+import resource
 import socket
 import struct
 
@@ -74,10 +75,11 @@ def test_fetch_names_files_by_date_and_replaces_none(worker, tmp_path):
 
 
 def test_a_failed_fetch_says_why_and_leaves_no_file(worker, tmp_path):
-    def complaint(*words):
-        return rtgprof("fetch", *words, cwd=tmp_path, status=1).stderr
+    def complaint(*words, **options):
+        return rtgprof("fetch", *words, cwd=tmp_path, status=1, **options).stderr
 
-    assert "No space left" in complaint(worker.target, "-o", "/dev/full")
+    assert "File too large" in complaint(
+        worker.target, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
     silence = complaint(f"tftp://127.0.0.1:{free_port()}", "--timeout", "0.2")
     assert "no answer" in silence and "only its own user" in silence
     assert "not a target" in complaint("127.0.0.1")

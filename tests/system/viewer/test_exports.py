@@ -256,7 +256,6 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(loop, tmp_path, c
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
     assert f"{target}: cannot write: File too large" in result.stderr
     assert os.listdir(tmp_path) == ["result"] and target.read_text() == "earlier"
-    assert "No space left" in rtgprof(*command, *loop, "-o", "/dev/full", status=1).stderr
 
 
 @pytest.mark.parametrize("command", [["html"], ["export", "--format=pprof"],
