@@ -249,11 +249,15 @@ RTGPROF_UNPROFILED void profile_job_begin_at(const char *name, uint64_t release,
 
 RTGPROF_INLINE void note_extremes(struct rtgprof_job_record *job, uint32_t open, uint64_t response)
 {
+    bool best = response < RTGPROF_LOAD(job->best) || !RTGPROF_LOAD(job->runs);
+    bool worst = response > RTGPROF_LOAD(job->worst);
+    if (RTGPROF_LIKELY(!best && !worst))
+        return;
     rtgprof_guard guard = rtgprof_mask();
     if (RTGPROF_LOAD(job->flags) == open) {
-        if (response < RTGPROF_LOAD(job->best) || !RTGPROF_LOAD(job->runs))
+        if (best)
             RTGPROF_STORE(job->best, response);
-        if (response > RTGPROF_LOAD(job->worst)) {
+        if (worst) {
             RTGPROF_STORE(job->worst, response);
             RTGPROF_STORE(job->worst_release, RTGPROF_LOAD(job->release));
         }
