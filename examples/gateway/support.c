@@ -52,9 +52,12 @@ void job_wait_and_begin(struct job *job)
 
 void job_end(struct job *job)
 {
+    /* A pre-emption between the two would count in only one. */
+    uint32_t lock = board_lock();
     truth_job_end(&job->truth);
     if (jobs_are_marked)
         profile_job_end();
+    board_unlock(lock);
 }
 
 /*
