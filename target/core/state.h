@@ -95,7 +95,7 @@ struct rtgprof_stream {
 };
 
 /* Set aside for what lies outside the block: one server with its packet, and rtgprof_live. */
-#define RTGPROF_RESERVED_BYTES (RTGPROF_BLOCK_BYTES + 960 + 64 * RTGPROF_CORES)
+#define RTGPROF_RESERVED_BYTES (RTGPROF_BLOCK_BYTES + 1000 + 64 * RTGPROF_CORES)
 
 #define RTGPROF_FIXED_BYTES                                                                        \
     (RTGPROF_RESERVED_BYTES + sizeof(struct rtgprof_header) + 7 * sizeof(struct rtgprof_section) + \
