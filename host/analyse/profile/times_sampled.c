@@ -228,6 +228,29 @@ static double table_variance(const struct capture *capture, const struct sample_
     return pow((double)bin->borrowed, 2) + pow((double)bin->shared, 2) * odds * (1 - odds);
 }
 
+/* The others in a region may have lost to this bin what it shares. One with no row is left so. */
+static void doubt_neighbours(struct times *times, const struct sample_bin *bin)
+{
+    const struct capture *capture = times->capture;
+    if (bin_part_of_region(capture, bin) >= 1 || capture->run.too_many_samples)
+        return;
+    uint64_t address = symbols_file_address(capture, bin->start);
+    struct overlap code = {symbols_table(capture->symbols, bin->start.module),
+                           .base = address - address % SAMPLE_REGION_BYTES};
+    double shared_seconds = bin->seconds * (double)bin->shared / (double)bin->count;
+    for (uint32_t i = table_span_after(code.table, code.base); i < code.table->spans->len; i++) {
+        double odds =
+            bytes_in(&(struct bin){.end = SAMPLE_REGION_BYTES}, &code, i) / SAMPLE_REGION_BYTES;
+        if (odds <= 0)
+            break;
+        const struct stack *stack =
+            stacks_intern(times->stacks, NULL, table_span(code.table, i)->function, NO_INDEX);
+        if (i != table_span_after(code.table, address) && times_find(times, bin->thread, stack))
+            times_row(times, bin->thread, stack)->variance +=
+                pow(shared_seconds, 2) * odds * (1 - odds);
+    }
+}
+
 static void add_snapshot_bin(struct filling *filling, const struct sample_bin *given)
 {
     static const char *const rows[] = {[SAMPLE_OUTSIDE] = OUTSIDE_ROW,
@@ -298,6 +321,8 @@ struct times *times_sampled(const struct capture *capture, const struct selectio
                  times->unseen_variance) /
                 ++borrowers;
     }
+    for (guint i = 0; whole_run && i < capture->bins->len; i++)
+        doubt_neighbours(times, &g_array_index(capture->bins, struct sample_bin, i));
     g_clear_pointer(&filling.in_arcs, g_hash_table_unref);
     /* Beside an empty table, the ring's samples are from before the table was cleared. */
     bool has_table = capture->bins->len || (capture->run.snapshots && capture->lost.samples >= 0);

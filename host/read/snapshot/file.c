@@ -154,7 +154,7 @@ bool snapshot_inspect(const uint8_t *data, size_t size, struct snapshot_summary 
     struct snapshot snapshot;
     if (!snapshot_parse(data, size, 0, &snapshot, error))
         return false;
-    g_autoptr(GBytes) sections = snapshot.owner;
+    G_GNUC_UNUSED g_autoptr(GBytes) sections = snapshot.owner;
     *summary = (struct snapshot_summary){
         .size = snapshot.size,
         .form = snapshot.form,

@@ -89,5 +89,10 @@ def without_masks(elf, copy):
 
 def test_without_the_mask_they_are_not(tmp_path):
     elf = without_masks(image("nested-hooks", "mps2-an385-roomy"), tmp_path / "mps2-an385/app.elf")
-    failed, _ = examine(elf, tmp_path)
-    assert failed & {"torn events", "log", "threads' time", "handlers' time"}
+    try:
+        failed, _ = examine(elf, tmp_path)
+    except AssertionError as stopped:
+        # A torn block can send the reader on the target to a wild address.
+        assert "hard fault" in str(stopped)
+    else:
+        assert failed & {"torn events", "log", "threads' time", "handlers' time"}

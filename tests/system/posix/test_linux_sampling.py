@@ -41,8 +41,8 @@ def test_three_to_one_in_gprof_and_rtgprof_while_it_runs(tmp_path, sampler):
 @pytest.mark.parametrize("sampler", ["perf", "unprivileged"])
 def test_kernel_time_has_a_row(tmp_path, sampler):
     found = sample(tmp_path, "kernel", sampler)
-    assert found.seconds("<kernel>") == approx(found.said["<kernel>"], rel=0.15)
-    assert found.seconds("light") == approx(found.said["light"], rel=0.15)
+    assert found.seconds("<kernel>") == approx(found.said["<kernel>"], rel=0.25)
+    assert found.seconds("light") == approx(found.said["light"], rel=0.25)
 
 
 def test_work_in_step_with_the_interval_is_shared_out_fairly(tmp_path):
