@@ -15,6 +15,7 @@ struct filling {
     struct times *times;
     const struct capture *capture;
     GHashTable *in_arcs; /* the functions that called or were called; made when first needed */
+    double mean_borrowed;
 };
 
 struct bin {
@@ -220,12 +221,23 @@ double bin_part_of_region(const struct capture *capture, const struct sample_bin
            SAMPLE_REGION_BYTES;
 }
 
-/* Ting's estimate for what was borrowed. Shared samples all go to one place in the region, and a
- * span's part of that is the guess at its odds. */
-static double table_variance(const struct capture *capture, const struct sample_bin *bin)
+/* Ting's estimate is what the bin borrowed. But samples may also have gone to another record before
+ * any won one, against counts that rose from none to about what records usually borrow.
+ * Shared samples all go to one place in the region, and a span's part of that stands for its odds.
+ */
+static double table_variance(const struct filling *filling, const struct sample_bin *bin)
 {
-    double odds = bin_part_of_region(capture, bin);
-    return pow((double)bin->borrowed, 2) + pow((double)bin->shared, 2) * odds * (1 - odds);
+    double odds = bin_part_of_region(filling->capture, bin), shared = (double)bin->shared;
+    return fmax(pow((double)bin->borrowed, 2), shared * filling->mean_borrowed / 2) +
+           shared * shared * odds * (1 - odds);
+}
+
+static double mean_borrowed(const struct capture *capture)
+{
+    double sum = 0;
+    for (guint i = 0; i < capture->bins->len; i++)
+        sum += (double)g_array_index(capture->bins, struct sample_bin, i).borrowed;
+    return sum / MAX(capture->bins->len, 1);
 }
 
 /* The others in a region may have lost to this bin what it shares. One with no row is left so. */
@@ -261,7 +273,7 @@ static void add_snapshot_bin(struct filling *filling, const struct sample_bin *g
                       .end = (double)MAX(given->size, 1),
                       .samples = (double)given->count,
                       .seconds = given->seconds,
-                      .variance = table_variance(filling->capture, given),
+                      .variance = table_variance(filling, given),
                       .shared = (double)given->shared,
                       .thread = given->thread,
                       .coarse = given->kind == SAMPLE_COARSE};
@@ -304,7 +316,7 @@ static void add_events(struct times *times, const struct selection *selection)
 struct times *times_sampled(const struct capture *capture, const struct selection *selection)
 {
     struct times *times = times_new(capture, BASIS_SAMPLED);
-    struct filling filling = {times, capture, NULL};
+    struct filling filling = {times, capture, NULL, mean_borrowed(capture)};
     bool whole_run = !selection_has_window(selection);
     bool dense =
         selection_is_everything(selection) && capture->gmon && capture->gmon->histograms->len;
