@@ -48,7 +48,6 @@ enum rtgprof_class {
     RTGPROF_JOBS_CLASS,
     RTGPROF_LOG,
     RTGPROF_SWITCHES, /* recorded whenever the window is open */
-    RTGPROF_CLASSES,
 };
 
 /* Bits of rtgprof_live.gates, above one for each class. */
